@@ -1,0 +1,26 @@
+# Everything from outside that Thresher is built on. Layers link to `thresher_libraries`.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(SHARED REQUIRED IMPORTED_TARGET
+  fmt
+  gmime-3.0
+  icu-i18n
+  icu-uc
+  libsystemd
+  libxml-2.0
+  libxxhash
+  libzstd
+  milter
+  sqlite3
+  yaml-cpp
+  zlib)
+
+add_library(thresher_libraries INTERFACE)
+target_link_libraries(thresher_libraries INTERFACE
+  PkgConfig::SHARED Threads::Threads Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_options(thresher_libraries INTERFACE LINKER:--as-needed)
+target_include_directories(thresher_libraries INTERFACE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/classify/summary.hpp"
+#include "core/classify/verdict.hpp"
+#include "core/model/feature_table.hpp"
+
+namespace thresher {
+
+/// A lesson as the learner sees it.
+struct Example {
+  std::string user;  ///< Canonical. Empty for the admin.
+  Label label = Label::ham;
+  Features features;
+  /// What the learner needs to know to unlearn it. Written by `learn`, stored with the lesson.
+  std::string note;
+};
+
+/// The lessons learnt before, to rehearse along with new ones. Holds none that is being added or removed.
+class LessonPool {
+ public:
+  virtual ~LessonPool() = default;
+  /// Up to `count` distinct lessons with this label, the same for the same seed.
+  virtual std::vector<Example> sample(Label label, std::size_t count, std::uint64_t seed) = 0;
+};
+
+struct ModelChange {
+  std::vector<Entry> entries;  ///< The new values of those that changed.
+  Summary summary;
+};
+
+/// Unlearns `removed` and learns `added`. A relabelled lesson is in both.
+ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<Example> added,
+                  std::span<const Example> removed, LessonPool& pool);
+
+/// The ids whose count a stored lesson raises by one. Counts are exactly the sum of these.
+std::vector<FeatureId> counted_ids(const Example& lesson);
+
+}  // namespace thresher

@@ -1,0 +1,25 @@
+#include "core/classify/verdict.hpp"
+
+#include <cmath>
+
+namespace thresher {
+
+Verdict decide(double score, const Thresholds& thresholds) {
+  if (score > std::log(thresholds.bad)) return Verdict::spam;
+  return -score > std::log(thresholds.good) ? Verdict::ham : Verdict::unsure;
+}
+
+double probability_of(double score) {
+  return 1 / (1 + std::exp(-score));
+}
+
+std::string_view name_of(Label label) {
+  return label == Label::spam ? "spam" : "ham";
+}
+
+std::string_view name_of(Verdict verdict) {
+  if (verdict == Verdict::unsure) return "unsure";
+  return verdict == Verdict::spam ? "spam" : "ham";
+}
+
+}  // namespace thresher

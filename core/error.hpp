@@ -1,0 +1,35 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace thresher {
+
+/// What kind of thing went wrong. The values are the exit codes of sysexits.h.
+enum class Fault {
+  usage = 64,
+  bad_data = 65,
+  no_input = 66,
+  unavailable = 69,
+  internal = 70,
+  cannot_create = 73,
+  io = 74,
+  try_again = 75,
+  permission = 77,
+  config = 78,
+};
+
+/// The one exception that Thresher throws. Its text names the cause and is fit to show to an admin.
+class Error : public std::runtime_error {
+ public:
+  Error(Fault fault, const std::string& what) : std::runtime_error(what), fault_(fault) {}
+  Fault fault() const { return fault_; }
+
+ private:
+  Fault fault_;
+};
+
+/// An error for a failed system call: "`doing`: No such file or directory".
+Error system_failure(const std::string& doing, int error_number);
+
+}  // namespace thresher

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <chrono>
+
+namespace thresher {
+
+using Duration = std::chrono::seconds;
+using Time = std::chrono::sys_seconds;
+
+}  // namespace thresher

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+
+namespace thresher {
+
+/// A message, or a file that stood where one was expected.
+struct MailItem {
+  std::string path;     ///< As given or found. The Nth message of an mbox of several is "PATH:N".
+  std::string bytes;    ///< Decompressed, and at most kMaxMessageBytes.
+  std::string problem;  ///< Why it is skipped. Empty for mail.
+};
+
+/// Calls `take` for each message under `paths`, in order and in constant memory. A path is a message
+/// file, an mbox, a Maildir, a folder of these, or "-". Throws, before any call, if one does not exist.
+void read_mail(std::span<const std::string> paths, const std::function<void(MailItem)>& take);
+
+/// The message in an open file, decompressed. Does not close the file.
+MailItem read_message_file(int descriptor, std::string path);
+
+}  // namespace thresher
