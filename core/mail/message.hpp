@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/mail/defect.hpp"
 #include "core/time.hpp"
 
 namespace thresher {
@@ -15,26 +17,96 @@ inline constexpr std::size_t kMaxMessageBytes = std::size_t{32} << 20;
 
 struct Header {
   std::string name;   ///< In lower case.
-  std::string value;  ///< Unfolded, decoded, trimmed, valid UTF-8.
+  std::string value;  ///< Unfolded, decoded and trimmed, with each run of white space as one space.
+
+  bool operator==(const Header&) const = default;
 };
 
-/// A message as its reader sees it. All text is valid UTF-8.
+/// A MIME part, container or leaf.
+struct Part {
+  std::string type;         ///< In lower case: "text/html". "text/plain" if not declared.
+  std::string charset;      ///< As declared, in lower case. May be empty.
+  std::string encoding;     ///< The transfer encoding as declared, in lower case. May be empty.
+  std::string file_name;    ///< Decoded. May be empty.
+  bool attachment = false;  ///< Offered as a file instead of shown.
+  std::size_t depth = 0;    ///< 0 for the message itself.
+  std::size_t size = 0;     ///< Of a leaf that is not shown as text: its encoded bytes, white space aside.
+
+  bool operator==(const Part&) const = default;
+};
+
+/// An address that the shown text refers to: in HTML, or written out in plain text.
+struct Link {
+  enum class Kind { anchor, image, form, written };
+
+  Kind kind = Kind::anchor;
+  std::string url;   ///< Its first 256 bytes.
+  std::string host;  ///< In lower case, without user or port. Empty for "mailto:", "cid:" and the like.
+  std::string text;  ///< The first 256 bytes of an anchor's visible text, or of an image's `alt`.
+
+  bool operator==(const Link&) const = default;
+};
+
+/// What the HTML parts use. Each list is in lower case, in order of first use and without repeats.
+struct Markup {
+  std::vector<std::string> tags;        ///< "font"
+  std::vector<std::string> attributes;  ///< "font.color"
+  std::vector<int> font_sizes;          ///< Of text, in pixels.
+  std::vector<std::uint32_t> colours;   ///< Of text, as 0xRRGGBB.
+
+  bool operator==(const Markup&) const = default;
+};
+
+/// A message as its reader sees it. All text is valid UTF-8 without NULs, and lines end in LF.
 struct Message {
-  std::vector<Header> headers;
+  std::vector<Header> headers;  ///< In order. Includes those added at delivery.
+
+  /// What a mail client shows, trimmed: inline text parts, one part of each multipart/alternative,
+  /// and attached messages with their From and Subject.
   std::string text;
+  std::string hidden_text;  ///< What the HTML holds but keeps from view.
+  std::string other_text;   ///< Alternatives that are not shown, and the start of attached text files.
+
+  std::vector<Part> parts;  ///< Depth first, beginning with the message itself.
+  std::vector<Link> links;  ///< In order, with repeats.
+  Markup markup;
+  std::vector<Defect> defects;  ///< Without repeats.
+
+  /// Tells apart messages that differ only in their attached files.
+  std::uint64_t attachments_hash = 0;
 
   /// The first header with this lower-case name, or nothing.
   std::string_view header(std::string_view name) const;
+
+  bool has(Defect defect) const;
+
+  /// Adds the defect unless it is there.
+  void note(Defect defect);
+
+  bool operator==(const Message&) const = default;
 };
 
-/// Accepts any bytes, in time and memory linear in their number.
+/// Accepts any bytes, in time and memory linear in their number. Line ends, a byte order mark, an mbox
+/// "From " line, ">From " quoting and trailing blank lines make no difference. Safe on any thread.
 Message parse_message(std::string_view bytes);
 
-/// False for bytes that do not begin with a mail header, such as an encrypted or binary file.
+/// Fills only `headers` and their defects. Does not look past them, so the start of a file will do.
+Message parse_headers(std::string_view bytes);
+
+/// True for bytes that begin with a mail header or are plain text; false for empty, encrypted or binary ones.
 bool looks_like_mail(std::string_view bytes);
 
 /// The address in From, in lower case and without the display name. Empty if there is none.
 std::string sender_address(const Message& message);
+
+/// The addresses in the value of a header such as To, in lower case and without display names.
+std::vector<std::string> addresses_in(std::string_view value);
+
+/// The Subject without the tags that spam filters put before it, such as "[SPAM]" and "***SPAM***".
+std::string_view untagged_subject(const Message& message);
+
+/// The host of a URL, as in `Link::host`. Also accepts "www.example.com/path".
+std::string host_of(std::string_view url);
 
 /// When the message arrived, by its newest Received header or else its Date.
 std::optional<Time> arrival_time(const Message& message);
