@@ -6,6 +6,9 @@
 
 namespace thresher {
 
+/// With fewer lessons of either label, every verdict is unsure.
+inline constexpr std::uint32_t kFewestLessons = 10;
+
 struct Totals {
   std::uint32_t ham = 0;
   std::uint32_t spam = 0;

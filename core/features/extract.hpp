@@ -18,6 +18,7 @@ struct FeatureContext {
 /// A message's features, and what is needed to name them. Does not refer to the message.
 struct Extraction {
   Features features;
+  std::vector<std::string> names;
 
   /// `features.ids[index]` as readable text.
   std::string name(std::size_t index) const;

@@ -1,0 +1,31 @@
+#include "core/classify/summary.hpp"
+
+#include <array>
+
+#include "core/bytes.hpp"
+
+namespace thresher {
+
+std::string encode_summary(const Summary& summary) {
+  return std::string(bytes_of(std::array{summary}));
+}
+
+Summary decode_summary(std::string_view bytes) {
+  const auto summaries = array_from<Summary>(bytes);
+  if (summaries.size() != 1) throw Error(Fault::bad_data, "the model's summary has the wrong length");
+  return summaries.front();
+}
+
+std::string missing_training(const Summary& summary) {
+  std::string missing;
+  const auto require = [&missing](std::uint32_t learnt, const char* label) {
+    if (learnt >= kFewestLessons) return;
+    missing +=
+        (missing.empty() ? "needs " : " and ") + std::to_string(kFewestLessons - learnt) + " more " + label;
+  };
+  require(summary.totals.spam, "spam");
+  require(summary.totals.ham, "ham");
+  return missing;
+}
+
+}  // namespace thresher
