@@ -37,7 +37,8 @@ class FeatureTable final : public EntrySource {
   static constexpr unsigned kFewestBits = 8;
   static constexpr unsigned kMostBits = 22;
 
-  explicit FeatureTable(unsigned bits = kFewestBits);
+  FeatureTable() : FeatureTable(kFewestBits) {}
+  explicit FeatureTable(unsigned bits);
 
   std::vector<Entry> lookup(std::span<const FeatureId> ids) const override;
 

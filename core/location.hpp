@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace thresher {
+
+/// Whether a `database` setting is a PostgreSQL URL rather than a file.
+bool is_postgres_url(std::string_view location);
+
+/// A `database` setting as it may be shown: a URL loses its user, password and parameters.
+std::string shown_location(std::string_view location);
+
+}  // namespace thresher

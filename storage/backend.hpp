@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+
+#include "storage/sql.hpp"
+
+namespace thresher {
+
+enum class Access {
+  existing,  ///< A database that is not there is an error.
+  create,
+};
+
+enum class Mode {
+  read,    ///< Sees one moment throughout, and holds nobody up.
+  write,   ///< One at a time across all processes and hosts. On disk once committed.
+  append,  ///< For history: it never changes the model, and a power cut may undo it.
+};
+
+/// What differs between SQLite and PostgreSQL. Statements use the SQL that both share, with $1, $2...
+/// for parameters. Every failure throws an Error that names the database and never its password.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual void begin(Mode mode) = 0;
+  virtual void commit() = 0;
+  virtual void rollback() noexcept = 0;
+
+  /// Runs `sql` `runs` times, each with its share of `values`.
+  virtual void run(std::string_view sql, std::span<const Value> values, std::size_t runs,
+                   const RowHandler& on_row) = 0;
+
+  virtual std::vector<std::string> table_names() = 0;
+  /// Readies an empty database for its first write.
+  virtual void prepare_new() {}
+  virtual std::string_view type_name(ColumnType type) const = 0;
+
+  /// False once the connection is lost, or the file is removed or replaced.
+  virtual bool is_current() = 0;
+  /// The space that the stored data takes.
+  virtual std::int64_t used_bytes() = 0;
+  /// Hands freed space back. Called outside a transaction.
+  virtual void release_space() = 0;
+  /// The damage that the database engine can find by itself.
+  virtual std::vector<std::string> damage() = 0;
+};
+
+}  // namespace thresher

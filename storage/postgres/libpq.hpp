@@ -1,0 +1,28 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+namespace thresher {
+
+// clang-format off
+#define THRESHER_LIBPQ_FUNCTIONS(F)                                                                 \
+  F(PQclear) F(PQconnectdbParams) F(PQconninfoFree) F(PQconninfoParse) F(PQconsumeInput)            \
+  F(PQenterPipelineMode) F(PQerrorMessage) F(PQfinish) F(PQflush) F(PQftype) F(PQgetResult)         \
+  F(PQgetisnull) F(PQgetlength) F(PQgetvalue) F(PQisBusy) F(PQntuples) F(PQpipelineSync)            \
+  F(PQresultErrorField) F(PQresultErrorMessage) F(PQresultStatus) F(PQsendPrepare)                  \
+  F(PQsendQueryPrepared) F(PQsetNoticeProcessor) F(PQsetSingleRowMode) F(PQsetnonblocking)          \
+  F(PQsocket) F(PQstatus)
+// clang-format on
+
+/// libpq, loaded at first use: SQLite sites need not install it, nor wait for it and the twenty
+/// libraries behind it at every start.
+struct Libpq {
+#define THRESHER_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
+  THRESHER_LIBPQ_FUNCTIONS(THRESHER_DECLARE)
+#undef THRESHER_DECLARE
+};
+
+/// Throws if libpq 14 or later is not installed.
+const Libpq& libpq();
+
+}  // namespace thresher

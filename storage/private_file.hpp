@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+namespace thresher {
+
+/// Creates an empty file that only its owner can read, and its folder if need be. Returns false, and
+/// leaves it alone, if it exists. What root creates belongs to the folder's owner, so that a daemon
+/// running as that user can write it.
+bool create_private_file(const std::filesystem::path& path);
+
+}  // namespace thresher

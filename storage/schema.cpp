@@ -1,0 +1,89 @@
+#include "storage/schema.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/features/features.hpp"
+#include "storage/store.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+
+#define ENTRY(name) std::vector<Table> name##_tables();
+#include "tables.inc"
+#undef ENTRY
+
+namespace {
+
+// Stands apart from all_tables(): it describes this database, and is never copied to another.
+const Table kVersionTable{
+    .name = "thresher",
+    .columns = {{"schema_version", ColumnType::integer}, {"feature_version", ColumnType::integer}},
+    .primary_key = "schema_version"};
+
+void create_table(Transaction& transaction, const Table& table) {
+  std::string columns;
+  for (const Column& column : table.columns) {
+    columns += fmt::format("{} {}, ", column.name, transaction.backend().type_name(column.type));
+  }
+  transaction.run(
+      fmt::format("CREATE TABLE {} ({}PRIMARY KEY ({}))", table.name, columns, table.primary_key));
+  for (std::size_t i = 0; i < table.indexes.size(); ++i) {
+    transaction.run(fmt::format("CREATE INDEX {0}_{1} ON {0} ({2})", table.name, i + 1, table.indexes[i]));
+  }
+}
+
+void create_schema(Backend& backend) {
+  backend.prepare_new();
+  Transaction transaction(backend, Mode::write);
+  if (!backend.table_names().empty()) return;  // Another process came first.
+  create_table(transaction, kVersionTable);
+  for (const Table& table : all_tables()) create_table(transaction, table);
+  transaction.run("INSERT INTO thresher VALUES ($1, $2)", {kSchemaVersion, kFeatureVersion});
+  create_model(transaction);
+  transaction.commit();
+}
+
+}  // namespace
+
+const std::vector<Table>& all_tables() {
+  static const auto tables = [] {
+    std::vector<Table> all;
+#define ENTRY(name) std::ranges::copy(name##_tables(), std::back_inserter(all));
+#include "tables.inc"
+#undef ENTRY
+    return all;
+  }();
+  return tables;
+}
+
+void require_known_versions(std::int64_t schema, std::int64_t features, const std::string& name) {
+  if (schema == kSchemaVersion && features == kFeatureVersion) return;
+  const bool newer = schema > kSchemaVersion || features > kFeatureVersion;
+  throw Error(
+      Fault::bad_data,
+      fmt::format("{} has schema version {} and feature version {}, and this release reads {} and {}: {}",
+                  name, schema, features, kSchemaVersion, kFeatureVersion,
+                  newer ? "it comes from a newer Thresher, so upgrade this one" : "it is damaged"));
+}
+
+void ensure_schema(Backend& backend, Access access, const std::string& name) {
+  auto tables = backend.table_names();
+  if (tables.empty()) {
+    if (access != Access::create) {
+      throw Error(Fault::no_input, name + " is empty: `thresher train` or `thresher serve` sets it up");
+    }
+    create_schema(backend);
+    tables = backend.table_names();
+  }
+  if (std::ranges::find(tables, kVersionTable.name) == tables.end()) {
+    throw Error(Fault::bad_data, name + " is not a Thresher database: it holds another program's tables");
+  }
+  Transaction transaction(backend, Mode::read);
+  require_known_versions(transaction.integer("SELECT schema_version FROM thresher"),
+                         transaction.integer("SELECT feature_version FROM thresher"), name);
+}
+
+}  // namespace thresher

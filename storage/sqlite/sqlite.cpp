@@ -1,0 +1,232 @@
+#include "storage/sqlite/sqlite.hpp"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <system_error>
+#include <thread>
+
+#include "core/error.hpp"
+#include "storage/private_file.hpp"
+
+namespace thresher {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kLockPoll = 2ms;
+constexpr auto kLockPatience = 20s;
+
+struct SqliteRelease {
+  void operator()(sqlite3* database) const { sqlite3_close(database); }
+  void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
+};
+
+struct SqliteReset {
+  void operator()(sqlite3_stmt* statement) const { sqlite3_reset(statement); }
+};
+
+class SqliteRow final : public Row {
+ public:
+  explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  bool is_null(int column) const override { return sqlite3_column_type(statement_, column) == SQLITE_NULL; }
+  std::int64_t integer(int column) const override { return sqlite3_column_int64(statement_, column); }
+  double real(int column) const override { return sqlite3_column_double(statement_, column); }
+  std::string_view bytes(int column) const override {
+    const auto* data = static_cast<const char*>(sqlite3_column_blob(statement_, column));
+    return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+  }
+
+ private:
+  sqlite3_stmt* statement_;
+};
+
+struct SqliteBinder {
+  sqlite3_stmt* statement;
+  int index;
+
+  // A null pointer would bind NULL rather than an empty value.
+  static const char* data_of(std::string_view bytes) { return bytes.empty() ? "" : bytes.data(); }
+
+  int operator()(std::monostate /*null*/) const { return sqlite3_bind_null(statement, index); }
+  int operator()(std::int64_t number) const { return sqlite3_bind_int64(statement, index, number); }
+  int operator()(double number) const { return sqlite3_bind_double(statement, index, number); }
+  int operator()(std::string_view text) const {
+    return sqlite3_bind_text64(statement, index, data_of(text), text.size(), SQLITE_STATIC, SQLITE_UTF8);
+  }
+  int operator()(Blob blob) const {
+    return sqlite3_bind_blob64(statement, index, data_of(blob.bytes), blob.bytes.size(), SQLITE_STATIC);
+  }
+};
+
+// SQLite's own handler backs off to 100 ms, and so keeps missing the short gaps between a busy
+// writer's transactions.
+int wait_for_lock(void* /*context*/, int attempts) {
+  std::this_thread::sleep_for(kLockPoll);
+  return attempts * kLockPoll < kLockPatience ? 1 : 0;
+}
+
+class Sqlite final : public Backend {
+ public:
+  explicit Sqlite(std::string path) : path_(std::move(path)) {
+    // Memory statistics take a process-wide lock on every allocation.
+    [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+    sqlite3* opened = nullptr;
+    const int status = sqlite3_open_v2(std::filesystem::absolute(path_).c_str(), &opened,
+                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+    database_.reset(opened);
+    check(status);
+    sqlite3_busy_handler(opened, wait_for_lock, nullptr);
+    execute("PRAGMA trusted_schema = OFF; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY");
+  }
+
+  void begin(Mode mode) override {
+    if (mode == Mode::read) return execute("BEGIN");
+    // Lessons are flushed to disk, and overwritten when they are forgotten. History need be neither.
+    execute(mode == Mode::write ? "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+                                : "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
+    execute("BEGIN IMMEDIATE");
+  }
+
+  void commit() override { execute("COMMIT"); }
+
+  void rollback() noexcept override { sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+
+  void run(std::string_view sql, std::span<const Value> values, std::size_t runs,
+           const RowHandler& on_row) override {
+    sqlite3_stmt* statement = prepared(sql);
+    const std::size_t width = values.size() / runs;
+    for (std::size_t run = 0; run < runs; ++run) {
+      const std::unique_ptr<sqlite3_stmt, SqliteReset> reset(statement);
+      for (std::size_t i = 0; i < width; ++i) {
+        check(std::visit(SqliteBinder{statement, static_cast<int>(i + 1)}, values[run * width + i].held));
+      }
+      int status = 0;
+      while ((status = sqlite3_step(statement)) == SQLITE_ROW) {
+        if (on_row) on_row(SqliteRow(statement));
+      }
+      if (status != SQLITE_DONE) check(status);
+    }
+  }
+
+  std::vector<std::string> table_names() override {
+    return texts("SELECT name FROM sqlite_schema WHERE type = 'table'");
+  }
+
+  void prepare_new() override {
+    // Changing the journal mode fails at once, without the busy handler, if another process does so too.
+    const char* sql = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
+    int status = SQLITE_BUSY;
+    for (int attempts = 0; status == SQLITE_BUSY; ++attempts) {
+      status = sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr);
+      if (status == SQLITE_BUSY && wait_for_lock(nullptr, attempts) == 0) break;
+    }
+    check(status);
+  }
+
+  std::string_view type_name(ColumnType type) const override {
+    constexpr std::array<std::string_view, 4> kNames{"INTEGER", "REAL", "TEXT", "BLOB"};
+    return kNames.at(static_cast<std::size_t>(type));
+  }
+
+  bool is_current() override {
+    int moved = 0;
+    sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return !failed_ && moved == 0;
+  }
+
+  std::int64_t used_bytes() override {
+    std::int64_t bytes = 0;
+    run("SELECT (page_count - freelist_count) * page_size "
+        "FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+        {}, 1, [&](const Row& row) { bytes = row.integer(0); });
+    return bytes;
+  }
+
+  void release_space() override {
+    // In steps, so that other writers get their turn and the log stays short.
+    while (texts("PRAGMA freelist_count").at(0) != "0") {
+      execute("PRAGMA incremental_vacuum(1000)");
+      std::this_thread::sleep_for(2 * kLockPoll);
+      if (texts("PRAGMA auto_vacuum").at(0) == "0") break;
+    }
+    // Emptying the log is left for next time if a reader still needs it.
+    sqlite3_busy_handler(database_.get(), nullptr, nullptr);
+    sqlite3_wal_checkpoint_v2(database_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+    sqlite3_busy_handler(database_.get(), wait_for_lock, nullptr);
+  }
+
+  std::vector<std::string> damage() override {
+    auto found = texts("PRAGMA integrity_check(10)");
+    std::erase(found, "ok");
+    return found;
+  }
+
+ private:
+  void execute(const char* sql) { check(sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }
+
+  std::vector<std::string> texts(std::string_view sql) {
+    std::vector<std::string> found;
+    run(sql, {}, 1, [&](const Row& row) { found.emplace_back(row.bytes(0)); });
+    return found;
+  }
+
+  sqlite3_stmt* prepared(std::string_view sql) {
+    if (const auto known = statements_.find(sql); known != statements_.end()) return known->second.get();
+    std::string numbered(sql);
+    std::ranges::replace(numbered, '$', '?');
+    sqlite3_stmt* statement = nullptr;
+    check(sqlite3_prepare_v3(database_.get(), numbered.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement,
+                             nullptr));
+    return statements_.emplace(sql, statement).first->second.get();
+  }
+
+  void check(int status) {
+    if (status == SQLITE_OK) return;
+    failed_ = true;
+    const auto failure = [&](Fault fault, std::string_view advice) {
+      return Error(fault, fmt::format("{}: {}{}", path_, sqlite3_errmsg(database_.get()), advice));
+    };
+    switch (status) {
+      case SQLITE_NOTADB:
+        throw Error(Fault::bad_data, path_ + " is not a Thresher database, or its start is damaged");
+      case SQLITE_CORRUPT:
+        throw failure(Fault::bad_data, "; move it away, then `thresher restore` a backup or train again");
+      case SQLITE_BUSY:
+      case SQLITE_LOCKED:
+        throw failure(Fault::try_again, " by another process");
+      case SQLITE_READONLY:
+      case SQLITE_PERM:
+        throw failure(Fault::permission, "; this user must be able to write the file and its folder");
+      case SQLITE_CANTOPEN:
+      case SQLITE_IOERR:
+        throw failure(Fault::io,
+                      ": " + std::generic_category().message(sqlite3_system_errno(database_.get())));
+      default:
+        throw failure(Fault::io, "");
+    }
+  }
+
+  std::string path_;
+  bool failed_ = false;
+  std::unique_ptr<sqlite3, SqliteRelease> database_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, SqliteRelease>, std::less<>> statements_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> open_sqlite(const std::string& path, Access access) {
+  if (access == Access::create) create_private_file(path);
+  if (::access(path.c_str(), R_OK) != 0) {
+    if (errno != ENOENT) throw system_failure("cannot open the database " + path, errno);
+    throw Error(Fault::no_input, "there is no database at " + path + ": `thresher train` creates one");
+  }
+  return std::make_unique<Sqlite>(path);
+}
+
+}  // namespace thresher

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "storage/backend.hpp"
+
+namespace thresher {
+
+/// A new file is private to its owner, and when root creates it, that is the owner of its folder.
+std::unique_ptr<Backend> open_sqlite(const std::string& path, Access access);
+
+}  // namespace thresher

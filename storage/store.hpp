@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/time.hpp"
+#include "storage/backend.hpp"
+
+namespace thresher {
+
+/// Rolls back unless committed. Only the files in storage/ write SQL; other layers pass it on to them.
+class Transaction {
+ public:
+  Transaction(Backend& backend, Mode mode);
+  ~Transaction();
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+
+  void commit();
+
+  void run(std::string_view sql, std::initializer_list<Value> values = {}, const RowHandler& on_row = {});
+  /// One round trip for the whole batch. Rows come in the batch's order.
+  void run_each(std::string_view sql, const Batch& batch, const RowHandler& on_row = {});
+  /// The first column of a one-row result; zero if there is no row, or it is NULL.
+  std::int64_t integer(std::string_view sql, std::initializer_list<Value> values = {});
+
+  Backend& backend() { return backend_; }
+
+ private:
+  Backend& backend_;
+  bool open_ = true;
+};
+
+/// A database: the path of an SQLite file, or a postgresql:// URL. It connects at first use and again
+/// after any failure, so a long-lived Store outlasts an outage. One thread, one transaction at a time.
+/// Beginning a transaction throws if the database is unreachable, foreign or from a newer release.
+class Store {
+ public:
+  Store(std::string location, Access access) : location_(std::move(location)), access_(access) {}
+
+  Transaction read() { return {backend(), Mode::read}; }
+  Transaction write() { return {backend(), Mode::write}; }
+  Transaction append() { return {backend(), Mode::append}; }
+
+  void release_space() { backend().release_space(); }
+
+  const std::string& location() const { return location_; }
+
+ private:
+  Backend& backend();
+
+  std::string location_;
+  Access access_;
+  std::unique_ptr<Backend> backend_;
+};
+
+inline std::int64_t seconds_of(Time time) {
+  return time.time_since_epoch().count();
+}
+
+}  // namespace thresher

@@ -1,0 +1,160 @@
+#include "storage/tables/history.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+#include "storage/tables/lessons.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::string_view kScanColumns =
+    "history.id, digest, queue_id, sender, recipients, subject, verdict, score, reasons, label";
+constexpr int kFeaturesColumn = 10;
+
+// A line each: the weight in thousandths, a space, and the feature.
+std::string encode_reasons(std::span<const NamedReason> reasons) {
+  std::string text;
+  for (const auto& [feature, weight] : reasons) {
+    text.append(fmt::format_int(std::lround(weight * 1000)).c_str()).append(" ").append(feature).append("\n");
+  }
+  return text;
+}
+
+std::vector<NamedReason> decode_reasons(std::string_view text) {
+  std::vector<NamedReason> reasons;
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    const auto line = text.substr(0, end);
+    long thousandths = 0;
+    std::from_chars(line.begin(), line.end(), thousandths);
+    reasons.push_back(
+        {std::string(line.substr(line.find(' ') + 1)), static_cast<double>(thousandths) / 1000});
+  }
+  return reasons;
+}
+
+ScanRecord scan_from(const Row& row) {
+  return {.id = ScanId{row.integer(0)},
+          .digest = digest_from(row.bytes(1)),
+          .queue_id = std::string(row.bytes(2)),
+          .sender = std::string(row.bytes(3)),
+          .recipients = std::string(row.bytes(4)),
+          .subject = std::string(row.bytes(5)),
+          .verdict = static_cast<Verdict>(row.integer(6)),
+          .score = row.real(7),
+          .reasons = decode_reasons(row.bytes(8)),
+          .label = row.is_null(9) ? std::nullopt : std::optional(static_cast<Label>(row.integer(9)))};
+}
+
+std::vector<ScanRecord> scans_where(Transaction& transaction, std::string_view condition,
+                                    const Batch& batch) {
+  std::vector<ScanRecord> records;
+  transaction.run_each(
+      fmt::format(
+          "SELECT {}, features FROM history JOIN history_features USING (id) WHERE {} ORDER BY id DESC",
+          kScanColumns, condition),
+      batch, [&](const Row& row) {
+        records.push_back(scan_from(row));
+        records.back().features = decode_features(row.bytes(kFeaturesColumn));
+      });
+  return records;
+}
+
+std::string containing(std::string_view text) {
+  std::string pattern = "%";
+  for (const char c : text) {
+    if (c == '%' || c == '_' || c == '!') pattern += '!';
+    pattern += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  }
+  return pattern + "%";
+}
+
+}  // namespace
+
+std::vector<Table> history_tables() {
+  using enum ColumnType;
+  // Features lie apart, so that a search reads only a sixth of the bytes.
+  return {
+      {.name = "history",
+       .columns = {{"id", integer},
+                   {"digest", blob},
+                   {"queue_id", text},
+                   {"sender", text},
+                   {"recipients", text},
+                   {"subject", text},
+                   {"verdict", integer},
+                   {"score", real},
+                   {"reasons", text},
+                   {"label", integer}},
+       .primary_key = "id",
+       .indexes = {"queue_id"}},
+      {.name = "history_features", .columns = {{"id", integer}, {"features", blob}}, .primary_key = "id"}};
+}
+
+std::vector<ScanId> insert_history(Transaction& transaction, std::span<const ScanRecord> records) {
+  Batch rows;
+  Batch features;
+  for (const ScanRecord& record : records) {
+    rows.add({record.id, blob_of(record.digest), record.queue_id, record.sender, record.recipients,
+              record.subject, record.verdict, record.score, rows.keep(encode_reasons(record.reasons))});
+    features.add({record.id, Blob{features.keep(encode_features(record.features))}});
+  }
+  std::vector<ScanId> inserted;
+  transaction.run_each(
+      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL) ON CONFLICT DO NOTHING "
+      "RETURNING id",
+      rows, [&](const Row& row) { inserted.push_back(ScanId{row.integer(0)}); });
+  transaction.run_each("INSERT INTO history_features VALUES ($1, $2) ON CONFLICT DO NOTHING", features);
+  return inserted;
+}
+
+std::vector<ScanRecord> scans_numbered(Transaction& transaction, std::span<const ScanId> ids) {
+  Batch batch;
+  for (const ScanId id : ids) batch.add({id});
+  return scans_where(transaction, "id = $1", batch);
+}
+
+std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& id) {
+  Batch batch;
+  batch.add({parse_scan_id(id).value_or(ScanId{}), id});
+  return scans_where(transaction, "id = $1 OR queue_id = $2", batch);
+}
+
+std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQuery& query) {
+  std::vector<ScanRecord> records;
+  transaction.run(
+      fmt::format("SELECT {} FROM history WHERE id >= $1 AND id < $2 AND ($3 < 0 OR verdict = $3) AND "
+                  "(id = $4 OR queue_id = $5 OR "
+                  "lower(subject || ' ' || sender || ' ' || recipients) LIKE $6 ESCAPE '!') "
+                  "ORDER BY id DESC LIMIT $7",
+                  kScanColumns),
+      {make_scan_id(query.since, 0), query.before.value_or(ScanId{std::numeric_limits<std::int64_t>::max()}),
+       query.verdict ? Value(*query.verdict) : Value(-1), parse_scan_id(query.text).value_or(ScanId{}),
+       query.text, containing(query.text), query.limit},
+      [&](const Row& row) { records.push_back(scan_from(row)); });
+  return records;
+}
+
+void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label) {
+  transaction.run("UPDATE history SET label = $2 WHERE id = $1", {id, label ? Value(*label) : Value()});
+}
+
+std::int64_t delete_history(Transaction& transaction, Time end, std::int64_t most) {
+  std::int64_t count = 0;
+  std::int64_t last = 0;
+  transaction.run(
+      "SELECT COUNT(*), MAX(id) FROM (SELECT id FROM history WHERE id < $1 ORDER BY id LIMIT $2) AS old",
+      {make_scan_id(end, 0), most}, [&](const Row& row) {
+        count = row.integer(0);
+        last = row.integer(1);
+      });
+  if (count == 0) return 0;
+  transaction.run("DELETE FROM history WHERE id <= $1", {last});
+  transaction.run("DELETE FROM history_features WHERE id <= $1", {last});
+  return count;
+}
+
+}  // namespace thresher

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+
+#include "core/classify/verdict.hpp"
+#include "core/features/features.hpp"
+#include "core/mail/digest.hpp"
+#include "core/scan_id.hpp"
+#include "storage/store.hpp"
+
+namespace thresher {
+
+struct NamedReason {
+  std::string feature;
+  double weight = 0;  ///< Positive towards spam.
+};
+
+/// What is kept of a scanned message: never its body. All text is `printable`.
+struct ScanRecord {
+  ScanId id{};
+  Digest digest{};
+  std::string queue_id;
+  std::string sender;      ///< The address in From, or else the envelope's.
+  std::string recipients;  ///< User names, with a space between.
+  std::string subject;
+  Verdict verdict = Verdict::unsure;
+  double score = 0;
+  std::vector<NamedReason> reasons;
+  std::optional<Label> label;  ///< What a person last said that it is.
+  Features features;           ///< Filled in by `find_scans` and `scans_numbered` only.
+};
+
+/// Leaves out records that are there already, and returns the ids of the others.
+std::vector<ScanId> insert_history(Transaction& transaction, std::span<const ScanRecord> records);
+
+/// Those that are still kept.
+std::vector<ScanRecord> scans_numbered(Transaction& transaction, std::span<const ScanId> ids);
+/// By our id or the queue id, newest first. Mail servers reuse queue ids.
+std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& id);
+
+struct HistoryQuery {
+  std::string text;  ///< In the subject, sender or recipients, in any ASCII case; or an id or queue id.
+  std::optional<Verdict> verdict;
+  std::optional<ScanId> before;  ///< For the next page: the last id of this one.
+  Time since;
+  std::size_t limit = 50;
+};
+
+/// Newest first.
+std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQuery& query);
+
+void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label);
+
+/// Deletes up to `most` of the oldest records from before `end`. Returns how many.
+std::int64_t delete_history(Transaction& transaction, Time end, std::int64_t most);
+
+}  // namespace thresher

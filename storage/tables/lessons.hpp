@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "core/classify/learner.hpp"
+#include "core/mail/digest.hpp"
+#include "storage/store.hpp"
+
+namespace thresher {
+
+/// Lessons are numbered in the order in which they were learnt. A relabelled one gets a new number.
+using LessonNumber = std::int64_t;
+
+/// One user's label for one message.
+struct Lesson {
+  Digest digest{};
+  Time time;
+  Example example;
+  LessonNumber number = 0;  ///< Zero until it is stored.
+};
+
+struct LessonKey {
+  Digest digest{};
+  std::string user;
+
+  auto operator<=>(const LessonKey&) const = default;
+};
+
+Blob blob_of(const Digest& digest);
+Digest digest_from(std::string_view bytes);
+
+/// Those that are stored.
+std::vector<Lesson> find_lessons(Transaction& transaction, std::span<const LessonKey> keys);
+std::vector<Lesson> lessons_numbered(Transaction& transaction, std::span<const LessonNumber> numbers);
+
+/// Every user's lessons about these messages.
+std::vector<LessonKey> lessons_about(Transaction& transaction, std::span<const Digest> digests);
+std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since);
+
+struct LessonListing {
+  LessonNumber number = 0;
+  Label label = Label::ham;
+};
+
+/// All lessons, in the order of their digests: a shuffle that depends only on which lessons there are.
+std::vector<LessonListing> list_lessons(Transaction& transaction);
+/// Oldest first. `visit` must not use the transaction.
+void for_each_lesson(Transaction& transaction, const std::function<void(Lesson)>& visit);
+
+/// Numbers the lessons by `version`, the model version that learns them, so that no number is used twice.
+void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons, std::int64_t version);
+/// Stores new features and notes under the same numbers.
+void rewrite_lessons(Transaction& transaction, std::span<const Lesson> lessons);
+/// Stores new notes only.
+void rewrite_notes(Transaction& transaction, std::span<const std::pair<LessonNumber, std::string>> notes);
+void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons);
+
+/// The most lessons that one version can insert.
+inline constexpr std::size_t kMostLessonsAtOnce = 1 << 16;
+
+/// Samples the stored lessons.
+class StoredLessons final : public LessonPool {
+ public:
+  explicit StoredLessons(Transaction& transaction) : transaction_(transaction) {}
+  std::vector<Example> sample(Label label, std::size_t count, std::uint64_t seed) override;
+
+ private:
+  Transaction& transaction_;
+};
+
+}  // namespace thresher

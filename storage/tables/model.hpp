@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+
+#include "core/classify/learner.hpp"
+#include "core/model/model.hpp"
+#include "storage/store.hpp"
+
+namespace thresher {
+
+/// Writes an empty model with a new random key.
+void create_model(Transaction& transaction);
+
+HashKey hash_key(Transaction& transaction);
+/// Throws unless hashes made with `key` still belong in this database; `restore` can change its key.
+void require_key(Transaction& transaction, HashKey key);
+
+/// The stored model, read a bucket at a time as lookups need it. Damage that it meets throws.
+class StoredModel final : public EntrySource {
+ public:
+  explicit StoredModel(Transaction& transaction);
+
+  HashKey key() const { return model_.key; }
+  std::int64_t version() const { return model_.version; }
+  const Summary& summary() const { return model_.summary; }
+  std::size_t size() const { return size_; }
+
+  std::vector<Entry> lookup(std::span<const FeatureId> ids) const override;
+
+  /// Reads all that is still unread.
+  const Model& whole();
+
+  /// Stores the change as the next version.
+  void save(const ModelChange& change);
+  /// Stores another model as the next version.
+  void replace(const FeatureTable& table, const Summary& summary);
+
+ private:
+  void load_buckets_of(std::span<const FeatureId> ids) const;
+  void write_next_version(std::span<const BucketNumber> buckets);
+
+  Transaction& transaction_;
+  mutable Model model_;
+  mutable std::vector<bool> loaded_;
+  std::size_t size_ = 0;
+};
+
+/// The stored model if it differs from `known`, reading only the buckets that changed where it can.
+std::optional<Model> newer_model(Transaction& transaction, const Model& known);
+
+/// After the tables were filled from elsewhere: makes every follower of the model read all of it again.
+void announce_new_model(Transaction& transaction, std::int64_t replaced_version);
+
+}  // namespace thresher

@@ -1,0 +1,58 @@
+#include "storage/tables/tallies.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace thresher {
+namespace {
+
+constexpr int kUnlabelled = -1;
+
+}  // namespace
+
+std::vector<Table> tallies_tables() {
+  using enum ColumnType;
+  return {{.name = "tallies",
+           .columns = {{"hour", integer},
+                       {"verdict", integer},
+                       {"score_bin", integer},
+                       {"label", integer},
+                       {"messages", integer}},
+           .primary_key = "hour, verdict, score_bin, label"}};
+}
+
+TallyKey tally_key(Time time, Verdict verdict, double score, std::optional<Label> label) {
+  const double bin = std::clamp<double>(std::floor(score), -kWidestScoreBin, kWidestScoreBin);
+  return {std::chrono::floor<std::chrono::hours>(time), verdict, static_cast<int>(bin), label};
+}
+
+void add_tallies(Transaction& transaction, const Tallies& changes) {
+  // In key order, so that two nodes cannot deadlock on each other's rows.
+  Batch batch;
+  for (const auto& [key, messages] : changes) {
+    batch.add({seconds_of(key.hour), key.verdict, key.score_bin, key.label ? Value(*key.label) : kUnlabelled,
+               messages});
+  }
+  transaction.run_each(
+      "INSERT INTO tallies VALUES ($1, $2, $3, $4, $5) ON CONFLICT (hour, verdict, score_bin, label) "
+      "DO UPDATE SET messages = tallies.messages + excluded.messages",
+      batch);
+}
+
+Tallies tallies_since(Transaction& transaction, Time since) {
+  Tallies tallies;
+  transaction.run("SELECT hour, verdict, score_bin, label, messages FROM tallies WHERE hour >= $1",
+                  {seconds_of(std::chrono::floor<std::chrono::hours>(since))}, [&](const Row& row) {
+                    TallyKey key{Time(Duration(row.integer(0))), static_cast<Verdict>(row.integer(1)),
+                                 static_cast<int>(row.integer(2))};
+                    if (row.integer(3) != kUnlabelled) key.label = static_cast<Label>(row.integer(3));
+                    tallies[key] = row.integer(4);
+                  });
+  return tallies;
+}
+
+void delete_tallies(Transaction& transaction, Time end) {
+  transaction.run("DELETE FROM tallies WHERE hour < $1", {seconds_of(end)});
+}
+
+}  // namespace thresher

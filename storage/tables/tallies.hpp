@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/classify/verdict.hpp"
+#include "storage/store.hpp"
+
+namespace thresher {
+
+/// Scores beyond this share the outermost bin.
+inline constexpr int kWidestScoreBin = 20;
+
+/// Messages that are alike for statistics. Holds nothing personal, and is kept with history off too.
+struct TallyKey {
+  Time hour;
+  Verdict verdict = Verdict::unsure;
+  int score_bin = 0;           ///< The score, rounded down.
+  std::optional<Label> label;  ///< What a person said that they are, if anyone did.
+
+  auto operator<=>(const TallyKey&) const = default;
+};
+
+using Tallies = std::map<TallyKey, std::int64_t>;
+
+TallyKey tally_key(Time time, Verdict verdict, double score, std::optional<Label> label);
+
+void add_tallies(Transaction& transaction, const Tallies& changes);
+Tallies tallies_since(Transaction& transaction, Time since);
+void delete_tallies(Transaction& transaction, Time end);
+
+}  // namespace thresher
