@@ -6,11 +6,9 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(SHARED REQUIRED IMPORTED_TARGET
   fmt
-  gmime-3.0
   icu-i18n
   icu-uc
   libsystemd
-  libxml-2.0
   libxxhash
   libzstd
   milter
@@ -27,3 +25,9 @@ target_link_options(thresher_libraries INTERFACE LINKER:--as-needed)
 target_include_directories(thresher_libraries INTERFACE
   ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(thresher_libraries SYSTEM INTERFACE ${LOADED_INCLUDE_DIRS})
+
+# The 2,231 named character references of HTML come from Python's standard library, at build time.
+find_program(PYTHON python3 REQUIRED)
+execute_process(COMMAND ${PYTHON} ${CMAKE_CURRENT_LIST_DIR}/html_entities.py
+                OUTPUT_VARIABLE entities COMMAND_ERROR_IS_FATAL ANY)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/html_entities.inc CONTENT "${entities}" @ONLY)

@@ -1,0 +1,168 @@
+#include "mailbox/reader.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/mail/message.hpp"
+#include "core/text/ascii.hpp"
+#include "core/text/printable.hpp"
+#include "mailbox/mbox.hpp"
+#include "mailbox/source.hpp"
+
+namespace thresher {
+namespace {
+
+using TakeMail = std::function<void(MailItem)>;
+using MailFormat = MessageSplitter::Format;
+
+MailItem checked_item(std::string path, std::string bytes) {
+  if (looks_like_mail(bytes)) return {std::move(path), std::move(bytes)};
+  return {.path = std::move(path),
+          .problem = ascii::trim(bytes).empty() ? "it is empty" : "not mail (binary or encrypted)"};
+}
+
+// What `take` throws passes through. A file that cannot be read is an item.
+void read_stream(int descriptor, const std::string& path, MailFormat format, const TakeMail& take) {
+  Source source(descriptor);
+  MessageSplitter splitter([&](std::string& bytes) { return source.read_more(bytes); }, format);
+  for (std::size_t number = 1; !splitter.done(); ++number) {
+    const auto name = [&] {
+      return number == 1 && splitter.done() ? path : path + ':' + std::to_string(number);
+    };
+    std::string bytes;
+    try {
+      bytes = *splitter.next();
+    } catch (const Error& error) {
+      return take({.path = number == 1 ? path : name(), .problem = error.what()});
+    }
+    take(checked_item(name(), std::move(bytes)));
+  }
+}
+
+void read_mail_file(const std::string& path, MailFormat format, const TakeMail& take) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY);
+  if (descriptor < 0) return take({.path = path, .problem = system_failure("cannot open it", errno).what()});
+  const std::unique_ptr<const int, void (*)(const int*)> closer(&descriptor,
+                                                                [](const int* open) { ::close(*open); });
+  read_stream(descriptor, path, format, take);
+}
+
+// What mail servers and clients keep beside the mail. Some are plain text, which would pass for mail.
+bool is_bookkeeping(std::string_view name) {
+  return name.starts_with('.') || name.starts_with("dovecot") || name.starts_with("courier") ||
+         name.starts_with("cyrus.") || name.ends_with(".msf") || name.ends_with(".lock") ||
+         name == "maildirsize" || name == "maildirfolder" || name == "subscriptions" ||
+         name == "msgFilterRules.dat" || name == "popstate.dat";
+}
+
+// Such a mailbox holds another kind of mail than its neighbours, and must not get their label.
+bool is_junk_or_trash(std::string_view name) {
+  std::string lower = ascii::lower(name);
+  if (lower.starts_with("inbox.")) lower.erase(0, lower.find('.') + 1);
+  const std::string_view stem = std::string_view(lower).substr(0, lower.find('.'));
+  for (const std::string_view known : {"junk", "junk e-mail", "junk email", "junk mail", "spam", "bulk mail",
+                                       "trash", "deleted items", "deleted messages"}) {
+    if (stem == known) {
+      const std::string_view suffix = std::string_view(lower).substr(stem.size());
+      return suffix.empty() || suffix == ".sbd" || suffix == ".mbox";
+    }
+  }
+  return false;
+}
+
+struct FolderEntry {
+  std::string name;
+  bool is_folder = false;
+
+  bool operator<(const FolderEntry& other) const { return name < other.name; }
+};
+
+// Sorted. Leaves out pipes and devices, which could block, and links to folders, which could loop.
+std::vector<FolderEntry> list_mail_folder(const std::filesystem::path& folder, const TakeMail& take) {
+  std::vector<FolderEntry> entries;
+  std::error_code failure;
+  for (std::filesystem::directory_iterator entry(folder, failure), end; !failure && entry != end;
+       entry.increment(failure)) {
+    std::string name = entry->path().filename();
+    if (is_bookkeeping(name)) continue;
+    std::error_code vanished;
+    if (entry->is_regular_file(vanished)) {
+      entries.push_back({std::move(name), false});
+    } else if (entry->is_directory(vanished) && !entry->is_symlink(vanished)) {
+      entries.push_back({std::move(name), true});
+    }
+  }
+  if (failure) take({.path = folder, .problem = system_failure("cannot list it", failure.value()).what()});
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+// Returns false if `folder` is no Maildir.
+bool read_maildir(const std::filesystem::path& folder, const TakeMail& take) {
+  std::error_code ignored;
+  const auto has = [&](const char* name) { return std::filesystem::is_directory(folder / name, ignored); };
+  // A folder of messages may well have a subfolder called "new".
+  if (!has("cur") && !(has("new") && has("tmp"))) return false;
+  for (const char* name : {"cur", "new"}) {
+    if (!has(name)) continue;
+    const std::string prefix = folder / name / "";
+    for (const FolderEntry& entry : list_mail_folder(folder / name, take)) {
+      if (!entry.is_folder) read_mail_file(prefix + entry.name, MailFormat::message, take);
+    }
+  }
+  return true;
+}
+
+void read_mail_folder(const std::filesystem::path& folder, const TakeMail& take) {
+  if (read_maildir(folder, take)) return;
+  const std::string prefix = folder / "";
+  const bool in_maildir = prefix.ends_with("/cur/") || prefix.ends_with("/new/");
+  for (const FolderEntry& entry : list_mail_folder(folder, take)) {
+    const std::string path = prefix + entry.name;
+    if (is_junk_or_trash(entry.name)) {
+      take({.path = path, .problem = "junk and trash are read only when named themselves"});
+    } else if (entry.is_folder) {
+      read_mail_folder(path, take);
+    } else {
+      read_mail_file(path, in_maildir ? MailFormat::message : MailFormat::message_or_mbox, take);
+    }
+  }
+}
+
+}  // namespace
+
+void read_mail(std::span<const std::string> paths, const TakeMail& take) {
+  std::vector<bool> is_folder;
+  for (const std::string& path : paths) {
+    struct stat status {};
+    if (path != "-" && ::stat(path.c_str(), &status) != 0) {
+      const int error_number = errno;
+      throw system_failure("cannot read " + printable(path), error_number);
+    }
+    is_folder.push_back(S_ISDIR(status.st_mode));
+  }
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (paths[i] == "-") {
+      read_stream(STDIN_FILENO, paths[i], MailFormat::message_or_mbox, take);
+    } else if (is_folder[i]) {
+      read_mail_folder(paths[i], take);
+    } else {
+      read_mail_file(paths[i], MailFormat::message_or_mbox, take);
+    }
+  }
+}
+
+MailItem read_message_file(int descriptor, std::string path) {
+  MailItem item{.path = std::move(path)};
+  read_stream(descriptor, item.path, MailFormat::message, [&](MailItem read) { item = std::move(read); });
+  return item;
+}
+
+}  // namespace thresher

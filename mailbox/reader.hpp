@@ -13,8 +13,11 @@ struct MailItem {
   std::string problem;  ///< Why it is skipped. Empty for mail.
 };
 
-/// Calls `take` for each message under `paths`, in order and in constant memory. A path is a message
+/// Calls `take` for each message under `paths`, in order, holding one message at a time. A path is a message
 /// file, an mbox, a Maildir, a folder of these, or "-". Throws, before any call, if one does not exist.
+///
+/// A Maildir is its own cur/ and new/. Its subfolders, such as .Junk, are read only when they are named
+/// themselves. Inside any other folder, a mailbox named like Junk or Trash is reported instead of read.
 void read_mail(std::span<const std::string> paths, const std::function<void(MailItem)>& take);
 
 /// The message in an open file, decompressed. Does not close the file.

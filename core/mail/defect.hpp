@@ -13,7 +13,6 @@ enum class Defect {
   nested_too_deep,
   too_many_links,
   too_much_markup,
-  too_many_charsets,
   bad_encoded_word,
   raw_8bit_header,
   missing_boundary,

@@ -72,8 +72,8 @@ struct Message {
   Markup markup;
   std::vector<Defect> defects;  ///< Without repeats.
 
-  /// Tells apart messages that differ only in their attached files.
-  std::uint64_t attachments_hash = 0;
+  /// Of the content of all parts, whatever their line breaks.
+  std::uint64_t body_hash = 0;
 
   /// The first header with this lower-case name, or nothing.
   std::string_view header(std::string_view name) const;

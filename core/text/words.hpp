@@ -16,7 +16,7 @@ struct Word {
     number,   ///< "2027", "1,000.50", "10.0.0.1", "50%".
     money,    ///< A number with a currency sign before or after it: "$1,000", "20€".
     pair,     ///< Two neighbouring characters of a script without spaces, or a lone one.
-    symbol,   ///< One emoji or other pictograph.
+    symbol,   ///< One emoji or other pictograph, or a run of the same one.
   };
 
   std::string_view text;      ///< Folded. Valid until the splitter's next call.
@@ -40,10 +40,15 @@ class WordSplitter {
   std::optional<Word> next();
 
  private:
+  std::optional<Word> ascii_word();
+  Word any_word();
+  std::optional<Word> pair();
+  Word symbol();
+
   std::string_view text_;
   std::size_t at_ = 0;
   bool in_pairs_ = false;  ///< The character at `at_` ended the previous pair.
-  std::array<char, kMaxWordBytes + 16> folded_{};
+  std::array<char, kMaxWordBytes> folded_{};
 };
 
 }  // namespace thresher

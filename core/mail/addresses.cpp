@@ -1,0 +1,72 @@
+#include <utility>
+
+#include "core/mail/message.hpp"
+#include "core/text/ascii.hpp"
+
+namespace thresher {
+namespace {
+
+// The place of the quote or bracket that closes the one at `at`. One that is never closed encloses nothing.
+std::size_t closing_of(std::string_view value, std::size_t at, bool& unclosed) {
+  const bool comment = value[at] == '(';
+  std::size_t depth = 1;
+  for (std::size_t i = at + 1; !unclosed && i < value.size(); ++i) {
+    if (value[i] == '\\') {
+      ++i;
+    } else if (comment && value[i] == '(') {
+      ++depth;
+    } else if (value[i] == (comment ? ')' : '"') && --depth == 0) {
+      return i;
+    }
+  }
+  unclosed = true;
+  return at;
+}
+
+}  // namespace
+
+std::vector<std::string> addresses_in(std::string_view value) {
+  std::vector<std::string> addresses;
+  std::string_view address;  // Of the current mailbox. One in angle brackets wins over a bare one.
+  bool bracketed = false;
+  bool unclosed = false;
+  const auto end_mailbox = [&] {
+    if (!address.empty()) addresses.push_back(ascii::lower(std::exchange(address, {})));
+    bracketed = false;
+  };
+  const auto in_atom = [](char c) {
+    return std::string_view(" \t\r\n\"(),;:<>").find(c) == std::string_view::npos;
+  };
+  for (std::size_t at = 0; at < value.size(); ++at) {
+    const char c = value[at];
+    if (c == ',' || c == ';') {
+      end_mailbox();
+    } else if (c == '<') {
+      const std::size_t end = ascii::skip(value, at + 1, [](char d) { return d != '>' && d != '<'; });
+      address = ascii::trim(value.substr(at + 1, end - at - 1));
+      if (address.starts_with('@')) address.remove_prefix(address.find(':') + 1);  // A source route.
+      bracketed = true;
+      at = end - 1;
+    } else if (c == '(') {
+      at = closing_of(value, at, unclosed);
+    } else if (c == '"' || in_atom(c)) {
+      const std::size_t rest = c == '"' ? closing_of(value, at, unclosed) + 1 : at;
+      const std::size_t end = ascii::skip(value, rest, in_atom);
+      const bool has_at_sign = value.substr(rest, end - rest).find('@') != std::string_view::npos;
+      if (has_at_sign && !bracketed) address = value.substr(at, end - at);
+      at = end - 1;
+    }
+  }
+  end_mailbox();
+  return addresses;
+}
+
+std::string sender_address(const Message& message) {
+  // A decoded display name can hold commas and whole addresses. The true address comes after it.
+  const std::string_view from = message.header("from");
+  std::vector<std::string> addresses =
+      addresses_in(from.ends_with('>') ? from.substr(ascii::find_or_end(from, '<', from.rfind('<'))) : from);
+  return addresses.empty() ? std::string() : std::move(addresses.front());
+}
+
+}  // namespace thresher

@@ -1,0 +1,157 @@
+#include "core/mail/body_text.hpp"
+
+#include <xxhash.h>
+
+#include <array>
+
+#include "core/mail/html/reader.hpp"
+#include "core/mail/links.hpp"
+#include "core/mail/transfer.hpp"
+#include "core/text/ascii.hpp"
+#include "core/text/charset.hpp"
+
+namespace thresher {
+namespace {
+
+// Delivery adds white space where it breaks a long line (Sendmail also "!"), and ">" before "From ".
+constexpr bool survives_delivery(char c) {
+  return static_cast<unsigned char>(c) > '!' && c != '>';
+}
+
+constexpr auto kSurvivesDelivery = [] {
+  std::array<unsigned char, 256> table{};
+  for (std::size_t i = 0; i < table.size(); ++i) table[i] = survives_delivery(static_cast<char>(i)) ? 1 : 0;
+  return table;
+}();
+
+// How many bytes from `first` on hold `wanted` that survive delivery.
+template <class Iterator>
+std::size_t span_of(Iterator first, Iterator last, std::size_t wanted) {
+  Iterator at = first;
+  for (; at != last && wanted > 0; ++at) wanted -= survives_delivery(*at) ? 1 : 0;
+  return at - first;
+}
+
+// HTML may declare its charset itself, in a <meta> near its start.
+std::string meta_charset(std::string_view html) {
+  constexpr std::size_t kSearched = 1024;
+  constexpr std::string_view kKey = "charset=";
+  html = html.substr(0, kSearched);
+  const std::size_t key = ascii::find(html, kKey, ascii::find(html, "<meta"));
+  if (key == std::string_view::npos) return {};
+  const std::size_t start =
+      ascii::skip(html, key + kKey.size(), [](char c) { return c == '"' || c == '\''; });
+  const std::size_t end =
+      ascii::skip(html, start, [](char c) { return ascii::is_alnum(c) || c == '-' || c == '_'; });
+  const std::string label = ascii::lower(html.substr(start, end - start));
+  // A declaration that can be read as ASCII is in neither of these.
+  return label.starts_with("utf-16") || label == "unicode" ? "" : label;
+}
+
+std::string transfer_decode(const Part& part, std::string_view encoded, bool html, Message& message) {
+  const TransferEncoding encoding = transfer_encoding_named(part.encoding);
+  std::string bytes;
+  if (encoding == TransferEncoding::base64) {
+    if (!decode_base64(encoded, bytes)) message.note(Defect::bad_base64);
+    return bytes;
+  }
+  if (encoding == TransferEncoding::unknown) message.note(Defect::unknown_encoding);
+  bytes = encoded;
+  if (!html) remove_from_quoting(bytes);  // In HTML the ">" may close a tag.
+  return encoding == TransferEncoding::quoted_printable ? decode_quoted_printable(bytes) : std::move(bytes);
+}
+
+void trim_in_place(std::string& text) {
+  text.resize(ascii::trim_end(text).size());
+  text.erase(0, ascii::skip(text, 0, ascii::is_blank));
+}
+
+}  // namespace
+
+BodyText::BodyText(Message& message) : message_(message) {}
+
+BodyText::~BodyText() = default;
+
+void BodyText::show(const Part& part, std::string_view encoded) {
+  if (encoded.empty()) return;
+  const bool html = part.type.ends_with("html");
+  std::string text = transfer_decode(part, encoded, html, message_);
+  hash(text);
+  const Charset charset(html && part.charset.empty() ? meta_charset(text) : part.charset);
+  if (!charset.known()) message_.note(Defect::unknown_charset);
+  text = charset.to_utf8(std::move(text));
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  if (text.find(kReplacementCharacter) != std::string::npos) message_.note(Defect::invalid_text);
+  if (text.find('\0') != std::string::npos) {
+    message_.note(Defect::nul_byte);
+    std::erase(text, '\0');
+  }
+  normalise_line_ends(text);
+  if (!html) return show_line(ascii::trim(text));
+  if (!html_) html_ = std::make_unique<HtmlReader>(message_);
+  html_->read(text);
+}
+
+void BodyText::show_line(std::string_view line) {
+  if (line.empty()) return;
+  if (message_.text.empty()) message_.text.reserve(line.size() + 1);
+  message_.text.append(line).push_back('\n');
+}
+
+std::size_t BodyText::add_file(std::string_view encoded) {
+  constexpr std::size_t kSampled = 1024;
+  const std::size_t size = ascii::count(encoded, [](char c) { return survives_delivery(c); });
+  message_.body_hash += size;
+  hash(encoded.substr(0, span_of(encoded.begin(), encoded.end(), kSampled)));
+  hash(encoded.substr(encoded.size() - span_of(encoded.rbegin(), encoded.rend(), kSampled)));
+  return size;
+}
+
+void BodyText::hash(std::string_view bytes) {
+  std::array<char, 2048> block;
+  while (!bytes.empty()) {
+    // Blocks are cut by what is kept, so that added bytes do not move the cuts.
+    std::size_t size = 0;
+    while (size < block.size() && !bytes.empty()) {
+      const std::string_view piece = bytes.substr(0, block.size() - size);
+#pragma GCC unroll 8
+      for (const char c : piece) {
+        block[size] = c;
+        size += kSurvivesDelivery[static_cast<unsigned char>(c)];
+      }
+      bytes.remove_prefix(piece.size());
+    }
+    if (size > 0) message_.body_hash = XXH3_64bits_withSeed(block.data(), size, message_.body_hash);
+  }
+}
+
+void BodyText::set_aside(std::size_t begin, std::size_t end) {
+  if (begin == end) return;
+  if (!aside_.empty() && aside_.back().second == begin) {
+    aside_.back().second = end;
+  } else {
+    aside_.emplace_back(begin, end);
+  }
+}
+
+void BodyText::finish() {
+  if (!aside_.empty()) {
+    std::ranges::sort(aside_);
+    const std::string all = std::exchange(message_.text, {});
+    std::size_t done = 0;
+    for (auto [begin, end] : aside_) {
+      if (end <= done) continue;
+      begin = std::max(begin, done);
+      message_.text.append(all, done, begin - done);
+      message_.other_text.append(all, begin, end - begin);
+      done = end;
+    }
+    message_.text.append(all, done);
+  }
+  trim_in_place(message_.text);
+  trim_in_place(message_.hidden_text);
+  trim_in_place(message_.other_text);
+  add_written_links(message_);
+}
+
+}  // namespace thresher

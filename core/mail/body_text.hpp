@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/mail/message.hpp"
+
+namespace thresher {
+
+class HtmlReader;
+
+/// Fills a message's texts, links, markup and body hash from the content of its parts, in order.
+class BodyText {
+ public:
+  explicit BodyText(Message& message);
+  ~BodyText();
+
+  /// Decodes a text part, HTML included, and adds it to what is shown.
+  void show(const Part& part, std::string_view encoded);
+
+  /// Adds a line that is UTF-8 already.
+  void show_line(std::string_view line);
+
+  /// Accounts for content that is not decoded, and returns its `Part::size`.
+  std::size_t add_file(std::string_view encoded);
+
+  /// The end of what is shown so far.
+  std::size_t position() const { return message_.text.size(); }
+
+  /// Makes what lies between two positions `other_text`. Ranges may overlap.
+  void set_aside(std::size_t begin, std::size_t end);
+
+  /// Call once, after the last part.
+  void finish();
+
+ private:
+  void hash(std::string_view bytes);
+
+  Message& message_;
+  std::unique_ptr<HtmlReader> html_;
+  std::vector<std::pair<std::size_t, std::size_t>> aside_;
+};
+
+}  // namespace thresher

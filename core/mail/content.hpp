@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/mail/fields.hpp"
+#include "core/mail/message.hpp"
+
+namespace thresher {
+
+/// The headers that describe a part's content, as written. The first of each counts.
+struct ContentFields {
+  std::string_view type;
+  std::string_view encoding;
+  std::string_view disposition;
+
+  /// Keeps the field and returns true if it is one of them.
+  bool offer(const Field& field);
+};
+
+/// All of a `Part` but its depth and size. Notes defects in `message`.
+Part describe_part(const ContentFields& fields, std::string_view default_type, Message& message);
+
+/// The bytes of the parameter with this lower-case name, with quoting and RFC 2231 undone.
+std::string parameter_of(std::string_view value, std::string_view name);
+
+}  // namespace thresher

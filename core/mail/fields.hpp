@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/mail/message.hpp"
+
+namespace thresher {
+
+/// A header as it is written.
+struct Field {
+  std::string_view name;
+  std::string_view value;  ///< Still folded and encoded.
+};
+
+/// Takes a field, with its continuation lines, off the front of `bytes`, if one is there.
+std::optional<Field> take_field(std::string_view& bytes);
+
+/// Takes an empty line off the front of `bytes`, if one is there.
+bool take_blank_line(std::string_view& bytes);
+
+/// Takes the first line, with its end, off the front of `bytes`.
+std::string_view take_line(std::string_view& bytes);
+
+/// Whether `bytes` begin with the "From sender date" line that precedes a message in an mbox.
+bool starts_with_postmark(std::string_view bytes);
+
+/// `bytes` without a byte order mark or postmark before the message.
+std::string_view without_postmark(std::string_view bytes);
+
+/// A header's value as in `Header::value`, with RFC 2047 words decoded. Notes defects in `message`.
+std::string decode_field(std::string_view value, Message& message);
+
+}  // namespace thresher

@@ -1,0 +1,100 @@
+#include "core/mail/html/entities.hpp"
+
+#include <array>
+#include <charconv>
+#include <cstdint>
+#include <vector>
+
+#include "core/text/ascii.hpp"
+#include "core/text/charset.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kLongestEntity = 32;
+
+// Arrays instead of pointers leave the loader nothing to relocate.
+struct Entity {
+  char name[kLongestEntity + 1];  ///< With its semicolon, unless it may go without.
+  char text[7];
+};
+
+constexpr Entity kEntities[] = {
+#include "html_entities.inc"
+};
+
+const Entity* entity_named(std::string_view name) {
+  const auto name_of = [](const Entity& entity) { return std::string_view(entity.name); };
+  const Entity* found = std::ranges::lower_bound(kEntities, name, {}, name_of);
+  return found != std::end(kEntities) && name_of(*found) == name ? found : nullptr;
+}
+
+// The few names that may go without a semicolon.
+const Entity* bare_entity_starting(std::string_view text) {
+  static const auto bare = [] {
+    std::array<std::vector<const Entity*>, 128> by_initial;
+    for (const Entity& entity : kEntities) {
+      if (!std::string_view(entity.name).ends_with(';')) by_initial[entity.name[0]].push_back(&entity);
+    }
+    return by_initial;
+  }();
+  for (const Entity* entity : bare[text.front()]) {
+    if (text.starts_with(entity->name)) return entity;
+  }
+  return nullptr;
+}
+
+// These append what the reference at the start of `text`, after its "&", stands for. They return its length,
+// or 0.
+
+std::size_t append_numbered(std::string_view text, std::string& out) {
+  const bool hex = ascii::starts_with(text, "#x");
+  std::uint32_t code = 0;
+  const auto [end, error] =
+      std::from_chars(text.data() + (hex ? 2 : 1), text.data() + text.size(), code, hex ? 16 : 10);
+  if (error == std::errc::invalid_argument) return 0;
+  if (code == 0 || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
+    out += kReplacementCharacter;
+  } else if (code >= 0x80 && code < 0xA0) {
+    out += Charset("windows-1252").to_utf8({static_cast<char>(code)});
+  } else {
+    append_utf8(out, code);
+  }
+  const std::size_t length = end - text.data();
+  return text.substr(length).starts_with(';') ? length + 1 : length;
+}
+
+std::size_t append_named(std::string_view text, bool in_attribute, std::string& out) {
+  if (text.starts_with("nbsp;")) {  // By far the commonest, and a plain space splits into words faster.
+    out += ' ';
+    return text.find(';') + 1;
+  }
+  const std::size_t letters = ascii::skip(text.substr(0, kLongestEntity), 0, ascii::is_alnum);
+  if (letters < 2) return 0;
+  const Entity* entity =
+      text.substr(letters).starts_with(';') ? entity_named(text.substr(0, letters + 1)) : nullptr;
+  // In a URL, "&copy=1" is a parameter.
+  if (entity == nullptr && !in_attribute) entity = bare_entity_starting(text);
+  if (entity == nullptr) return 0;
+  out += entity->text;
+  return std::string_view(entity->name).size();
+}
+
+}  // namespace
+
+std::string_view decode_entities(std::string_view text, bool in_attribute, std::string& buffer) {
+  std::size_t at = text.find('&');
+  if (at == std::string_view::npos) return text;
+  buffer.clear();
+  for (; at != std::string_view::npos; at = text.find('&')) {
+    buffer.append(text.substr(0, at));
+    text.remove_prefix(at + 1);
+    const std::size_t length =
+        text.starts_with('#') ? append_numbered(text, buffer) : append_named(text, in_attribute, buffer);
+    if (length == 0) buffer += '&';
+    text.remove_prefix(length);
+  }
+  return buffer.append(text);
+}
+
+}  // namespace thresher

@@ -1,0 +1,235 @@
+#include "core/mail/html/reader.hpp"
+
+#include "core/mail/html/entities.hpp"
+#include "core/mail/limits.hpp"
+#include "core/mail/links.hpp"
+#include "core/mail/transfer.hpp"
+#include "core/text/printable.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kNotFound = std::string_view::npos;
+
+void separate(std::string& out) {
+  if (!out.empty() && !ascii::is_blank(out.back())) out += ' ';
+}
+
+// The position of the ">" that ends the comment whose "<!--" is at `at`. "<!-->" is a whole comment.
+std::size_t comment_end(std::string_view html, std::size_t at) {
+  for (std::size_t end = html.find('>', at); end != kNotFound; end = html.find('>', end + 1)) {
+    const std::string_view comment = html.substr(at, end - at);
+    if (comment.ends_with("--") || comment.substr(4).ends_with("--!")) return end;
+  }
+  return kNotFound;
+}
+
+std::size_t end_tag_of(const Tag& tag, std::string_view html, std::size_t at) {
+  const std::string name = ascii::lower(tag.name);
+  for (at = html.find("</", at); at != kNotFound; at = html.find("</", at + 2)) {
+    const std::string_view rest = html.substr(at + 2);
+    if (!ascii::starts_with(rest, name) || rest.size() == name.size()) continue;
+    const char next = rest[name.size()];
+    if (next == '>' || next == '/' || ascii::is_blank(next)) break;
+  }
+  return at;
+}
+
+bool holds_raw_text(std::uint64_t tag) {
+  switch (tag) {
+    case "style"_key:
+    case "script"_key:
+    case "title"_key:
+    case "textarea"_key:
+    case "xmp"_key:
+    case "iframe"_key:
+    case "noembed"_key:
+    case "noframes"_key:
+    case "plaintext"_key:
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+void HtmlReader::read(std::string_view html) {
+  hidden_begin_ = message_.hidden_text.size();
+  restyled_ = preformatted_ = false;
+  comments_end_ = raw_texts_end_ = true;
+  read_nodes(html);
+  end_anchor();
+  if (overfull()) message_.note(Defect::too_much_markup);
+  open_.clear();
+  end_line(false);
+  if (restyled_) {
+    message_.text.append(message_.hidden_text, hidden_begin_);
+    message_.hidden_text.resize(hidden_begin_);
+    end_line(false);
+  }
+  separate(message_.hidden_text);
+}
+
+void HtmlReader::read_nodes(std::string_view html) {
+  std::size_t text = 0;
+  for (std::size_t at = html.find('<'); at < html.size() - 1; at = html.find('<', at)) {
+    const char next = html[at + 1];
+    if (!ascii::is_letter(next) && next != '/' && next != '!' && next != '?') {
+      ++at;
+      continue;
+    }
+    add_text(html.substr(text, at - text));
+    const bool is_tag =
+        ascii::is_letter(next) || (next == '/' && at + 2 < html.size() && ascii::is_letter(html[at + 2]));
+    text = at = is_tag ? read_element(html, at) : read_comment(html, at);
+  }
+  add_text(html.substr(text));
+}
+
+std::size_t HtmlReader::read_comment(std::string_view html, std::size_t at) {
+  const std::size_t first_close = std::min(ascii::find_or_end(html, '>', at) + 1, html.size());
+  if (!html.substr(at).starts_with("<!--") || !comments_end_) return first_close;
+  const std::size_t end = comment_end(html, at);
+  if (end == kNotFound) {
+    comments_end_ = false;
+    return first_close;
+  }
+  if (!conditional_ && html.substr(at).starts_with("<!--[if") && first_close < end) {
+    const std::string_view content = ascii::trim(html.substr(first_close, end + 1 - first_close));
+    if (content.starts_with("<xml") || content.starts_with("<noscript"))
+      return end + 1;  // Office's settings.
+    const bool raw_texts_ended = raw_texts_end_;
+    conditional_ = true;
+    read_nodes(content);
+    conditional_ = false;
+    comments_end_ = true;
+    raw_texts_end_ = raw_texts_ended;
+  }
+  return end + 1;
+}
+
+std::size_t HtmlReader::read_element(std::string_view html, std::size_t at) {
+  at = read_tag(html, at, tag_);
+  if (tag_.overfull) message_.note(Defect::too_much_markup);
+  if (tag_.key == "a"_key) end_anchor();
+  if (tag_.key == "pre"_key) preformatted_ = !tag_.closing;
+  const Layout layout = layout_of(tag_.key);
+  const bool removed_before = open_.style().removed;
+  if (tag_.closing) {
+    if (!conditional_) open_.close(tag_.key);
+  } else {
+    markup_.record(tag_);
+    add_links();
+    if (holds_raw_text(tag_.key)) return read_raw_text(html, at);
+    if (!conditional_) open_.open(tag_, layout, sheet_);
+  }
+  if (layout == Layout::in_line || layout == Layout::empty) return at;
+  // A block that is not displayed does not part the words around it.
+  const bool removed = tag_.closing ? removed_before : open_.style().removed;
+  separate(message_.hidden_text);
+  if (removed && !overfull()) return at;
+  if (layout == Layout::cell) {
+    separate(message_.text);
+  } else {
+    end_line(layout == Layout::line_break);
+  }
+  return at;
+}
+
+std::size_t HtmlReader::read_raw_text(std::string_view html, std::size_t at) {
+  const std::uint64_t key = tag_.key;
+  const bool shown = key == "textarea"_key || key == "xmp"_key || key == "plaintext"_key;
+  if (!raw_texts_end_ && !shown) return at;
+  std::size_t end = key == "plaintext"_key ? kNotFound : end_tag_of(tag_, html, at);
+  if (end == kNotFound && !shown) {
+    raw_texts_end_ = false;
+    return at;
+  }
+  end = std::min(end, html.size());
+  const std::string_view content = html.substr(at, end - at);
+  if (key == "style"_key) {
+    add_style_sheet(content);
+  } else if (key == "title"_key) {
+    ascii::append_flowed(decode_entities(content, false, buffer_), message_.other_text);
+    separate(message_.other_text);
+  } else if (shown) {
+    separate(message_.text);
+    ascii::append_flowed(decode_entities(content, false, buffer_), message_.text);
+    separate(message_.text);
+  } else if (key != "script"_key) {
+    // Clients that remove frames show what they hold.
+    return at;
+  }
+  return end;
+}
+
+void HtmlReader::add_style_sheet(std::string_view css) {
+  const Attribute* type = tag_.find("type"_key);
+  const bool plain = tag_.attributes.empty() || (tag_.attributes.size() == 1 && type != nullptr &&
+                                                 ascii::equals(type->value, "text/css"));
+  sheet_.add(css, conditional_ || !plain);
+  restyled_ |= message_.hidden_text.size() > hidden_begin_;
+}
+
+void HtmlReader::add_text(std::string_view text) {
+  if (text.empty()) return;
+  const Style& style = open_.style();
+  const bool hidden = style.hides_text() && !overfull();
+  std::string& out = hidden ? message_.hidden_text : message_.text;
+  if (!preformatted_ && ascii::skip(text, 0, ascii::is_blank) == text.size()) {
+    separate(out);
+  } else {
+    markup_.record(style);
+    std::string unquoted;
+    if (text.find(">From ") != kNotFound) {
+      unquoted = text;
+      remove_from_quoting(unquoted);
+      text = unquoted;
+    }
+    text = decode_entities(text, false, buffer_);
+    if (preformatted_) {
+      out += text;
+    } else {
+      ascii::append_flowed(text, out);
+    }
+  }
+  // Text in the background's colour still takes room, and can stand in for a space.
+  if (hidden && !style.removed && style.font_pixels >= Style::kSmallestLegiblePixels) separate(message_.text);
+}
+
+void HtmlReader::add_links() {
+  const auto add = [&](Link::Kind kind, std::uint64_t attribute) {
+    const Attribute* url = tag_.find(attribute);
+    return url != nullptr && add_link(message_, kind, decode_entities(url->value, true, buffer_));
+  };
+  if (tag_.key == "a"_key || tag_.key == "area"_key) {
+    const bool added = add(Link::Kind::anchor, "href"_key);
+    if (added && tag_.key == "a"_key) anchor_ = Anchor{message_.links.size() - 1, message_.text.size()};
+  } else if (tag_.key == "form"_key) {
+    add(Link::Kind::form, "action"_key);
+  } else if (tag_.key == "img"_key && add(Link::Kind::image, "src"_key)) {
+    const Attribute* alt = tag_.find("alt"_key);
+    if (alt == nullptr) return;
+    message_.links.back().text =
+        first_bytes(ascii::trim(decode_entities(alt->value, true, buffer_)), kMaxLabelLength);
+  }
+}
+
+void HtmlReader::end_anchor() {
+  if (!anchor_) return;
+  const std::string_view text = std::string_view(message_.text).substr(anchor_->text_begin);
+  message_.links[anchor_->link].text = first_bytes(ascii::trim(text), kMaxLabelLength);
+  anchor_.reset();
+}
+
+void HtmlReader::end_line(bool even_if_empty) {
+  std::string& text = message_.text;
+  if (text.ends_with(' ')) {
+    text.back() = '\n';
+  } else if (!text.empty() && (!text.ends_with('\n') || (even_if_empty && !text.ends_with("\n\n")))) {
+    text += '\n';
+  }
+}
+
+}  // namespace thresher

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/mail/html/markup.hpp"
+#include "core/mail/html/open_elements.hpp"
+#include "core/mail/message.hpp"
+
+namespace thresher {
+
+/// Adds the text, hidden text, links and markup of HTML parts to a message, in time linear in their size.
+/// Text counts as hidden only where that is certain; what is left unclosed hides nothing.
+class HtmlReader {
+ public:
+  explicit HtmlReader(Message& message) : message_(message), markup_(message) {}
+
+  /// `html` is valid UTF-8 without NULs, and its lines end in LF.
+  void read(std::string_view html);
+
+ private:
+  void read_nodes(std::string_view html);
+  std::size_t read_comment(std::string_view html, std::size_t at);
+  std::size_t read_element(std::string_view html, std::size_t at);
+  std::size_t read_raw_text(std::string_view html, std::size_t at);
+  void add_style_sheet(std::string_view css);
+  void add_text(std::string_view text);
+  void add_links();
+  void end_anchor();
+  void end_line(bool even_if_empty);
+  bool overfull() const { return open_.overfull() || sheet_.overfull(); }
+
+  struct Anchor {
+    std::size_t link = 0;
+    std::size_t text_begin = 0;
+  };
+
+  Message& message_;
+  MarkupRecorder markup_;
+  OpenElements open_;
+  Stylesheet sheet_;
+  Tag tag_;
+  std::string buffer_;
+  std::optional<Anchor> anchor_;
+  std::size_t hidden_begin_ = 0;  ///< Where this part's hidden text begins.
+  bool restyled_ = false;         ///< A style sheet came after hidden text, and may show it.
+  bool conditional_ = false;      ///< Inside a comment that only Outlook shows.
+  bool preformatted_ = false;
+  bool comments_end_ = true;  ///< False once a search for an end has failed, so that none is repeated.
+  bool raw_texts_end_ = true;
+};
+
+}  // namespace thresher

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/mail/html/css.hpp"
+#include "core/mail/html/stylesheet.hpp"
+#include "core/mail/html/tag.hpp"
+
+namespace thresher {
+
+/// How the text in an element looks. Whatever is in doubt leaves it visible.
+struct Style {
+  static constexpr float kUsualFontPixels = 16;
+  static constexpr float kSmallestLegiblePixels = 2;
+
+  bool removed = false;    ///< Nothing inside can be seen.
+  bool invisible = false;  ///< An element inside can undo this.
+  float font_pixels = kUsualFontPixels;
+  Colour colour;  ///< Absent until the message sets one.
+  Colour background = Colour::as(0xFFFFFF);
+
+  bool hides_text() const;
+
+  /// The style of a child element with this start tag.
+  Style of_child(const Tag& tag, const Stylesheet& sheet) const;
+};
+
+}  // namespace thresher

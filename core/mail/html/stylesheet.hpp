@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string_view>
+
+#include "core/mail/html/css.hpp"
+#include "core/mail/html/tag.hpp"
+
+namespace thresher {
+
+/// The rules of <style> elements. Only a rule for one tag, class or id, outside @media, can hide text.
+/// Any other rule that may apply casts doubt on the properties that it sets.
+class Stylesheet {
+ public:
+  static constexpr std::size_t kMaxSelectors = 4096;
+
+  /// `conditional` rules may or may not apply.
+  void add(std::string_view css, bool conditional);
+
+  /// What the rules declare for an element with this tag name, class attribute and id.
+  Declarations match(std::uint64_t tag, std::string_view classes, std::string_view id) const;
+
+  bool overfull() const { return rules_.size() >= kMaxSelectors; }
+
+ private:
+  void add_selector(std::string_view selector, const Declarations& declarations, bool conditional);
+
+  std::map<std::uint64_t, Declarations> rules_;
+  Declarations universal_;
+};
+
+}  // namespace thresher

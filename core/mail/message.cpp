@@ -1,0 +1,114 @@
+#include "core/mail/message.hpp"
+
+#include <array>
+
+#include "core/mail/content.hpp"
+#include "core/mail/fields.hpp"
+#include "core/mail/limits.hpp"
+#include "core/mail/mime.hpp"
+#include "core/mail/transfer.hpp"
+#include "core/text/ascii.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kUsualHeaderCount = 32;
+
+// A flood of headers must not push out those that a reader sees.
+class ShownHeaders {
+ public:
+  bool is_first(std::string_view name) {
+    for (std::string_view& unseen : unseen_) {
+      if (!ascii::equals(name, unseen)) continue;
+      unseen = {};
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  std::array<std::string_view, 6> unseen_{"from", "to", "cc", "reply-to", "subject", "date"};
+};
+
+// As in mail servers, a line that is no header starts the body.
+ContentFields take_headers(std::string_view& bytes, Message& message) {
+  ContentFields content;
+  ShownHeaders shown;
+  bytes = without_postmark(bytes);
+  message.headers.reserve(kUsualHeaderCount);
+  while (const auto field = take_field(bytes)) {
+    content.offer(*field);
+    if (message.headers.size() >= kMaxHeaders) {
+      message.note(Defect::too_many_headers);
+      if (!shown.is_first(field->name)) continue;
+    }
+    message.headers.push_back(
+        {ascii::lower(field->name.substr(0, kMaxLabelLength)), decode_field(field->value, message)});
+  }
+  take_blank_line(bytes);
+  return content;
+}
+
+// A file whose lines all end in a bare CR is rewritten into `copy`.
+std::string_view with_line_feeds(std::string_view bytes, std::string& copy) {
+  if (bytes.find('\n') != std::string_view::npos) return bytes;
+  copy = bytes;
+  normalise_line_ends(copy);
+  return copy;
+}
+
+}  // namespace
+
+std::string_view Message::header(std::string_view name) const {
+  const auto found = std::ranges::find(headers, name, &Header::name);
+  return found == headers.end() ? std::string_view() : found->value;
+}
+
+bool Message::has(Defect defect) const {
+  return std::ranges::find(defects, defect) != defects.end();
+}
+
+void Message::note(Defect defect) {
+  if (!has(defect)) defects.push_back(defect);
+}
+
+Message parse_message(std::string_view bytes) {
+  Message message;
+  if (bytes.size() >= kMaxMessageBytes) message.note(Defect::too_large);
+  std::string copy;
+  bytes = with_line_feeds(bytes.substr(0, kMaxMessageBytes), copy);
+  const ContentFields content = take_headers(bytes, message);
+  read_body(content, bytes.substr(0, bytes.find_last_not_of("\r\n") + 1), message);
+  return message;
+}
+
+Message parse_headers(std::string_view bytes) {
+  Message message;
+  std::string copy;
+  bytes = with_line_feeds(bytes.substr(0, kMaxMessageBytes), copy);
+  take_headers(bytes, message);
+  return message;
+}
+
+bool looks_like_mail(std::string_view bytes) {
+  constexpr std::size_t kSampled = 1024;
+  constexpr std::size_t kTextBytesPerControl = 50;  // Random bytes have one in ten.
+  const std::string_view sample = ascii::trim(without_postmark(bytes)).substr(0, kSampled);
+  if (sample.empty()) return false;
+
+  std::string_view rest = sample;
+  while (const auto field = take_field(rest)) {
+    for (const std::string_view name : {"from", "subject", "received", "date", "return-path", "message-id"}) {
+      if (ascii::equals(field->name, name)) return true;
+    }
+  }
+  for (const std::string_view signature : {"-----BEGIN ", "%PDF-"}) {
+    if (sample.starts_with(signature)) return false;
+  }
+  const std::size_t controls = ascii::count(bytes.substr(0, kSampled), [](char c) {
+    return ascii::is_blank(c) && c != ' ' && c != '\x1B' && (c < '\t' || c > '\r');
+  });
+  return controls * kTextBytesPerControl < sample.size();
+}
+
+}  // namespace thresher

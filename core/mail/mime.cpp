@@ -1,0 +1,274 @@
+#include "core/mail/mime.hpp"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "core/mail/body_text.hpp"
+#include "core/mail/limits.hpp"
+#include "core/mail/transfer.hpp"
+#include "core/text/ascii.hpp"
+
+namespace thresher {
+namespace {
+
+// Of the parts of a multipart/alternative, a client shows the last of the richest.
+enum class Richness : std::uint8_t { nothing, other_text, plain, html };
+
+bool is_attached_message(const Part& part) {
+  return part.type == "message/rfc822" || part.type == "message/global" || part.type == "message/news";
+}
+
+Richness richness_of(const Part& part) {
+  const std::string_view type = part.type;
+  if (type == "text/html") return Richness::html;
+  if (type == "text/plain" || type.starts_with("multipart/")) return Richness::plain;
+  return type.starts_with("text/") || type.starts_with("message/") ? Richness::other_text : Richness::nothing;
+}
+
+// Walks the parts with a stack of its own, so that no depth or number of parts makes it stop early.
+class MimeWalker {
+ public:
+  /// `decoding_budget` is how many more bytes of encoded attached messages may be unpacked.
+  MimeWalker(std::string_view bytes, Message& message, BodyText& text, std::size_t& decoding_budget)
+      : rest_(bytes), message_(message), text_(text), decoding_budget_(decoding_budget) {}
+
+  Richness walk(const ContentFields& fields, std::size_t depth) {
+    read_part(fields, "text/plain", depth);
+    while (!rest_.empty()) {
+      const Delimiter delimiter = *delimiter_at(rest_);
+      take_line(rest_);
+      while (open_.size() > delimiter.level + 1) close_multipart(false);
+      if (delimiter.closes) {
+        close_multipart(true);
+        read_epilogue();
+      } else {
+        Multipart& parent = open_.back();
+        end_child(parent);
+        read_part(read_fields(false), parent.digest ? "message/rfc822" : "text/plain", parent.depth + 1);
+      }
+    }
+    while (!open_.empty()) close_multipart(false);
+    return richness_;
+  }
+
+ private:
+  using Levels = std::map<std::string, std::size_t, std::less<>>;
+  static constexpr std::size_t kNoLevel = -1;
+
+  struct Multipart {
+    Levels::iterator boundary;
+    std::size_t shadowed_level = kNoLevel;  ///< Of an outer multipart with the same boundary.
+    std::size_t depth = 0;
+    bool alternative = false;
+    bool digest = false;
+    Richness best = Richness::nothing;
+    Richness child = Richness::nothing;
+    std::size_t begin = 0;  ///< Positions in the text.
+    std::size_t child_begin = 0;
+  };
+
+  struct Delimiter {
+    std::size_t level = 0;
+    bool closes = false;
+  };
+
+  std::optional<Delimiter> delimiter_at(std::string_view bytes) const {
+    if (open_.empty() || !bytes.starts_with("--")) return std::nullopt;
+    std::string_view name = ascii::trim_end(take_line(bytes).substr(2));
+    if (const auto found = levels_.find(name); found != levels_.end()) return Delimiter{found->second, false};
+    if (!name.ends_with("--")) return std::nullopt;
+    name.remove_suffix(2);
+    if (const auto found = levels_.find(name); found != levels_.end()) return Delimiter{found->second, true};
+    return std::nullopt;
+  }
+
+  // Takes everything up to the next delimiter. Base64 has no "-", so it is passed at the speed of memchr.
+  std::string_view take_content() {
+    std::size_t at = open_.empty() ? rest_.size() : ascii::find_or_end(rest_, '-');
+    while (at < rest_.size() && !((at == 0 || rest_[at - 1] == '\n') && delimiter_at(rest_.substr(at)))) {
+      at = ascii::find_or_end(rest_, '-', ascii::find_or_end(rest_, '\n', at));
+    }
+    std::string_view content = rest_.substr(0, at);
+    rest_.remove_prefix(at);
+    if (!rest_.empty()) {  // The line end before a delimiter belongs to it.
+      if (content.ends_with('\n')) content.remove_suffix(1);
+      if (content.ends_with('\r')) content.remove_suffix(1);
+    }
+    return content;
+  }
+
+  // A line that is no header starts the content, unless content headers follow it, as clients then skip it.
+  ContentFields read_fields(bool of_message) {
+    if (of_message) rest_ = without_postmark(rest_);
+    ContentFields fields;
+    std::optional<std::string_view> stray;
+    while (!rest_.empty() && !take_blank_line(rest_) && !delimiter_at(rest_)) {
+      const std::string_view here = rest_;
+      const auto field = take_field(rest_);
+      if (!field) {
+        take_line(rest_);
+        if (!stray) stray = here;
+      } else if (fields.offer(*field)) {
+        if (stray) text_.show({}, stray->substr(0, stray->size() - here.size()));
+        stray.reset();
+      } else if (of_message && !stray &&
+                 (ascii::equals(field->name, "from") || ascii::equals(field->name, "subject"))) {
+        text_.show_line(decode_field(field->value, message_));
+      }
+    }
+    if (stray) rest_ = *stray;
+    return fields;
+  }
+
+  // Leaves `rest_` at a delimiter or empty.
+  void read_part(ContentFields fields, std::string_view default_type, std::size_t depth) {
+    Part part = describe_part(fields, default_type, message_);
+    while (is_attached_message(part) && !is_encoded(part)) {
+      record(std::move(part), depth++);
+      fields = read_fields(true);
+      part = describe_part(fields, "text/plain", message_);
+    }
+    if (part.type.starts_with("multipart/")) {
+      open_multipart(part, parameter_of(fields.type, "boundary"), depth);
+    } else if (is_attached_message(part)) {
+      return read_encoded_message(part, depth);
+    } else {
+      read_leaf(part, take_content(), depth);
+    }
+    record(std::move(part), depth);
+  }
+
+  static bool is_encoded(const Part& part) {
+    const TransferEncoding encoding = transfer_encoding_named(part.encoding);
+    return encoding == TransferEncoding::base64 || encoding == TransferEncoding::quoted_printable;
+  }
+
+  void read_leaf(Part& part, std::string_view content, std::size_t depth) {
+    const Richness richness = richness_of(part);
+    if (richness != Richness::nothing && (!part.attachment || depth == 0)) {
+      text_.show(part, content);
+      return offer(richness);
+    }
+    part.size = text_.add_file(content);
+    if (richness == Richness::nothing) return;
+    const std::size_t begin = text_.position();
+    const std::uint64_t hash = message_.body_hash;
+    text_.show(part, first_lines(content));
+    message_.body_hash = hash;  // Where the cut falls depends on how lines are broken.
+    text_.set_aside(begin, text_.position());
+  }
+
+  // Counts no line ends, so that CRLF and LF are cut at the same place.
+  static std::string_view first_lines(std::string_view content) {
+    std::string_view rest = content;
+    for (std::size_t left = kMaxAttachedTextBytes; !rest.empty();) {
+      const std::string_view line = ascii::trim_end(take_line(rest));
+      if (line.size() >= left) return content.substr(0, line.data() - content.data() + left);
+      left -= line.size() + 1;
+    }
+    return content;
+  }
+
+  void read_encoded_message(Part& part, std::size_t depth) {
+    record(Part(part), depth);
+    const std::string_view content = take_content();
+    if (content.size() > decoding_budget_ || nesting_ == kMaxPartDepth) {
+      message_.note(Defect::nested_too_deep);
+      part.attachment = false;
+      return read_leaf(part, content, depth);
+    }
+    decoding_budget_ -= content.size();
+    std::string bytes;
+    if (transfer_encoding_named(part.encoding) == TransferEncoding::base64) {
+      decode_base64(content, bytes);
+    } else {
+      bytes = decode_quoted_printable(content);
+    }
+    MimeWalker inner(bytes, message_, text_, decoding_budget_);
+    inner.nesting_ = nesting_ + 1;
+    offer(inner.walk(inner.read_fields(true), depth + 1));
+  }
+
+  void open_multipart(Part& part, std::string boundary, std::size_t depth) {
+    boundary.resize(ascii::trim_end(boundary).size());
+    const bool has_boundary = !boundary.empty();
+    if (has_boundary) {
+      const auto entry = levels_.try_emplace(std::move(boundary), kNoLevel).first;
+      open_.push_back({.boundary = entry,
+                       .shadowed_level = std::exchange(entry->second, open_.size()),
+                       .depth = depth,
+                       .alternative = part.type == "multipart/alternative",
+                       .digest = part.type == "multipart/digest",
+                       .begin = text_.position(),
+                       .child_begin = text_.position()});
+    }
+    const std::string_view preamble = take_content();
+    const auto next = delimiter_at(rest_);
+    if (has_boundary && next && next->level + 1 == open_.size() && !next->closes) return;
+    message_.note(Defect::missing_boundary);
+    text_.show(part, preamble);
+    offer(Richness::plain);
+  }
+
+  void read_epilogue() {
+    const std::size_t begin = text_.position();
+    text_.show({}, ascii::trim(take_content()));
+    text_.set_aside(begin, text_.position());
+  }
+
+  void end_child(Multipart& multipart) {
+    if (multipart.alternative && multipart.child >= multipart.best) {
+      text_.set_aside(multipart.begin, multipart.child_begin);
+      multipart.begin = multipart.child_begin;
+    } else if (multipart.alternative) {
+      text_.set_aside(multipart.child_begin, text_.position());
+    }
+    multipart.best = std::max(multipart.best, std::exchange(multipart.child, Richness::nothing));
+    multipart.child_begin = text_.position();
+  }
+
+  void close_multipart(bool by_delimiter) {
+    if (!by_delimiter) message_.note(Defect::unclosed_multipart);
+    Multipart multipart = open_.back();
+    open_.pop_back();
+    end_child(multipart);
+    multipart.boundary->second = multipart.shadowed_level;
+    if (multipart.shadowed_level == kNoLevel) levels_.erase(multipart.boundary);
+    offer(multipart.best);
+  }
+
+  void offer(Richness richness) {
+    Richness& current = open_.empty() ? richness_ : open_.back().child;
+    current = std::max(current, richness);
+  }
+
+  void record(Part&& part, std::size_t depth) {
+    if (depth > kMaxPartDepth) message_.note(Defect::nested_too_deep);
+    if (message_.parts.size() == kMaxParts) return message_.note(Defect::too_many_parts);
+    part.depth = depth;
+    message_.parts.push_back(std::move(part));
+  }
+
+  std::string_view rest_;
+  Message& message_;
+  BodyText& text_;
+  std::size_t& decoding_budget_;
+  std::size_t nesting_ = 0;  ///< How many encoded messages enclose these bytes.
+  std::vector<Multipart> open_;
+  Levels levels_;  ///< The place in `open_` of the innermost multipart with each boundary.
+  Richness richness_ = Richness::nothing;
+};
+
+}  // namespace
+
+void read_body(const ContentFields& fields, std::string_view body, Message& message) {
+  BodyText text(message);
+  std::size_t decoding_budget = 2 * kMaxMessageBytes;
+  MimeWalker(body, message, text, decoding_budget).walk(fields, 0);
+  text.finish();
+}
+
+}  // namespace thresher

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace thresher {
+
+/// What the word splitter needs to know about one code point.
+struct Character {
+  enum class Role : std::uint8_t {
+    separator,
+    letter,
+    digit,
+    mark,       ///< Belongs to the letter before it.
+    unspaced,   ///< A letter of a script that puts no spaces between words.
+    invisible,  ///< Takes no room, as a zero-width space does.
+    joiner,     ///< Stays in a word when letters or digits are on both sides.
+    currency,
+    symbol,
+  };
+  enum class Script : std::uint8_t { none, latin, cyrillic, greek, other };
+
+  std::array<char32_t, 3> folded{};  ///< Without case or style. Unused places are 0.
+  Role role = Role::separator;
+  Script script = Script::none;  ///< Of a letter that has case.
+  bool capital = false;
+  bool styled = false;  ///< A bold, circled, wide or similar form of an ASCII letter.
+  char looks_like = 0;  ///< The small ASCII letter that a letter of another script can pass for.
+};
+
+/// The character at `at`, which moves past it. Invalid UTF-8 is a separator. Safe on any thread.
+const Character& read_character(std::string_view text, std::size_t& at);
+
+/// The one code point that stands for both, or 0.
+char32_t compose(char32_t base, char32_t mark);
+
+}  // namespace thresher

@@ -1,0 +1,128 @@
+#include "core/text/charset.hpp"
+
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+#include <unicode/utf8.h>
+
+#include <array>
+#include <map>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/text/ascii.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kMaxLabelBytes = 48;
+
+// Labels that senders put on text in a wider charset, and labels that ICU lacks.
+constexpr auto kMeantCharsets = std::to_array<std::pair<const char*, const char*>>({
+    {"us-ascii", "windows-1252"},
+    {"iso-8859-1", "windows-1252"},
+    {"ascii", "windows-1252"},
+    {"latin1", "windows-1252"},
+    {"iso-8859-9", "windows-1254"},
+    {"iso-8859-11", "windows-874"},
+    {"tis-620", "windows-874"},
+    {"gb2312", "gb18030"},
+    {"gbk", "gb18030"},
+    {"x-gbk", "gb18030"},
+    {"euc-cn", "gb18030"},
+    {"euc-kr", "windows-949"},
+    {"ks_c_5601-1987", "windows-949"},
+    {"cp949", "windows-949"},
+    {"iso-2022-jp", "iso-2022-jp-2"},
+    {"win-1251", "windows-1251"},
+    {"unicode-1-1-utf-7", "utf-7"},
+});
+
+// ICU's own name for the charset, or null. Unlike opening a converter, this never looks for a file.
+const char* canonical_name(std::string_view label) {
+  if (label.size() > kMaxLabelBytes) return nullptr;
+  const std::string terminated(label);
+  const char* name = terminated.c_str();
+  for (const auto& [written, meant] : kMeantCharsets) {
+    if (ucnv_compareNames(name, written) == 0) {
+      name = meant;
+      break;
+    }
+  }
+  UErrorCode status = U_ZERO_ERROR;
+  return ucnv_getAlias(name, 0, &status);
+}
+
+bool is_wide(const UConverter* converter) {
+  return ucnv_getMinCharSize(converter) > 1;
+}
+
+// No mail client reads EBCDIC and its like, so such a label would only keep plain text from us.
+bool is_used_in_mail(UConverter* converter) {
+  constexpr std::string_view kProbe = "az";
+  std::array<char, 16> read{};
+  UErrorCode status = U_ZERO_ERROR;
+  ucnv_toAlgorithmic(UCNV_UTF8, converter, read.data(), read.size() - 1, kProbe.data(), kProbe.size(),
+                     &status);
+  return is_wide(converter) || read.data() == kProbe;
+}
+
+bool shifts_with_ascii(const UConverter* converter) {
+  const UConverterType type = ucnv_getType(converter);
+  return type == UCNV_ISO_2022 || type == UCNV_HZ || type == UCNV_UTF7;
+}
+
+}  // namespace
+
+struct Charset::Converter {
+  icu::LocalUConverterPointer icu;
+  bool keeps_ascii = false;
+};
+
+// Opening a converter takes a lock that all threads share, so each thread keeps those it has used.
+const Charset::Converter* Charset::converter_for(const char* name) {
+  thread_local std::map<std::string_view, Converter> opened;
+  if (name == nullptr) return nullptr;
+  const auto [entry, added] = opened.try_emplace(name);
+  Converter& converter = entry->second;
+  if (added) {
+    UErrorCode status = U_ZERO_ERROR;
+    icu::LocalUConverterPointer icu(ucnv_open(name, &status));
+    if (U_FAILURE(status) || !is_used_in_mail(icu.getAlias())) return nullptr;
+    converter.keeps_ascii = !is_wide(icu.getAlias()) && !shifts_with_ascii(icu.getAlias());
+    converter.icu = std::move(icu);
+  }
+  return converter.icu.isValid() ? &converter : nullptr;
+}
+
+Charset::Charset(std::string_view label) {
+  thread_local std::string last_label;
+  thread_local const Converter* last_converter = nullptr;
+  if (!label.empty()) {
+    if (label != last_label) {
+      last_converter = converter_for(canonical_name(label));
+      last_label = label.substr(0, kMaxLabelBytes + 1);
+    }
+    converter_ = last_converter;
+    known_ = converter_ != nullptr;
+  }
+  if (converter_ == nullptr) converter_ = converter_for("UTF-8");
+  if (converter_ == nullptr) throw Error(Fault::internal, "ICU cannot convert UTF-8");
+}
+
+std::string Charset::to_utf8(std::string bytes) const {
+  if (converter_->keeps_ascii && ascii::is_7bit(bytes)) return bytes;
+  std::string text;
+  icu::StringByteSink<std::string> sink(&text);
+  UErrorCode status = U_ZERO_ERROR;
+  icu::UnicodeString(bytes.data(), bytes.size(), converter_->icu.getAlias(), status).toUTF8(sink);
+  return text;
+}
+
+void append_utf8(std::string& text, char32_t code_point) {
+  std::array<char, U8_MAX_LENGTH> bytes{};
+  std::size_t length = 0;
+  U8_APPEND_UNSAFE(bytes, length, code_point);
+  text.append(bytes.data(), length);
+}
+
+}  // namespace thresher

@@ -1,0 +1,95 @@
+#include "mailbox/mbox.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "core/mail/fields.hpp"
+#include "core/mail/message.hpp"
+#include "core/text/charset.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::string_view kSeparator = "\nFrom ";
+
+// Enough for a postmark and the name of the header after it.
+constexpr std::size_t kLookAhead = 1024;
+
+// Writers that do not quote "From " leave such lines in bodies, so a separator must have a time of day
+// or a blank line before it, as well as a header after it.
+bool is_separator(std::string_view before, std::string_view line_on) {
+  if (!starts_with_postmark(line_on)) return false;
+  if (take_line(line_on).find(':') != std::string_view::npos) return true;
+  return before.ends_with("\n\n") || before.ends_with("\n\r\n");
+}
+
+}  // namespace
+
+MessageSplitter::MessageSplitter(ReadMore read_more, Format format)
+    : read_more_(std::move(read_more)), format_(format) {}
+
+bool MessageSplitter::fill(std::size_t size) {
+  while (buffer_.size() < size) {
+    if (!read_more_(buffer_)) return false;
+  }
+  return true;
+}
+
+void MessageSplitter::start() {
+  started_ = true;
+  fill(kLookAhead);
+  std::string_view rest = std::string_view(buffer_).substr(0, kLookAhead);
+  const std::size_t size = rest.size();
+  if (rest.starts_with(kByteOrderMark)) rest.remove_prefix(kByteOrderMark.size());
+  while (take_blank_line(rest)) {
+  }
+  // Blank lines that an editor left go. One before a body without headers stays.
+  std::string_view probe = rest;
+  const bool is_mbox = starts_with_postmark(rest);
+  if (is_mbox || take_field(probe)) begin_ = size - rest.size();
+  if (!is_mbox) format_ = Format::message;
+}
+
+// Where the next message begins, or npos. Drops what this one has beyond the limit on its size.
+std::size_t MessageSplitter::find_separator() {
+  for (std::size_t at = begin_;;) {
+    const void* found =
+        memmem(buffer_.data() + at, buffer_.size() - at, kSeparator.data(), kSeparator.size());
+    if (found != nullptr) {
+      at = static_cast<const char*>(found) - buffer_.data() + 1;
+      fill(at + kLookAhead);
+      const std::string_view bytes = buffer_;
+      if (is_separator(bytes.substr(0, at), bytes.substr(at, kLookAhead))) return at;
+    } else {
+      at = std::max(at, buffer_.size() - std::min(buffer_.size(), kSeparator.size()));
+    }
+    if (const std::size_t limit = begin_ + kMaxMessageBytes; at > limit + 64 * kLookAhead) {
+      buffer_.erase(limit, at - kLookAhead - limit);
+      at = limit + kLookAhead;
+    }
+    if (found == nullptr && !read_more_(buffer_)) return std::string::npos;
+  }
+}
+
+std::string MessageSplitter::take(std::size_t end) {
+  std::string message = buffer_.substr(begin_, std::min(end - begin_, kMaxMessageBytes));
+  begin_ = end;
+  if (begin_ > buffer_.size() / 2) buffer_.erase(0, std::exchange(begin_, 0));
+  return message;
+}
+
+std::optional<std::string> MessageSplitter::next() {
+  if (done_) return std::nullopt;
+  if (!started_) start();
+  if (format_ == Format::message) {
+    fill(begin_ + kMaxMessageBytes);
+  } else if (const std::size_t end = find_separator(); end != std::string::npos) {
+    return take(end);
+  }
+  done_ = true;
+  buffer_.erase(0, begin_);
+  buffer_.resize(std::min(buffer_.size(), kMaxMessageBytes));
+  return std::move(buffer_);
+}
+
+}  // namespace thresher
