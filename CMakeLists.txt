@@ -12,6 +12,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 option(THRESHER_TESTS "Build the tests" OFF)
+option(THRESHER_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 option(THRESHER_WERROR "Treat warnings as errors" OFF)
 set(THRESHER_SANITIZE "" CACHE STRING "Value for -fsanitize, such as address,undefined or thread")
 
@@ -21,6 +22,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 reports both inside its own <string> and <optional>. A unity build makes every source a
   # header, which sets off the third.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-subobject-linkage)
+endif()
+if(THRESHER_FUZZ)
+  set(THRESHER_SANITIZE address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(THRESHER_SANITIZE)
   add_compile_options(-fsanitize=${THRESHER_SANITIZE} -fno-sanitize-recover=all)
@@ -44,6 +49,12 @@ thresher_list_files(storage/tables tables.inc)
 add_executable(thresher main.cpp)
 target_link_libraries(thresher PRIVATE thresher_cli)
 
+add_executable(bench_read_mail EXCLUDE_FROM_ALL bench/read_mail.cpp)
+target_link_libraries(bench_read_mail PRIVATE thresher_mailbox)
+
+if(THRESHER_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(THRESHER_TESTS)
   enable_testing()
   add_subdirectory(tests)
