@@ -1,0 +1,155 @@
+#include "config/load.hpp"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "config/settings_table.hpp"
+#include "config/spelling.hpp"
+#include "core/error.hpp"
+#include "core/text/ascii.hpp"
+#include "core/text/printable.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kLargestConfigFile = 64 << 20;
+// YAML's aliases let a small file repeat a mistake without end.
+constexpr std::size_t kMostMistakes = 20;
+
+class ConfigReader {
+ public:
+  ConfigReader(Settings& settings, std::string file)
+      : table_(settings_table(settings)), file_(std::move(file)) {
+    for (const Setting& setting : table_) {
+      for (auto dot = setting.key.find('.'); dot != std::string_view::npos;
+           dot = setting.key.find('.', dot + 1)) {
+        known_.emplace_back(setting.key.substr(0, dot));
+      }
+      known_.emplace_back(setting.key);
+    }
+  }
+
+  void read(const std::string& yaml) {
+    try {
+      for (const YAML::Node& document : YAML::LoadAll(yaml)) read_section(document, "", document.Mark());
+    } catch (const YAML::Exception& error) {
+      const bool has_tabs = yaml.find("\n\t") != std::string::npos;
+      complain(error.mark, "",
+               "not valid YAML: " + error.msg + (has_tabs ? " (indent with spaces, not tabs)" : ""));
+    }
+    if (!mistakes_.empty()) throw Error(Fault::config, fmt::to_string(fmt::join(mistakes_, "\n")));
+  }
+
+ private:
+  void complain(const YAML::Mark& where, const std::string& key, const std::string& cause) {
+    mistakes_.push_back(
+        printable(fmt::format("{}:{}: {}{}{}", file_, where.line + 1, key, key.empty() ? "" : ": ", cause)));
+  }
+
+  void read_section(const YAML::Node& section, const std::string& name, const YAML::Mark& where) {
+    if (section.IsNull()) return;
+    if (!section.IsMap()) return complain(where, name, "expected lines of the form \"key: value\"");
+    for (const auto& pair : section) {
+      if (mistakes_.size() >= kMostMistakes) return;
+      read_key((name.empty() ? "" : name + ".") + ascii::lower(pair.first.Scalar()), pair.second,
+               pair.first.Mark());
+    }
+  }
+
+  void read_key(const std::string& key, const YAML::Node& value, const YAML::Mark& where) {
+    if (std::ranges::find(known_, key) == known_.end()) {
+      const auto meant = likely_meant(key, known_);
+      return complain(where, key, meant ? "unknown key; did you mean " + *meant + "?" : "unknown key");
+    }
+    const auto setting = std::ranges::find(table_, key, &Setting::key);
+    if (setting == table_.end()) return read_section(value, key, where);
+    if (const auto [first, is_new] = lines_.emplace(key, where.line + 1); !is_new) {
+      return complain(where, key, fmt::format("already set on line {}", first->second));
+    }
+    read_value(*setting, value, where);
+  }
+
+  void read_value(const Setting& setting, const YAML::Node& value, const YAML::Mark& where) {
+    if (setting.shape == Setting::Shape::single) return take(setting, "", value, where);
+    setting.clear();
+    if (value.IsNull()) return;
+    if (setting.shape == Setting::Shape::map) {
+      if (!value.IsMap())
+        return complain(where, std::string(setting.key), "expected lines of the form \"name: value\"");
+      for (const auto& pair : value) take(setting, pair.first.Scalar(), pair.second, pair.first.Mark());
+    } else if (value.IsSequence()) {
+      for (const YAML::Node& item : value) take(setting, "", item, item.Mark());
+    } else {
+      take(setting, "", value, where);
+    }
+  }
+
+  void take(const Setting& setting, const std::string& name, const YAML::Node& value,
+            const YAML::Mark& where) {
+    try {
+      if (value.IsNull()) throw Error(Fault::config, "needs a value; remove the line to use the default");
+      if (!value.IsScalar())
+        throw Error(Fault::config, "expected one value; quote text that starts with [ or {");
+      setting.take(name, setting.is_path ? resolved(value.Scalar()) : value.Scalar());
+    } catch (const Error& error) {
+      complain(where, std::string(setting.key), error.what());
+    }
+  }
+
+  std::string resolved(const std::string& path) const {
+    if (path.empty()) throw Error(Fault::config, "the path is empty");
+    if (path.find("://") != std::string::npos) return path;
+    return std::filesystem::absolute(file_).parent_path() / path;
+  }
+
+  std::vector<Setting> table_;
+  std::string file_;
+  std::vector<std::string> known_;
+  std::map<std::string, int> lines_;
+  std::vector<std::string> mistakes_;
+};
+
+Identities load_aliases(const std::string& path) {
+  const std::string text = read_config_file(path);
+  try {
+    return Identities(text);
+  } catch (const Error& error) {
+    throw Error(Fault::config, path + ": " + error.what());
+  }
+}
+
+}  // namespace
+
+std::string read_config_file(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  for (std::array<char, 4096> chunk{}; file && text.size() <= kLargestConfigFile;) {
+    text.append(chunk.data(), file.read(chunk.data(), chunk.size()).gcount());
+  }
+  if (file.eof()) return text;
+  throw Error(Fault::config, system_failure("cannot read " + path, file ? EFBIG : errno).what());
+}
+
+Settings parse_settings(const std::string& yaml, const std::string& file) {
+  Settings settings;
+  settings.file = file;
+  ConfigReader(settings, file).read(yaml);
+  return settings;
+}
+
+Settings load_settings(const std::optional<std::string>& file) {
+  const std::string path = file.value_or(std::string(kDefaultConfigFile));
+  std::error_code unreadable;
+  if (!file && !std::filesystem::exists(path, unreadable) && !unreadable) return {};
+  Settings settings = parse_settings(read_config_file(path), path);
+  if (!settings.aliases_file.empty()) settings.identities = load_aliases(settings.aliases_file);
+  return settings;
+}
+
+}  // namespace thresher

@@ -138,7 +138,7 @@ void read_mail_folder(const std::filesystem::path& folder, const TakeMail& take)
 
 }  // namespace
 
-void read_mail(std::span<const std::string> paths, const TakeMail& take) {
+std::vector<bool> require_mail_paths(std::span<const std::string> paths) {
   std::vector<bool> is_folder;
   for (const std::string& path : paths) {
     struct stat status {};
@@ -148,6 +148,11 @@ void read_mail(std::span<const std::string> paths, const TakeMail& take) {
     }
     is_folder.push_back(S_ISDIR(status.st_mode));
   }
+  return is_folder;
+}
+
+void read_mail(std::span<const std::string> paths, const TakeMail& take) {
+  const std::vector<bool> is_folder = require_mail_paths(paths);
   for (std::size_t i = 0; i < paths.size(); ++i) {
     if (paths[i] == "-") {
       read_stream(STDIN_FILENO, paths[i], MailFormat::message_or_mbox, take);

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace thresher {
 
@@ -19,6 +20,9 @@ struct MailItem {
 /// A Maildir is its own cur/ and new/. Its subfolders, such as .Junk, are read only when they are named
 /// themselves. Inside any other folder, a mailbox named like Junk or Trash is reported instead of read.
 void read_mail(std::span<const std::string> paths, const std::function<void(MailItem)>& take);
+
+/// Throws if one of `paths` does not exist. Returns, for each, whether it is a folder.
+std::vector<bool> require_mail_paths(std::span<const std::string> paths);
 
 /// The message in an open file, decompressed. Does not close the file.
 MailItem read_message_file(int descriptor, std::string path);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/text/ascii.hpp"
+
 namespace thresher {
 
 Verdict decide(double score, const Thresholds& thresholds) {
@@ -20,6 +22,13 @@ std::string_view name_of(Label label) {
 std::string_view name_of(Verdict verdict) {
   if (verdict == Verdict::unsure) return "unsure";
   return verdict == Verdict::spam ? "spam" : "ham";
+}
+
+std::optional<Verdict> verdict_named(std::string_view name) {
+  for (const Verdict verdict : {Verdict::ham, Verdict::unsure, Verdict::spam}) {
+    if (ascii::equals(name, name_of(verdict))) return verdict;
+  }
+  return std::nullopt;
 }
 
 }  // namespace thresher

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 namespace thresher {
@@ -20,5 +21,7 @@ double probability_of(double score);
 
 std::string_view name_of(Label label);
 std::string_view name_of(Verdict verdict);
+/// In any letter case.
+std::optional<Verdict> verdict_named(std::string_view name);
 
 }  // namespace thresher

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "config/feedback_settings.hpp"
+#include "config/milter_settings.hpp"
+#include "config/web_settings.hpp"
+#include "core/classify/verdict.hpp"
+#include "core/feedback/identity.hpp"
+#include "core/time.hpp"
+
+namespace thresher {
+
+inline constexpr std::string_view kDefaultConfigFile = "/etc/thresher/thresher.yaml";
+inline constexpr std::string_view kDefaultStateFolder = "/var/lib/thresher";
+
+struct Settings {
+  std::string database = std::string(kDefaultStateFolder) + "/thresher.db";
+  std::string state_folder;
+  std::int64_t size_budget = std::int64_t{2} << 30;
+  Classifier classifier = Classifier::perceptron;
+  Thresholds thresholds;
+  std::string authserv_id;
+  Duration keep_history = std::chrono::days(14);
+  std::string aliases_file;
+  MilterSettings milter;
+  FeedbackSettings feedback;
+  WebSettings web;
+
+  // The rest is not set by a key.
+  std::string file;  ///< Where these were read from. Empty if there was no file.
+  Identities identities;
+};
+
+/// The path of one of this host's own files, such as "control.sock". They lie beside an SQLite
+/// database, named after it, unless `state_folder` is set.
+std::string state_file(const Settings& settings, std::string_view name);
+
+}  // namespace thresher

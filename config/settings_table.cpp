@@ -1,0 +1,38 @@
+#include "config/settings_table.hpp"
+
+#include <algorithm>
+
+namespace thresher {
+
+std::vector<Setting> settings_table(Settings& settings) {
+  std::vector<Setting> table{
+      as_path(text_setting("database", settings.database, "An SQLite file, or a postgresql:// URL.")),
+      as_path(text_setting("state_folder", settings.state_folder,
+                           "Where this host keeps its control socket and other files of its own. Unless set: "
+                           "beside an SQLite database, or else /var/lib/thresher.")),
+      size_setting("size_budget", settings.size_budget,
+                   "The most that the database may take. Past it, old history and old, rare features go."),
+      choice_setting("classifier", settings.classifier, {"perceptron", "bayes"},
+                     "Naive Bayes with a perceptron on top, or naive Bayes alone."),
+      odds_setting("thresholds.bad", settings.thresholds.bad,
+                   "Mail is spam when it is this many times likelier to be spam than not."),
+      odds_setting("thresholds.good", settings.thresholds.good,
+                   "Mail is ham when it is this many times likelier to be good than spam. Mail between the "
+                   "thresholds is unsure, and is delivered normally."),
+      text_setting(
+          "authserv_id", settings.authserv_id,
+          "The name that your own server writes in Authentication-Results. Only those results count; "
+          "unless set, none do."),
+      duration_setting("history.keep", settings.keep_history,
+                       "How long each scanned message's sender, subject, verdict and features are kept, for "
+                       "`history` and for learning by id."),
+      as_path(text_setting("users.aliases", settings.aliases_file,
+                           "A file that maps addresses to the users whose mail they receive."))};
+  for (const auto& part :
+       {settings_table(settings.milter), settings_table(settings.feedback), settings_table(settings.web)}) {
+    std::ranges::copy(part, std::back_inserter(table));
+  }
+  return table;
+}
+
+}  // namespace thresher

@@ -1,0 +1,9 @@
+#include "config/web_settings.hpp"
+
+namespace thresher {
+
+std::vector<Setting> settings_table(WebSettings& /*web*/) {
+  return {};
+}
+
+}  // namespace thresher
