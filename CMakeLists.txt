@@ -46,6 +46,9 @@ thresher_layer(cli USES daemon)
 thresher_list_files(cli/verbs verbs.inc)
 thresher_list_files(storage/tables tables.inc)
 
+set_property(TARGET thresher_cli thresher_daemon APPEND PROPERTY
+             COMPILE_DEFINITIONS THRESHER_VERSION="${PROJECT_VERSION}")
+
 add_executable(thresher main.cpp)
 target_link_libraries(thresher PRIVATE thresher_cli)
 

@@ -1,0 +1,122 @@
+#include "cli/run.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+
+#include "cli/help.hpp"
+#include "cli/output.hpp"
+#include "config/spelling.hpp"
+#include "core/error.hpp"
+#include "core/location.hpp"
+
+namespace thresher {
+namespace {
+
+const Command& command_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Command& command : all_commands()) {
+    if (command.name == name) return command;
+    names.emplace_back(command.name);
+  }
+  const auto meant = likely_meant(name, names);
+  throw Error(Fault::usage, "there is no command \"" + shown_location(name) + "\"; " +
+                                (meant ? "did you mean " + *meant + "?" : "`thresher --help` lists them"));
+}
+
+// Nothing if the user asked for help.
+std::optional<Invocation> parse_options(const Command& command, std::vector<std::string> arguments) {
+  CLI::App parser;
+  std::vector<std::pair<std::string_view, CLI::Option*>> declared;
+  for (const auto* options : {&command.options, &common_options()}) {
+    for (const Option& option : *options) {
+      const std::string name(option.name);
+      CLI::Option* added = option.takes == Option::Takes::nothing
+                               ? parser.add_flag(name)->disable_flag_override()
+                               : parser.add_option(name)->expected(1);
+      if (option.takes >= Option::Takes::many) {
+        added->expected(option.takes == Option::Takes::any ? 0 : 1, -1)->allow_extra_args();
+      }
+      declared.emplace_back(option.name, added->required(option.required));
+    }
+  }
+  const auto urls = [&] {
+    std::vector<std::string> found;
+    std::ranges::copy_if(arguments, std::back_inserter(found),
+                         [](const std::string& text) { return text.find("://") != std::string::npos; });
+    return found;
+  }();
+  const bool has_true = std::ranges::find(arguments, "true") != arguments.end();
+  try {
+    std::ranges::reverse(arguments);
+    parser.parse(arguments);
+  } catch (const CLI::CallForHelp&) {
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    std::string cause = error.what();
+    for (const std::string& url : urls) {  // It may hold a password.
+      if (const auto at = cause.find(url); at != std::string::npos)
+        cause.replace(at, url.size(), shown_location(url));
+    }
+    throw Error(Fault::usage, cause + "\nusage: " + synopsis_of(command));
+  }
+  Invocation::Values values;
+  for (const auto& [name, option] : declared) {
+    if (option->count() == 0) continue;
+    auto& given = values[std::string(name)] = option->results();
+    // CLI11 puts "true" where an option that may stand alone does so.
+    if (option->get_expected_min() == 0 && !has_true) std::erase(given, "true");
+  }
+  return Invocation(std::move(values));
+}
+
+// The common options may also stand before the verb.
+std::vector<std::string>::iterator find_verb(std::vector<std::string>& arguments) {
+  auto at = arguments.begin();
+  while (at != arguments.end()) {
+    const auto& common = common_options();
+    const auto name = at->substr(0, at->find('='));
+    if (std::ranges::find(common, name, &Option::name) == common.end()) break;
+    at += name == *at && at + 1 != arguments.end() ? 2 : 1;
+  }
+  return at;
+}
+
+int dispatch(std::vector<std::string> arguments) {
+  const auto place = find_verb(arguments);
+  if (place == arguments.end()) throw Error(Fault::usage, "name a command; `thresher --help` lists them");
+  const std::string verb = *place;
+  arguments.erase(place);
+  if (verb == "--version") {
+    print_text("thresher " THRESHER_VERSION "\n");
+  } else if (verb == "--help" || verb == "-h" || verb == "help") {
+    print_text(arguments.empty() ? general_help() : help_for(command_named(arguments[0])));
+  } else {
+    const Command& command = command_named(verb);
+    if (const auto invocation = parse_options(command, std::move(arguments))) return command.run(*invocation);
+    print_text(help_for(command));
+  }
+  return 0;
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> arguments) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
+  try {
+    const int code = dispatch(std::move(arguments));
+    flush_output();
+    return code;
+  } catch (const Error& error) {
+    print_problem(error.what());
+    return static_cast<int>(error.fault());
+  } catch (const std::exception& error) {
+    print_problem(error.what());
+    return static_cast<int>(Fault::internal);
+  }
+}
+
+}  // namespace thresher

@@ -9,6 +9,7 @@ namespace thresher {
 enum class Access {
   existing,  ///< A database that is not there is an error.
   create,
+  archive,  ///< Creates a copy that is written once, and can then be read from a read-only place.
 };
 
 enum class Mode {
@@ -27,13 +28,16 @@ class Backend {
   virtual void commit() = 0;
   virtual void rollback() noexcept = 0;
 
+  /// See `Transaction::claim_maintenance`.
+  virtual bool claim_maintenance() = 0;
+
   /// Runs `sql` `runs` times, each with its share of `values`.
   virtual void run(std::string_view sql, std::span<const Value> values, std::size_t runs,
                    const RowHandler& on_row) = 0;
 
   virtual std::vector<std::string> table_names() = 0;
-  /// Readies an empty database for its first write.
-  virtual void prepare_new() {}
+  /// Readies a database that is empty, or known to be ours, for writing beside readers.
+  virtual void prepare_for_writing() {}
   virtual std::string_view type_name(ColumnType type) const = 0;
 
   /// False once the connection is lost, or the file is removed or replaced.

@@ -45,4 +45,11 @@ bool create_private_file(const std::filesystem::path& path) {
   return true;
 }
 
+void flush_to_disk(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int error = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
+  if (descriptor >= 0) close(descriptor);
+  if (error != 0) throw system_failure("cannot write " + path.string(), error);
+}
+
 }  // namespace thresher

@@ -9,4 +9,7 @@ namespace thresher {
 /// running as that user can write it.
 bool create_private_file(const std::filesystem::path& path);
 
+/// Waits until a file's content, or a folder's list of names, is on disk.
+void flush_to_disk(const std::filesystem::path& path);
+
 }  // namespace thresher

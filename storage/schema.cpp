@@ -36,7 +36,6 @@ void create_table(Transaction& transaction, const Table& table) {
 }
 
 void create_schema(Backend& backend) {
-  backend.prepare_new();
   Transaction transaction(backend, Mode::write);
   if (!backend.table_names().empty()) return;  // Another process came first.
   create_table(transaction, kVersionTable);
@@ -72,9 +71,10 @@ void require_known_versions(std::int64_t schema, std::int64_t features, const st
 void ensure_schema(Backend& backend, Access access, const std::string& name) {
   auto tables = backend.table_names();
   if (tables.empty()) {
-    if (access != Access::create) {
+    if (access == Access::existing) {
       throw Error(Fault::no_input, name + " is empty: `thresher train` or `thresher serve` sets it up");
     }
+    if (access == Access::create) backend.prepare_for_writing();
     create_schema(backend);
     tables = backend.table_names();
   }
@@ -84,6 +84,8 @@ void ensure_schema(Backend& backend, Access access, const std::string& name) {
   Transaction transaction(backend, Mode::read);
   require_known_versions(transaction.integer("SELECT schema_version FROM thresher"),
                          transaction.integer("SELECT feature_version FROM thresher"), name);
+  transaction.commit();
+  if (access == Access::create) backend.prepare_for_writing();  // It may be a backup, copied into place.
 }
 
 }  // namespace thresher

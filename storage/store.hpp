@@ -24,6 +24,10 @@ class Transaction {
   /// The first column of a one-row result; zero if there is no row, or it is NULL.
   std::int64_t integer(std::string_view sql, std::initializer_list<Value> values = {});
 
+  /// Pruning, retraining and restoring rewrite what is stored, so one transaction at a time, across all
+  /// hosts, may do so. Claims that right until this one ends. False if another has it.
+  bool claim_maintenance() { return backend_.claim_maintenance(); }
+
   Backend& backend() { return backend_; }
 
  private:
@@ -42,7 +46,11 @@ class Store {
   Transaction write() { return {backend(), Mode::write}; }
   Transaction append() { return {backend(), Mode::append}; }
 
+  std::int64_t used_bytes() { return backend().used_bytes(); }
   void release_space() { backend().release_space(); }
+
+  /// From now on, a database that is not there is an error.
+  void require_existing() { access_ = Access::existing; }
 
   const std::string& location() const { return location_; }
 

@@ -86,6 +86,13 @@ class Postgres final : public Backend {
     }
   }
 
+  bool claim_maintenance() override {
+    bool claimed = false;
+    run("SELECT pg_try_advisory_xact_lock(hashtext('thresher maintenance'), hashtext(current_schema()))", {},
+        1, [&](const Row& row) { claimed = row.integer(0) != 0; });
+    return claimed;
+  }
+
   void run(std::string_view sql, std::span<const Value> values, std::size_t runs,
            const RowHandler& on_row) override {
     if (!connection_) throw Error(Fault::unavailable, name_ + ": the connection is lost");

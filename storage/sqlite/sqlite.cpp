@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
+#include <cstdio>
 #include <map>
 #include <system_error>
 #include <thread>
@@ -22,6 +25,7 @@ constexpr auto kLockPoll = 2ms;
 constexpr auto kLockPatience = 20s;
 
 struct SqliteRelease {
+  void operator()(std::FILE* file) const { std::fclose(file); }
   void operator()(sqlite3* database) const { sqlite3_close(database); }
   void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 };
@@ -93,9 +97,24 @@ class Sqlite final : public Backend {
     execute("BEGIN IMMEDIATE");
   }
 
-  void commit() override { execute("COMMIT"); }
+  void commit() override {
+    execute("COMMIT");
+    maintenance_.reset();
+  }
 
-  void rollback() noexcept override { sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+  void rollback() noexcept override {
+    sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    maintenance_.reset();
+  }
+
+  // A file of its own: closing a second descriptor of the database would drop SQLite's locks on it.
+  bool claim_maintenance() override {
+    const std::string path = std::string(sqlite3_db_filename(database_.get(), "main")) + ".lock";
+    create_private_file(path);
+    maintenance_.reset(std::fopen(path.c_str(), "re"));
+    if (!maintenance_) throw system_failure("cannot open " + path, errno);
+    return flock(fileno(maintenance_.get()), LOCK_EX | LOCK_NB) == 0;
+  }
 
   void run(std::string_view sql, std::span<const Value> values, std::size_t runs,
            const RowHandler& on_row) override {
@@ -118,7 +137,8 @@ class Sqlite final : public Backend {
     return texts("SELECT name FROM sqlite_schema WHERE type = 'table'");
   }
 
-  void prepare_new() override {
+  void prepare_for_writing() override {
+    if (texts("PRAGMA journal_mode").at(0) == "wal") return;
     // Changing the journal mode fails at once, without the busy handler, if another process does so too.
     const char* sql = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
     int status = SQLITE_BUSY;
@@ -197,6 +217,9 @@ class Sqlite final : public Backend {
         throw Error(Fault::bad_data, path_ + " is not a Thresher database, or its start is damaged");
       case SQLITE_CORRUPT:
         throw failure(Fault::bad_data, "; move it away, then `thresher restore` a backup or train again");
+      case SQLITE_CONSTRAINT:
+      case SQLITE_MISMATCH:
+        throw failure(Fault::bad_data, "");
       case SQLITE_BUSY:
       case SQLITE_LOCKED:
         throw failure(Fault::try_again, " by another process");
@@ -214,6 +237,7 @@ class Sqlite final : public Backend {
 
   std::string path_;
   bool failed_ = false;
+  std::unique_ptr<std::FILE, SqliteRelease> maintenance_;
   std::unique_ptr<sqlite3, SqliteRelease> database_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, SqliteRelease>, std::less<>> statements_;
 };
@@ -221,7 +245,7 @@ class Sqlite final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> open_sqlite(const std::string& path, Access access) {
-  if (access == Access::create) create_private_file(path);
+  if (access != Access::existing) create_private_file(path);
   if (::access(path.c_str(), R_OK) != 0) {
     if (errno != ENOENT) throw system_failure("cannot open the database " + path, errno);
     throw Error(Fault::no_input, "there is no database at " + path + ": `thresher train` creates one");

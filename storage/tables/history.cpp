@@ -6,6 +6,7 @@
 #include <charconv>
 #include <limits>
 
+#include "core/text/ascii.hpp"
 #include "storage/tables/lessons.hpp"
 
 namespace thresher {
@@ -67,7 +68,7 @@ std::string containing(std::string_view text) {
   std::string pattern = "%";
   for (const char c : text) {
     if (c == '%' || c == '_' || c == '!') pattern += '!';
-    pattern += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    pattern += ascii::lower(c);
   }
   return pattern + "%";
 }
@@ -140,6 +141,15 @@ std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQu
 
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label) {
   transaction.run("UPDATE history SET label = $2 WHERE id = $1", {id, label ? Value(*label) : Value()});
+}
+
+HistorySize history_size(Transaction& transaction) {
+  constexpr std::int64_t kBesideFeatures = 600;
+  const auto rows = transaction.integer("SELECT COUNT(*) FROM history");
+  const auto features = transaction.integer(
+      "SELECT CAST(AVG(length(features)) AS BIGINT) FROM "
+      "(SELECT features FROM history_features ORDER BY id DESC LIMIT 200) AS newest");
+  return {rows, rows * (features + kBesideFeatures)};
 }
 
 std::int64_t delete_history(Transaction& transaction, Time end, std::int64_t most) {

@@ -51,6 +51,13 @@ std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQu
 
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label);
 
+struct HistorySize {
+  std::int64_t rows = 0;
+  std::int64_t bytes = 0;  ///< Estimated from the newest rows.
+};
+
+HistorySize history_size(Transaction& transaction);
+
 /// Deletes up to `most` of the oldest records from before `end`. Returns how many.
 std::int64_t delete_history(Transaction& transaction, Time end, std::int64_t most);
 

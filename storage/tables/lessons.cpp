@@ -10,10 +10,12 @@ namespace thresher {
 namespace {
 
 std::string select_lessons(std::string_view rest) {
-  return "SELECT number, digest, owner, label, time, note, features FROM lessons " + std::string(rest);
+  return "SELECT number, digest, owner, label, time, note, features "
+         "FROM lessons JOIN lesson_features USING (number) " +
+         std::string(rest);
 }
 
-Lesson lesson_from(const Row& row) {
+Lesson lesson_in(const Row& row) {
   return {.digest = digest_from(row.bytes(1)),
           .time = Time(Duration(row.integer(4))),
           .example = {.user = std::string(row.bytes(2)),
@@ -26,7 +28,7 @@ Lesson lesson_from(const Row& row) {
 std::vector<Lesson> lessons_where(Transaction& transaction, std::string_view condition, const Batch& batch) {
   std::vector<Lesson> lessons;
   transaction.run_each(select_lessons(condition), batch,
-                       [&](const Row& row) { lessons.push_back(lesson_from(row)); });
+                       [&](const Row& row) { lessons.push_back(lesson_in(row)); });
   return lessons;
 }
 
@@ -38,16 +40,19 @@ RowHandler key_collector(std::vector<LessonKey>& keys) {
 
 std::vector<Table> lessons_tables() {
   using enum ColumnType;
+  // Features lie apart, so that listing lessons and rewriting their notes touch few pages.
   return {{.name = "lessons",
            .columns = {{"number", integer},
                        {"digest", blob},
                        {"owner", text},
                        {"label", integer},
                        {"time", integer},
-                       {"note", blob},
-                       {"features", blob}},
+                       {"note", blob}},
            .primary_key = "number",
-           .indexes = {"label, digest, owner"}}};
+           .indexes = {"label, digest, owner"}},
+          {.name = "lesson_features",
+           .columns = {{"number", integer}, {"features", blob}},
+           .primary_key = "number"}};
 }
 
 Blob blob_of(const Digest& digest) {
@@ -97,39 +102,41 @@ std::vector<LessonListing> list_lessons(Transaction& transaction) {
 }
 
 void for_each_lesson(Transaction& transaction, const std::function<void(Lesson)>& visit) {
-  transaction.run(select_lessons("ORDER BY number"), {}, [&](const Row& row) { visit(lesson_from(row)); });
+  transaction.run(select_lessons("ORDER BY number"), {}, [&](const Row& row) { visit(lesson_in(row)); });
 }
 
 void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons, std::int64_t version) {
   assert(lessons.size() <= kMostLessonsAtOnce);
   LessonNumber number = version * static_cast<LessonNumber>(kMostLessonsAtOnce);
-  Batch batch;
+  Batch rows;
+  Batch features;
   for (const auto& [digest, time, example, unset] : lessons) {
-    batch.add({number++, blob_of(digest), example.user, example.label, seconds_of(time), Blob{example.note},
-               Blob{batch.keep(encode_features(example.features))}});
+    rows.add({number, blob_of(digest), example.user, example.label, seconds_of(time), Blob{example.note}});
+    features.add({number++, Blob{features.keep(encode_features(example.features))}});
   }
-  transaction.run_each("INSERT INTO lessons VALUES ($1, $2, $3, $4, $5, $6, $7)", batch);
+  transaction.run_each("INSERT INTO lessons VALUES ($1, $2, $3, $4, $5, $6)", rows);
+  transaction.run_each("INSERT INTO lesson_features VALUES ($1, $2)", features);
 }
 
-void rewrite_lessons(Transaction& transaction, std::span<const Lesson> lessons) {
-  Batch batch;
-  for (const Lesson& lesson : lessons) {
-    batch.add({lesson.number, Blob{lesson.example.note},
-               Blob{batch.keep(encode_features(lesson.example.features))}});
-  }
-  transaction.run_each("UPDATE lessons SET note = $2, features = $3 WHERE number = $1", batch);
-}
-
-void rewrite_notes(Transaction& transaction, std::span<const std::pair<LessonNumber, std::string>> notes) {
+void rewrite_notes(Transaction& transaction, const std::map<LessonNumber, std::string>& notes) {
   Batch batch;
   for (const auto& [number, note] : notes) batch.add({number, Blob{note}});
-  transaction.run_each("UPDATE lessons SET note = $2 WHERE number = $1", batch);
+  transaction.run_each("UPDATE lessons SET note = $2 WHERE number = $1 AND note <> $2", batch);
+}
+
+void rewrite_features(Transaction& transaction, std::span<const Lesson> lessons) {
+  Batch batch;
+  for (const Lesson& lesson : lessons) {
+    batch.add({lesson.number, Blob{batch.keep(encode_features(lesson.example.features))}});
+  }
+  transaction.run_each("UPDATE lesson_features SET features = $2 WHERE number = $1", batch);
 }
 
 void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons) {
   Batch batch;
   for (const Lesson& lesson : lessons) batch.add({lesson.number});
   transaction.run_each("DELETE FROM lessons WHERE number = $1", batch);
+  transaction.run_each("DELETE FROM lesson_features WHERE number = $1", batch);
 }
 
 std::vector<Example> StoredLessons::sample(Label label, std::size_t count, std::uint64_t seed) {
@@ -141,7 +148,7 @@ std::vector<Example> StoredLessons::sample(Label label, std::size_t count, std::
     transaction_.run(select_lessons("WHERE label = $1 AND digest " + std::string(side) +
                                     " $2 ORDER BY digest, owner LIMIT $3"),
                      {label, Blob{bytes_of(start)}, count - examples.size()},
-                     [&](const Row& row) { examples.push_back(lesson_from(row).example); });
+                     [&](const Row& row) { examples.push_back(lesson_in(row).example); });
   }
   return examples;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <map>
 
 #include "core/classify/learner.hpp"
 #include "core/mail/digest.hpp"
@@ -50,10 +50,9 @@ void for_each_lesson(Transaction& transaction, const std::function<void(Lesson)>
 
 /// Numbers the lessons by `version`, the model version that learns them, so that no number is used twice.
 void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons, std::int64_t version);
-/// Stores new features and notes under the same numbers.
-void rewrite_lessons(Transaction& transaction, std::span<const Lesson> lessons);
-/// Stores new notes only.
-void rewrite_notes(Transaction& transaction, std::span<const std::pair<LessonNumber, std::string>> notes);
+/// Stores new features under the same numbers. Only for the holder of the maintenance claim.
+void rewrite_features(Transaction& transaction, std::span<const Lesson> lessons);
+void rewrite_notes(Transaction& transaction, const std::map<LessonNumber, std::string>& notes);
 void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons);
 
 /// The most lessons that one version can insert.

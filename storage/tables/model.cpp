@@ -21,7 +21,9 @@ std::int64_t checksum_of(std::string_view bytes, std::uint64_t seed) {
 }
 
 void require_intact(bool intact) {
-  if (!intact) throw Error(Fault::bad_data, "the stored model is damaged: `thresher retrain` rebuilds it");
+  if (!intact)
+    throw Error(Fault::bad_data,
+                "the stored model is damaged: `thresher retrain`, or else `thresher restore` a backup");
 }
 
 // Fills in all but the buckets, and returns how many entries those hold.
@@ -90,8 +92,17 @@ void create_model(Transaction& transaction) {
   write_model_head(transaction, {.key = HashKey{std::uniform_int_distribution<std::uint64_t>()(entropy)}}, 0);
 }
 
+std::int64_t model_version(Transaction& transaction) {
+  return transaction.integer("SELECT version FROM model");
+}
+
 HashKey hash_key(Transaction& transaction) {
   return HashKey(transaction.integer("SELECT hash_key FROM model"));
+}
+
+HashKey hash_key(Store& store) {
+  auto transaction = store.read();
+  return hash_key(transaction);
 }
 
 void require_key(Transaction& transaction, HashKey key) {
@@ -177,7 +188,7 @@ void StoredModel::write_next_version(std::span<const BucketNumber> buckets) {
 }
 
 std::optional<Model> newer_model(Transaction& transaction, const Model& known) {
-  const auto version = transaction.integer("SELECT version FROM model");
+  const auto version = model_version(transaction);
   const bool same_database = hash_key(transaction) == known.key;
   if (same_database && version == known.version) return std::nullopt;
 

@@ -11,7 +11,9 @@ namespace thresher {
 /// Writes an empty model with a new random key.
 void create_model(Transaction& transaction);
 
+std::int64_t model_version(Transaction& transaction);
 HashKey hash_key(Transaction& transaction);
+HashKey hash_key(Store& store);
 /// Throws unless hashes made with `key` still belong in this database; `restore` can change its key.
 void require_key(Transaction& transaction, HashKey key);
 

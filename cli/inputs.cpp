@@ -1,0 +1,44 @@
+#include "cli/inputs.hpp"
+
+#include "cli/output.hpp"
+#include "core/error.hpp"
+#include "core/text/printable.hpp"
+
+namespace thresher {
+
+void Inputs::for_each(std::span<const std::string> paths, const std::function<Finish(MailItem&)>& work) {
+  if (paths.empty()) return;
+  process_mail(paths, [&](MailItem& item) -> Finish {
+    if (item.problem.empty()) {
+      return [this, finish = work(item)] {
+        ++messages_;
+        finish();
+      };
+    }
+    return [this, note = printable("skipped " + item.path + ": " + item.problem)] {
+      ++skipped_;
+      print_problem(note);
+    };
+  });
+}
+
+void Inputs::report() const {
+  if (skipped_ == 0) return;
+  if (messages_ == 0) throw Error(Fault::bad_data, "found no mail; skipped " + counted(skipped_, "file"));
+  print_problem("skipped " + counted(skipped_, "file"));
+}
+
+std::string user_given(const Invocation& invocation, const Settings& settings) {
+  const auto given = invocation.value("--user");
+  if (!given) return {};
+  std::string user = settings.identities.user_of(*given);
+  if (user.empty()) throw Error(Fault::usage, "--user: the name is empty");
+  return user;
+}
+
+std::vector<std::string> users_given(const Invocation& invocation, const Settings& settings) {
+  if (!invocation.has("--user")) return {};
+  return {user_given(invocation, settings)};
+}
+
+}  // namespace thresher

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "service/batch.hpp"
+
+namespace thresher {
+
+/// Runs a command's work over mail, and names and counts the files that are not mail.
+class Inputs {
+ public:
+  /// Like `process_mail`, but `work` sees only mail.
+  void for_each(std::span<const std::string> paths, const std::function<Finish(MailItem&)>& work);
+
+  std::size_t messages() const { return messages_; }
+  std::size_t skipped() const { return skipped_; }
+
+  /// Says how many files were skipped. Throws if there were some and no mail at all.
+  void report() const;
+
+ private:
+  std::size_t messages_ = 0;
+  std::size_t skipped_ = 0;
+};
+
+/// The canonical name of --user. Empty, which is the admin, without that option.
+std::string user_given(const Invocation& invocation, const Settings& settings);
+/// The same as a list for `assess`: empty without that option.
+std::vector<std::string> users_given(const Invocation& invocation, const Settings& settings);
+
+}  // namespace thresher

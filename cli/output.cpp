@@ -1,0 +1,52 @@
+#include "cli/output.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "core/error.hpp"
+#include "core/text/printable.hpp"
+#include "service/json.hpp"
+
+namespace thresher {
+
+void print_text(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) {
+    throw system_failure("cannot write the output", errno);
+  }
+}
+
+void print_line(std::string_view line) {
+  print_text(printable(line) + '\n');
+}
+
+void print_json(const nlohmann::ordered_json& json) {
+  print_text(to_text(json) + '\n');
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0) throw system_failure("cannot write the output", errno);
+}
+
+void print_problem(std::string_view lines) {
+  std::fflush(stdout);
+  std::string text = isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "";  // Wipes a progress bar.
+  while (!lines.empty()) {
+    const auto line = lines.substr(0, lines.find('\n'));
+    text += "thresher: " + printable(line) + '\n';
+    lines.remove_prefix(std::min(lines.size(), line.size() + 1));
+  }
+  std::fputs(text.c_str(), stderr);
+}
+
+void print_totals(std::string_view done, const Totals& totals) {
+  print_line(fmt::format("{} {} spam and {} ham lessons.", done, totals.spam, totals.ham));
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace thresher

@@ -1,0 +1,34 @@
+#include "service/check.hpp"
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "core/error.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+int run_check(const Invocation& invocation) {
+  Store store(invocation.settings().database, Access::existing);
+  auto transaction = store.read();
+  const auto require_none = [](const std::vector<std::string>& faults, const std::string& advice) {
+    for (const std::string& fault : faults) print_problem(fault);
+    if (!faults.empty()) throw Error(Fault::bad_data, advice);
+  };
+  require_none(transaction.backend().damage(),
+               "the database is damaged: move it away, then `thresher restore` a backup");
+  require_none(check_counts(transaction), "`thresher retrain` rebuilds the counts from the lessons");
+  print_totals("All is well with", StoredModel(transaction).summary().totals);
+  return 0;
+}
+
+}  // namespace
+
+Command check_command() {
+  return {.name = "check",
+          .summary = "Verify the database, and its counts against the lessons",
+          .details = "Changes nothing, and works while the daemon runs. Exits 65 if it finds a fault.",
+          .examples = {{"check", "Check the live database."}, {"check --db backup.db", "Check a backup."}},
+          .run = run_check};
+}
+
+}  // namespace thresher

@@ -1,0 +1,62 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/inputs.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "core/text/printable.hpp"
+#include "service/json.hpp"
+#include "service/model_reader.hpp"
+
+namespace thresher {
+namespace {
+
+std::string verdict_line(const std::string& path, const Assessment& assessment) {
+  return fmt::format("{:6} {:.4f} {}\n", name_of(assessment.verdict), probability_of(assessment.score),
+                     printable(path));
+}
+
+int run_classify(const Invocation& invocation) {
+  const Settings settings = invocation.settings();
+  const auto users = users_given(invocation, settings);
+  const bool as_json = invocation.has("--json");
+  const ModelReader model(settings.database);
+  if (const auto missing = missing_training(model.summary()); !missing.empty()) {
+    print_problem("still learning: " + missing);
+  }
+  Inputs inputs;
+  {
+    Progress progress("Judging");
+    const bool lines_show_progress = isatty(STDOUT_FILENO) != 0;
+    inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
+      const Reading reading = read_message(item.bytes, model.key(), settings);
+      const Assessment assessment = assess(reading, model, model.summary(), settings, users);
+      return [&, line = as_json ? to_text(json_of(item.path, assessment)) + '\n'
+                                : verdict_line(item.path, assessment)] {
+        print_text(line);
+        if (!lines_show_progress) progress.advance();
+      };
+    });
+  }
+  inputs.report();
+  return 0;
+}
+
+}  // namespace
+
+Command classify_command() {
+  return {.name = "classify",
+          .summary = "Judge messages",
+          .details =
+              "Prints a line for each message, in input order: the verdict (spam, unsure or ham), the "
+              "probability of spam and the path. JSON adds the score, the natural log of the odds of spam. "
+              "Exits 0 whatever the verdicts.",
+          .options = {kUserOption, kJsonOption, kPathsOption},
+          .examples = {{"classify ~/Maildir", "Judge every message in a Maildir."},
+                       {"classify --json - < message.eml", "Judge standard input."}},
+          .run = run_classify};
+}
+
+}  // namespace thresher

@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "cli/inputs.hpp"
+#include "cli/output.hpp"
+#include "config/quantity.hpp"
+#include "core/error.hpp"
+#include "service/json.hpp"
+#include "service/learn.hpp"
+#include "service/model_reader.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::int64_t kReasonsExplained = 15;
+
+std::string odds_in_words(double score) {
+  const double odds = std::exp(std::abs(score));
+  const std::string times = odds > 1e6 ? "over a million" : fmt::format("{:.{}f}", odds, odds < 10 ? 1 : 0);
+  return fmt::format("{} times likelier to be {}", times,
+                     score > 0 ? "spam than good mail" : "good mail than spam");
+}
+
+void print_explanation(const std::string& name, const Assessment& assessment, const Thresholds& thresholds) {
+  print_line(fmt::format("{}: {} (probability {:.4f}, score {:.2f})", name, name_of(assessment.verdict),
+                         probability_of(assessment.score), assessment.score));
+  if (assessment.still_learning.empty()) {
+    print_line(fmt::format("It is {}; spam takes {} to 1, and ham {} to 1.", odds_in_words(assessment.score),
+                           thresholds.bad, thresholds.good));
+  } else {
+    print_line("Thresher is still learning: " + assessment.still_learning + ".");
+  }
+  for (const bool towards_spam : {assessment.score > 0, assessment.score <= 0}) {
+    bool first = true;
+    for (const auto& [feature, weight] : assessment.reasons) {
+      if ((weight > 0) != towards_spam) continue;
+      if (std::exchange(first, false)) print_line(towards_spam ? "Signs of spam:" : "Signs of good mail:");
+      print_line(fmt::format("  {:+6.2f}  {}", weight, feature));
+    }
+  }
+}
+
+void explain_scan(const Invocation& invocation, const Settings& settings) {
+  Store store(settings.database, Access::existing);
+  auto transaction = store.read();
+  const ScanRecord scan = require_scan(transaction, *invocation.value("--id"));
+  if (invocation.has("--json")) return print_json(json_of(scan));
+  print_line(fmt::format("{}, from {}: {}", format_moment(time_of(scan.id)), scan.sender, scan.subject));
+  print_explanation(to_string(scan.id),
+                    {.score = scan.score, .verdict = scan.verdict, .reasons = scan.reasons},
+                    settings.thresholds);
+}
+
+void explain_paths(const Invocation& invocation, const Settings& settings) {
+  const auto users = users_given(invocation, settings);
+  const auto top = invocation.count("--top", kReasonsExplained);
+  const ModelReader model(settings.database);
+  Inputs inputs;
+  inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
+    const Reading reading = read_message(item.bytes, model.key(), settings);
+    return [&, path = item.path, assessment = assess(reading, model, model.summary(), settings, users, top)] {
+      if (invocation.has("--json")) return print_json(json_of(path, assessment));
+      if (inputs.messages() > 1) print_line("");
+      print_explanation(path, assessment, settings.thresholds);
+    };
+  });
+  inputs.report();
+}
+
+int run_explain(const Invocation& invocation) {
+  if (invocation.has("--id") == invocation.has("PATH"))
+    throw Error(Fault::usage, "give either a PATH or --id");
+  (invocation.has("--id") ? explain_scan : explain_paths)(invocation, invocation.settings());
+  return 0;
+}
+
+}  // namespace
+
+Command explain_command() {
+  using enum Option::Takes;
+  return {.name = "explain",
+          .summary = "Show a verdict and the features that decided it",
+          .details =
+              "A file is judged by today's model. With --id, the verdict and reasons are those recorded when "
+              "the daemon scanned the message.",
+          .options = {kUserOption,
+                      {"--top", "N", one, "How many features to show for a file; 15 by default"},
+                      {"--id", "ID", one, "A message that the daemon scanned, by id or queue id"},
+                      kJsonOption,
+                      {"PATH", "", many, kPathsOption.help}},
+          .examples = {{"explain message.eml", "Show why a message gets its verdict."},
+                       {"explain --id 4Xk9Zp1cVbz9",
+                        "Show why the daemon marked the message with this queue id."}},
+          .run = run_explain};
+}
+
+}  // namespace thresher

@@ -1,0 +1,31 @@
+#include "service/retrain.hpp"
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+
+namespace thresher {
+namespace {
+
+int run_retrain(const Invocation& invocation) {
+  const Totals totals = [&] {
+    Progress progress("Retraining");
+    return retrain(invocation.settings().database,
+                   [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+  }();
+  print_totals("Rebuilt the model from", totals);
+  return 0;
+}
+
+}  // namespace
+
+Command retrain_command() {
+  return {.name = "retrain",
+          .summary = "Rebuild the model from the stored lessons",
+          .details =
+              "Needs no mail. The daemon goes on judging and learning, and switches to the new model in one "
+              "step. Forgotten lessons leave no trace in it.",
+          .examples = {{"retrain", "Rebuild the model, after `forget` for instance."}},
+          .run = run_retrain};
+}
+
+}  // namespace thresher

@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+
+#include "cli/inputs.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "core/error.hpp"
+#include "service/clock.hpp"
+#include "service/learn.hpp"
+#include "service/prune.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+LessonCounts train_by_id(const Invocation& invocation, Store& store, const std::string& user) {
+  const auto only = [&](std::string_view option, std::string_view other) {
+    return invocation.has(option) && invocation.values(option).empty() && !invocation.has(other);
+  };
+  if (!only("--spam", "--ham") && !only("--ham", "--spam")) {
+    throw Error(Fault::usage, "--id goes with one of --spam and --ham, without paths");
+  }
+  auto transaction = store.write();
+  std::vector<ScanRecord> scans;
+  for (const std::string& id : invocation.values("--id")) scans.push_back(require_scan(transaction, id));
+  const auto counts = learn_scans(transaction, std::move(scans),
+                                  invocation.has("--spam") ? Label::spam : Label::ham, user, now());
+  transaction.commit();
+  return counts;
+}
+
+LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Settings& settings,
+                            const std::string& user, Inputs& inputs) {
+  const HashKey key = hash_key(store);
+  LessonCounts counts;
+  std::vector<Lesson> lessons;
+  const auto save = [&] {
+    auto transaction = store.write();
+    counts += apply_lessons(transaction, key, std::exchange(lessons, {}));
+    transaction.commit();
+  };
+  Progress progress("Learning");
+  // Ham goes last, so that a message given as both ends up as ham.
+  for (const Label label : {Label::spam, Label::ham}) {
+    inputs.for_each(invocation.values(label == Label::spam ? "--spam" : "--ham"),
+                    [&](MailItem& item) -> Finish {
+                      return [&, lesson = lesson_from(read_message(item.bytes, key, settings), key, label,
+                                                      user, now())]() mutable {
+                        lessons.push_back(std::move(lesson));
+                        if (lessons.size() == kLessonsPerTransaction) save();
+                        progress.advance();
+                      };
+                    });
+  }
+  save();
+  return counts;
+}
+
+int run_train(const Invocation& invocation) {
+  const Settings settings = invocation.settings();
+  const std::string user = user_given(invocation, settings);
+  const bool by_id = invocation.has("--id");
+  if (!by_id) {
+    const auto lacks_paths = [&](auto option) {
+      return invocation.has(option) && invocation.values(option).empty();
+    };
+    if (lacks_paths("--spam") || lacks_paths("--ham") ||
+        (!invocation.has("--spam") && !invocation.has("--ham"))) {
+      throw Error(Fault::usage, "say what to learn: --spam PATH..., --ham PATH..., or --spam --id ID");
+    }
+    // A mistyped path stops the command before it has changed anything.
+    require_mail_paths(invocation.values("--spam"));
+    require_mail_paths(invocation.values("--ham"));
+  }
+  Store store(settings.database, by_id ? Access::existing : Access::create);
+  Inputs inputs;
+  const LessonCounts counts = by_id ? train_by_id(invocation, store, user)
+                                    : train_on_paths(invocation, store, settings, user, inputs);
+  inputs.report();
+  print_line(fmt::format("Learnt {}; {} relabelled, {} already known.", counted(counts.learnt, "new message"),
+                         counts.relabelled, counts.known));
+  keep_within_budget(store, settings, now());
+  auto transaction = store.read();
+  const std::string missing = missing_training(StoredModel(transaction).summary());
+  if (!missing.empty()) print_line("Thresher is still learning: " + missing + ".");
+  return 0;
+}
+
+}  // namespace
+
+Command train_command() {
+  using enum Option::Takes;
+  return {
+      .name = "train",
+      .summary = "Learn from spam and good mail",
+      .details =
+          "Creates the database if there is none. Learning a message again changes nothing, and learning it "
+          "with the other label moves it. A running daemon uses the lessons within a second.",
+      .options = {{"--spam", "PATH", any,
+                   "Learn these as spam: message files, mboxes, Maildirs, folders, or -"},
+                  {"--ham", "PATH", any, "Learn these as good mail"},
+                  {"--id", "ID", many, "Learn messages that the daemon scanned, by id or queue id"},
+                  {"--user", "USER", one, "Learn as this user, for whose own mail the lessons weigh more"}},
+      .examples = {{"train --spam ~/Maildir/.Junk --ham ~/Maildir",
+                    "Learn from a Maildir and its Junk folder."},
+                   {"train --spam --id 4Xk9Zp1cVbz9", "Correct a miss by its queue id."}},
+      .run = run_train};
+}
+
+}  // namespace thresher

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "config/settings.hpp"
+#include "core/classify/judge.hpp"
+#include "core/features/extract.hpp"
+#include "core/mail/message.hpp"
+#include "storage/tables/history.hpp"
+
+namespace thresher {
+
+/// A message, parsed and taken apart. The milter, the CLI and the web API all start here.
+struct Reading {
+  Message message;
+  Extraction extraction;
+};
+
+Reading read_message(std::string_view bytes, HashKey key, const Settings& settings,
+                     std::string_view client_address = {});
+
+struct Assessment {
+  double score = 0;
+  Verdict verdict = Verdict::unsure;
+  std::string still_learning;  ///< What the training lacks, if that is why the verdict is unsure.
+  std::vector<NamedReason> reasons;
+};
+
+/// Judges a message for these canonical users, and names up to `reasons` of the deciding features.
+/// The GTUBE test message is always spam.
+Assessment assess(const Reading& reading, const EntrySource& entries, const Summary& summary,
+                  const Settings& settings, std::span<const std::string> users = {}, std::size_t reasons = 0);
+
+}  // namespace thresher

@@ -1,0 +1,50 @@
+#include "service/check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "storage/tables/lessons.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+
+std::vector<std::string> check_counts(Transaction& transaction) {
+  StoredModel stored(transaction);
+  const Model& model = stored.whole();
+  // Each lesson is taken off its counts, and nothing may be left.
+  std::vector<Bucket> left;
+  for (BucketNumber number = 0; number < model.table.bucket_count(); ++number) {
+    const auto bucket = model.table.bucket(number);
+    left.emplace_back(bucket.begin(), bucket.end());
+  }
+  Totals lessons;
+  std::size_t wrong = 0;
+  for_each_lesson(transaction, [&](const Lesson& lesson) {
+    const bool is_spam = lesson.example.label == Label::spam;
+    ++(is_spam ? lessons.spam : lessons.ham);
+    for (const FeatureId id : counted_ids(lesson.example)) {
+      Bucket& bucket = left[model.table.bucket_of(id)];
+      const auto entry = std::ranges::lower_bound(bucket, id, {}, &Entry::id);
+      if (entry == bucket.end() || entry->id != id) {
+        ++wrong;
+      } else {
+        --(is_spam ? entry->spam : entry->ham);
+      }
+    }
+  });
+  for (const Bucket& bucket : left) {
+    wrong +=
+        std::ranges::count_if(bucket, [](const Entry& entry) { return entry.spam != 0 || entry.ham != 0; });
+  }
+
+  std::vector<std::string> faults;
+  if (const Totals& totals = model.summary.totals; totals != lessons) {
+    faults.push_back(fmt::format("the model has counted {} spam and {} ham, but the lessons are {} and {}",
+                                 totals.spam, totals.ham, lessons.spam, lessons.ham));
+  }
+  if (wrong > 0) faults.push_back(fmt::format("{} feature counts differ from the lessons", wrong));
+  return faults;
+}
+
+}  // namespace thresher

@@ -1,0 +1,61 @@
+#include "service/json.hpp"
+
+#include <array>
+#include <ctime>
+#include <nlohmann/json.hpp>
+
+namespace thresher {
+namespace {
+
+Json json_of_reasons(std::span<const NamedReason> reasons) {
+  Json list = Json::array();
+  for (const auto& [feature, weight] : reasons) list.push_back({{"feature", feature}, {"weight", weight}});
+  return list;
+}
+
+}  // namespace
+
+std::string to_text(const Json& json) {
+  return json.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+std::string iso_time(Time time) {
+  const std::time_t seconds = time.time_since_epoch().count();
+  std::tm parts{};
+  gmtime_r(&seconds, &parts);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+}
+
+Json json_of(const Assessment& assessment) {
+  Json json;
+  json["verdict"] = name_of(assessment.verdict);
+  json["score"] = assessment.score;
+  json["probability"] = probability_of(assessment.score);
+  if (!assessment.still_learning.empty()) json["still_learning"] = assessment.still_learning;
+  if (!assessment.reasons.empty()) json["reasons"] = json_of_reasons(assessment.reasons);
+  return json;
+}
+
+Json json_of(const std::string& path, const Assessment& assessment) {
+  Json json;
+  json["path"] = path;
+  json.update(json_of(assessment));
+  return json;
+}
+
+Json json_of(const ScanRecord& record) {
+  Json json;
+  json["id"] = to_string(record.id);
+  json["time"] = iso_time(time_of(record.id));
+  json["queue_id"] = record.queue_id;
+  json["sender"] = record.sender;
+  json["recipients"] = record.recipients;
+  json["subject"] = record.subject;
+  json.update(json_of(Assessment{.score = record.score, .verdict = record.verdict}));
+  json["label"] = record.label ? Json(name_of(*record.label)) : Json();
+  json["reasons"] = json_of_reasons(record.reasons);
+  return json;
+}
+
+}  // namespace thresher

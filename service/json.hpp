@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+#include "service/assess.hpp"
+
+namespace thresher {
+
+/// The JSON that the CLI and the web API share. Include <nlohmann/json.hpp> to look inside.
+using Json = nlohmann::ordered_json;
+
+/// One line of ASCII, so that it is safe for a terminal too. Invalid UTF-8 is replaced.
+std::string to_text(const Json& json);
+
+/// "2027-01-31T18:05:00Z".
+std::string iso_time(Time time);
+
+Json json_of(const Assessment& assessment);
+Json json_of(const std::string& path, const Assessment& assessment);
+Json json_of(const ScanRecord& record);
+
+}  // namespace thresher

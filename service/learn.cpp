@@ -1,0 +1,145 @@
+#include "service/learn.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "core/text/printable.hpp"
+#include "storage/tables/model.hpp"
+#include "storage/tables/tallies.hpp"
+
+namespace thresher {
+namespace {
+
+LessonKey key_of(const Lesson& lesson) {
+  return {lesson.digest, lesson.example.user};
+}
+
+void change_model(Transaction& transaction, std::vector<Lesson> added, std::vector<Lesson> removed) {
+  delete_lessons(transaction, removed);
+  StoredModel model(transaction);
+  StoredLessons pool(transaction);
+  auto examples = take_examples(added);
+  model.save(learn(model, model.summary(), examples, take_examples(removed), pool));
+  for (std::size_t i = 0; i < added.size(); ++i) added[i].example = std::move(examples[i]);
+  insert_lessons(transaction, added, model.version());
+}
+
+}  // namespace
+
+LessonCounts& LessonCounts::operator+=(const LessonCounts& other) {
+  learnt += other.learnt;
+  relabelled += other.relabelled;
+  known += other.known;
+  forgotten += other.forgotten;
+  return *this;
+}
+
+std::vector<Example> take_examples(std::vector<Lesson>& lessons) {
+  std::vector<Example> examples;
+  examples.reserve(lessons.size());
+  for (Lesson& lesson : lessons) examples.push_back(std::move(lesson.example));
+  return examples;
+}
+
+Lesson lesson_from(const Reading& reading, HashKey key, Label label, std::string user, Time time) {
+  return {.digest = digest_of(reading.message, key),
+          .time = time,
+          .example = {.user = std::move(user), .label = label, .features = reading.extraction.features}};
+}
+
+LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
+                           std::span<const LessonKey> unwanted) {
+  require_key(transaction, key);
+  // The last word on each lesson: where it stands in `wanted`, or nothing if it is to go.
+  std::map<LessonKey, std::optional<std::size_t>> wishes;
+  for (const LessonKey& lesson : unwanted) wishes[lesson];
+  for (std::size_t i = 0; i < wanted.size(); ++i) wishes[key_of(wanted[i])] = i;
+
+  std::vector<LessonKey> keys;
+  std::vector<bool> is_news(wanted.size());
+  for (const auto& [lesson, index] : wishes) {
+    keys.push_back(lesson);
+    if (index) is_news[*index] = true;
+  }
+
+  LessonCounts counts;
+  std::vector<Lesson> removed;
+  for (Lesson& stored : find_lessons(transaction, keys)) {
+    const auto index = wishes.at(key_of(stored));
+    if (index && wanted[*index].example.label == stored.example.label) {
+      is_news[*index] = false;
+    } else {
+      ++(index ? counts.relabelled : counts.forgotten);
+      removed.push_back(std::move(stored));
+    }
+  }
+  std::vector<Lesson> added;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    if (is_news[i]) added.push_back(std::move(wanted[i]));
+  }
+  counts.learnt = added.size() - counts.relabelled;
+  counts.known = wanted.size() - added.size();
+  if (!added.empty() || !removed.empty()) change_model(transaction, std::move(added), std::move(removed));
+  return counts;
+}
+
+LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted) {
+  LessonCounts counts;
+  for (const auto part : in_parts(unwanted)) {
+    auto transaction = store.write();
+    counts += apply_lessons(transaction, key, {}, part);
+    transaction.commit();
+  }
+  return counts;
+}
+
+void label_scans(Transaction& transaction, std::span<const ScanId> ids, std::optional<Label> label) {
+  std::vector<ScanId> distinct(ids.begin(), ids.end());
+  std::ranges::sort(distinct);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  Tallies changes;
+  for (const ScanRecord& scan : scans_numbered(transaction, distinct)) {
+    if (scan.label == label) continue;
+    --changes[tally_key(time_of(scan.id), scan.verdict, scan.score, scan.label)];
+    ++changes[tally_key(time_of(scan.id), scan.verdict, scan.score, label)];
+    set_history_label(transaction, scan.id, label);
+  }
+  add_tallies(transaction, changes);
+}
+
+LessonCounts learn_scans(Transaction& transaction, std::vector<ScanRecord> scans, Label label,
+                         const std::string& user, Time time) {
+  std::vector<Lesson> lessons;
+  std::vector<ScanId> ids;
+  for (ScanRecord& scan : scans) {
+    lessons.push_back({.digest = scan.digest,
+                       .time = time,
+                       .example = {.user = user, .label = label, .features = std::move(scan.features)}});
+    ids.push_back(scan.id);
+  }
+  const auto counts = apply_lessons(transaction, hash_key(transaction), std::move(lessons));
+  label_scans(transaction, ids, label);
+  return counts;
+}
+
+ScanRecord require_scan(Transaction& transaction, const std::string& id) {
+  auto scans = find_scans(transaction, printable(id));
+  if (scans.empty()) {
+    throw Error(Fault::no_input,
+                fmt::format("history has no message with the id or queue id {}; it keeps messages "
+                            "for as long as history.keep says",
+                            id));
+  }
+  if (std::ranges::any_of(scans, [&](const ScanRecord& scan) { return scan.digest != scans[0].digest; })) {
+    throw Error(Fault::bad_data,
+                fmt::format("{0} messages had the queue id {1}; `thresher history {1}` shows the "
+                            "id of each",
+                            scans.size(), id));
+  }
+  return std::move(scans[0]);
+}
+
+}  // namespace thresher

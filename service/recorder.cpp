@@ -1,0 +1,78 @@
+#include "service/recorder.hpp"
+
+#include <algorithm>
+
+#include "service/log.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::chrono::milliseconds kRecordPause{100};
+constexpr std::size_t kMostBacklogBytes = 64 << 20;
+
+TallyKey tally_key_of(const ScanRecord& record) {
+  return tally_key(time_of(record.id), record.verdict, record.score, std::nullopt);
+}
+
+std::size_t bytes_held_by(const ScanRecord& record) {
+  constexpr std::size_t kAllowanceForShortText = 1024;
+  return kAllowanceForShortText + record.recipients.size() +
+         record.features.ids.capacity() * sizeof(FeatureId);
+}
+
+}  // namespace
+
+Recorder::Recorder(const std::string& database) : store_(database, Access::existing) {
+  writer_.emplace("saving history", kRecordPause, [this] { write_backlog(); });
+}
+
+Recorder::~Recorder() {
+  writer_.reset();
+  try {
+    write_backlog();
+    write_backlog();  // The first call may only have finished an earlier attempt.
+  } catch (const std::exception& error) {
+    log(Level::error, std::string("the latest history is not saved: ") + error.what());
+  }
+}
+
+void Recorder::record(ScanRecord record, HashKey key) {
+  waiting_.with([&](Backlog& backlog) {
+    if (backlog.key != key) backlog = {.key = key, .tallies = std::move(backlog.tallies)};
+    if (backlog.bytes >= kMostBacklogBytes) {
+      ++backlog.tallies[tally_key_of(record)];
+      ++dropped_;
+      return;
+    }
+    backlog.bytes += bytes_held_by(record);
+    backlog.records.push_back(std::move(record));
+  });
+}
+
+void Recorder::tally(const TallyKey& scan) {
+  waiting_.with([&](Backlog& backlog) { ++backlog.tallies[scan]; });
+}
+
+void Recorder::write_backlog() {
+  const auto nothing_to_write = [this] { return writing_.records.empty() && writing_.tallies.empty(); };
+  if (nothing_to_write()) writing_ = waiting_.exchange({});
+  if (nothing_to_write()) return;
+
+  auto transaction = store_.append();
+  Tallies tallies = writing_.tallies;
+  // After a restore from elsewhere, these hashes would mean nothing.
+  if (hash_key(transaction) == writing_.key) {
+    std::ranges::sort(writing_.records, {}, &ScanRecord::id);
+    // A commit can succeed without our hearing of it, so only new rows are counted.
+    const auto inserted = insert_history(transaction, writing_.records);
+    for (const ScanRecord& record : writing_.records) {
+      if (std::ranges::binary_search(inserted, record.id)) ++tallies[tally_key_of(record)];
+    }
+  }
+  add_tallies(transaction, tallies);
+  transaction.commit();
+  writing_ = {};
+}
+
+}  // namespace thresher
