@@ -49,7 +49,6 @@ std::optional<Invocation> parse_options(const Command& command, std::vector<std:
                          [](const std::string& text) { return text.find("://") != std::string::npos; });
     return found;
   }();
-  const bool has_true = std::ranges::find(arguments, "true") != arguments.end();
   try {
     std::ranges::reverse(arguments);
     parser.parse(arguments);
@@ -67,8 +66,7 @@ std::optional<Invocation> parse_options(const Command& command, std::vector<std:
   for (const auto& [name, option] : declared) {
     if (option->count() == 0) continue;
     auto& given = values[std::string(name)] = option->results();
-    // CLI11 puts "true" where an option that may stand alone does so.
-    if (option->get_expected_min() == 0 && !has_true) std::erase(given, "true");
+    if (option->get_expected_min() == 0) std::erase(given, "");  // CLI11's mark for "no value".
   }
   return Invocation(std::move(values));
 }
