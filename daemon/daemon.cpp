@@ -1,0 +1,116 @@
+#include "daemon/daemon.hpp"
+
+#include <unistd.h>
+
+#include <mutex>
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "daemon/component.hpp"
+#include "daemon/control.hpp"
+#include "daemon/maintenance.hpp"
+#include "daemon/signals.hpp"
+#include "daemon/systemd.hpp"
+#include "service/clock.hpp"
+#include "service/log.hpp"
+
+namespace thresher {
+namespace {
+
+using Components = std::vector<std::unique_ptr<Component>>;
+
+// They stop in the opposite order.
+void start_components(const DaemonContext& context, Components& components) {
+  components.push_back(std::make_unique<Maintenance>(context.filter));
+}
+
+class Daemon {
+ public:
+  explicit Daemon(const std::function<Settings()>& load) : load_(load), filter_(load()) {}
+  Daemon(const Daemon&) = delete;
+  Daemon& operator=(const Daemon&) = delete;
+
+  ~Daemon() {
+    // Outside the lock, since a component may be waiting for a thread that asks for the status.
+    Components stopping = components_.exchange({});
+    while (!stopping.empty()) stopping.pop_back();
+  }
+
+  void run(Signals& signals) {
+    components_.with([this](Components& components) { start_components(context_, components); });
+    const ControlServer control(*filter_.settings(),
+                                [this](std::string_view request) { return answer(request); });
+    notify_systemd("READY=1");
+    const auto pause = watchdog_pause();
+    for (Signal signal{}; (signal = signals.wait(pause)) != Signal::stop;) {
+      if (signal == Signal::reload) reload();
+      notify_systemd("WATCHDOG=1");
+    }
+    notify_systemd("STOPPING=1");
+    log(Level::info, "stopping");
+  }
+
+ private:
+  Json answer(std::string_view request) {
+    if (request == "status") return live_status();
+    if (request != "reload") throw Error(Fault::usage, "the daemon does not know this request");
+    if (const auto refusal = reload()) throw Error(*refusal);
+    return Json::object();
+  }
+
+  // Returns why the old settings stay, if they do.
+  std::optional<Error> reload() {
+    try {
+      components_.with([this](Components& components) { apply(load_(), components); });
+      log(Level::info, "reloaded the config");
+      return std::nullopt;
+    } catch (const Error& error) {
+      log(Level::error, std::string("the old config stays in use: ") + error.what());
+      return error;
+    }
+  }
+
+  void apply(Settings next, Components& components) {
+    if (next.state_folder != filter_.settings()->state_folder) {
+      throw Error(Fault::config, "state_folder: changing it takes a restart");
+    }
+    for (const auto& component : components) component->check(next);
+    filter_.reconfigure(std::move(next));
+    for (const auto& component : components) component->reloaded(*filter_.settings());
+  }
+
+  Json live_status() {
+    const std::string problem = filter_.database_problem();
+    Json status;
+    status["version"] = THRESHER_VERSION;
+    status["pid"] = getpid();
+    status["started"] = iso_time(started_);
+    status["database_problem"] = problem.empty() ? Json() : Json(problem);
+    status["has_model"] = filter_.model().get() != nullptr;
+    for (const Verdict verdict : {Verdict::spam, Verdict::unsure, Verdict::ham}) {
+      status["scanned"][name_of(verdict)] =
+          filter_.counters().by_verdict.at(static_cast<std::size_t>(verdict)).load();
+    }
+    status["scanned"]["unjudged"] = filter_.counters().unjudged.load();
+    status["history_dropped"] = filter_.recorder().dropped();
+    components_.with([&](const Components& components) {
+      for (const auto& component : components) component->report(status);
+    });
+    return status;
+  }
+
+  const std::function<Settings()>& load_;
+  const Time started_ = now();
+  Filter filter_;
+  const DaemonContext context_{filter_, [this] { return live_status(); }};
+  Guarded<Components> components_;
+};
+
+}  // namespace
+
+void run_daemon(const std::function<Settings()>& load) {
+  Signals signals;
+  Daemon(load).run(signals);
+}
+
+}  // namespace thresher

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+
+#include "service/filter.hpp"
+#include "service/json.hpp"
+
+namespace thresher {
+
+/// What the daemon offers its components. It outlives them.
+struct DaemonContext {
+  Filter& filter;
+  /// The daemon's state, with every component's share. Safe on any thread, but it waits for start-up and
+  /// reloads to end: a component must not wait for a thread that calls it in `reloaded`.
+  std::function<Json()> live_status;
+};
+
+/// A piece of the daemon that works on threads of its own from its construction to its destruction.
+/// The daemon never makes two of these calls at once.
+class Component {
+ public:
+  Component() = default;
+  Component(const Component&) = delete;
+  Component& operator=(const Component&) = delete;
+  virtual ~Component() = default;
+
+  /// Throws to refuse a reload, which then changes nothing.
+  virtual void check(const Settings& /*next*/) const {}
+  /// The filter already has the new settings.
+  virtual void reloaded(const Settings& /*settings*/) {}
+  /// Adds this component's keys to the live status.
+  virtual void report(Json& /*status*/) const {}
+};
+
+}  // namespace thresher

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <chrono>
+
+#include "daemon/descriptor.hpp"
+
+namespace thresher {
+
+// All of these are harmless without systemd.
+
+/// `state`: "READY=1".
+void notify_systemd(const char* state);
+
+/// How long to rest between two checks of the daemon's health.
+std::chrono::milliseconds watchdog_pause();
+
+/// The listening socket that systemd passed, if any. Throws if it passed anything else.
+Descriptor activated_socket();
+
+}  // namespace thresher
