@@ -1,0 +1,98 @@
+#include "config/load.hpp"
+
+#include <gmock/gmock.h>
+
+#include "config/quantity.hpp"
+#include "config/settings_table.hpp"
+#include "tests/support/failure.hpp"
+
+namespace thresher {
+namespace {
+
+using testing::HasSubstr;
+
+Settings parsed(const std::string& yaml) {
+  return parse_settings(yaml, "/etc/site/t.yaml");
+}
+
+std::string mistake_in(const std::string& yaml) {
+  return failure_of([&] { parsed(yaml); });
+}
+
+TEST(Config, SetsWhatItNamesAndLeavesTheRest) {
+  const Settings settings =
+      parsed("thresholds:\n  bad: 2.5e2\nclassifier: bayes\nhistory:\n  keep: 3 days\nmilter:\n");
+  EXPECT_EQ(settings.thresholds.bad, 250);
+  EXPECT_EQ(settings.thresholds.good, Thresholds().good);
+  EXPECT_EQ(settings.classifier, Classifier::bayes);
+  EXPECT_EQ(settings.keep_history, std::chrono::days(3));
+}
+
+TEST(Config, ReadsAFileAsPeopleSaveAndTypeIt) {
+  for (const char* yaml : {"\xef\xbb\xbfthresholds:\r\n\r\n  bad: 7\r\n",
+                           "Thresholds:\n    BAD: '7'  # seven", "---\nthresholds.bad: 7\n...\n"}) {
+    EXPECT_EQ(parsed(yaml).thresholds.bad, 7) << yaml;
+  }
+}
+
+TEST(Config, ARelativePathStartsFromTheFile) {
+  EXPECT_EQ(parsed("database: data/t.db").database, "/etc/site/data/t.db");
+  EXPECT_EQ(parsed("database: postgresql://db/t").database, "postgresql://db/t");
+}
+
+TEST(Config, AMisspeltOrMisplacedKeyGetsTheLikelyOne) {
+  EXPECT_EQ(mistake_in("\ntresholds:\n  bad: 3"),
+            "/etc/site/t.yaml:2: tresholds: unknown key; did you mean thresholds?");
+  EXPECT_THAT(mistake_in("thresholds:\n  god: 3"),
+              HasSubstr(":2: thresholds.god: unknown key; did you mean thresholds.good?"));
+  EXPECT_THAT(mistake_in("thresholds:\nbad: 3"), HasSubstr("did you mean thresholds.bad?"));
+  EXPECT_THAT(mistake_in("zzzzzzzz: 3"), testing::EndsWith("unknown key"));
+}
+
+TEST(Config, EveryMistakeIsNamedWithItsLine) {
+  const std::string text =
+      mistake_in("thresholds:\n  bad: 0.99\n  good: [1]\nclassifier: svm\nclassifier: bayes\ndatabase:\n");
+  EXPECT_THAT(text, HasSubstr(":2: thresholds.bad: expected odds of 1 or more"));
+  EXPECT_THAT(text, HasSubstr(":3: thresholds.good: expected one value"));
+  EXPECT_THAT(text, HasSubstr(":4: classifier: expected perceptron or bayes"));
+  EXPECT_THAT(text, HasSubstr(":5: classifier: already set on line 4"));
+  EXPECT_THAT(text, HasSubstr(":6: database: needs a value"));
+}
+
+TEST(Config, BrokenYamlIsNamedWithItsLine) {
+  EXPECT_THAT(mistake_in("database: a\nthresholds: {bad: 1\n"), HasSubstr("not valid YAML"));
+  EXPECT_THAT(mistake_in("thresholds:\n\tbad: 3\n"), HasSubstr("tabs"));
+  EXPECT_THAT(mistake_in("just words"), HasSubstr(":1: expected lines of the form"));
+}
+
+TEST(Config, AnAmbiguousAmountIsRefused) {
+  for (const char* yaml : {"thresholds.bad: 1,500", "thresholds.bad: .inf", "history.keep: 14",
+                           "size_budget: 500", "history.keep: -1d", "history.keep: 2 months"}) {
+    EXPECT_THAT(mistake_in(yaml), HasSubstr("expected")) << yaml;
+  }
+}
+
+TEST(Config, EachShownDefaultReadsBackAsItself) {
+  Settings settings;
+  const auto defaults = settings_table(settings);
+  for (std::size_t i = 0; i < defaults.size(); ++i) {
+    if (defaults[i].shape != Setting::Shape::single || defaults[i].value.empty()) continue;
+    Settings read = parsed(std::string(defaults[i].key) + ": '" + defaults[i].value + "'");
+    EXPECT_EQ(settings_table(read)[i].value, defaults[i].value);
+  }
+}
+
+TEST(Config, AMissingFileIsAnError) {
+  EXPECT_THAT(failure_of([] { load_settings("/nonexistent/t.yaml"); }), HasSubstr("No such file"));
+  EXPECT_THAT(failure_of([] { load_settings("/"); }), HasSubstr("Is a directory"));
+}
+
+TEST(Quantity, SizesAndMomentsHaveSeveralSpellings) {
+  for (const char* text : {"1.5GB", "1.5 gib", "1536M"}) EXPECT_EQ(parse_size(text), 1536 << 20) << text;
+  const Time noon = parse_moment("2027-01-31 12:00", Time());
+  EXPECT_EQ(format_moment(noon), "2027-01-31 12:00:00");
+  EXPECT_EQ(parse_moment("12h", noon), parse_moment("2027-01-31", Time()));
+}
+
+}  // namespace
+}  // namespace thresher

@@ -1,0 +1,128 @@
+#include "storage/tables/history.hpp"
+
+#include <gmock/gmock.h>
+
+#include "service/check.hpp"
+#include "service/clock.hpp"
+#include "service/filter.hpp"
+#include "service/prune.hpp"
+#include "service/status.hpp"
+#include "tests/service/contract/database.hpp"
+#include "tests/service/contract/lessons.hpp"
+#include "tests/support/failure.hpp"
+
+namespace thresher {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class History : public OnEachDatabase {
+ protected:
+  // The queue ids are Q0, Q1... History is written by the time that this returns.
+  std::vector<Scan> scan(const std::vector<std::string>& messages) {
+    Filter filter(settings);
+    std::vector<Scan> scans;
+    scans.reserve(messages.size());
+    for (const std::string& message : messages) {
+      scans.push_back(filter.scan(
+          message, {.queue_id = "Q" + std::to_string(scans.size()), .recipients = {"pat@example.org"}}));
+    }
+    return scans;
+  }
+  std::vector<std::string> search(const HistoryQuery& query) {
+    auto transaction = store.read();
+    std::vector<std::string> queue_ids;
+    for (const ScanRecord& record : search_history(transaction, query)) queue_ids.push_back(record.queue_id);
+    return queue_ids;
+  }
+  void correct(const std::string& id, Label label) {
+    auto transaction = store.write();
+    learn_scans(transaction, {require_scan(transaction, id)}, label, "", now());
+    transaction.commit();
+  }
+  ErrorRates rates() {
+    auto transaction = store.read();
+    return error_rates(tallies_since(transaction, Time()));
+  }
+
+  Settings settings{.database = location};
+};
+RUN_ON_EACH_DATABASE(History);
+
+TEST_P(History, SearchesNewestFirstAndTakesItsTextLiterally) {
+  const auto scans = scan(
+      {"Subject: 100% Wool\n\na", "Subject: 1000 it's\n\nb", "From: Lee@Example.net\nSubject: \xff\n\nc"});
+  EXPECT_THAT(search({}), ElementsAre("Q2", "Q1", "Q0"));
+  EXPECT_THAT(search({.text = "0% wOOL"}), ElementsAre("Q0"));
+  EXPECT_THAT(search({.text = "100_"}), IsEmpty());
+  EXPECT_THAT(search({.text = "it's"}), ElementsAre("Q1"));
+  EXPECT_THAT(search({.text = "lee@"}), ElementsAre("Q2"));
+  EXPECT_THAT(search({.text = to_string(scans[1].id)}), ElementsAre("Q1"));
+  EXPECT_THAT(search({.before = scans[2].id, .limit = 1}), ElementsAre("Q1"));
+  EXPECT_THAT(search({.verdict = Verdict::spam}), IsEmpty());
+}
+
+TEST_P(History, LearningByIdIsTheSameLessonAsLearningTheFile) {
+  scan({sample_message(7, Label::spam)});
+  correct("Q0", Label::spam);
+  const HashKey key = stored_model(store).key;
+  EXPECT_EQ(teach(store, {sample_lesson(key, 7, Label::spam, Label::spam)}).known, 1);
+}
+
+TEST_P(History, AReusedQueueIdIsNotGuessedAt) {
+  scan({sample_message(1, Label::ham)});
+  scan({sample_message(2, Label::spam)});
+  EXPECT_THAT(failure_of([&] { correct("Q0", Label::spam); }), HasSubstr("2 messages had the queue id"));
+  EXPECT_THAT(failure_of([&] { correct("Q9", Label::spam); }), HasSubstr("no message"));
+}
+
+TEST_P(History, ACorrectionCountsOnceInTheRatesHoweverOftenItChanges) {
+  scan({sample_message(1, Label::spam), sample_message(2, Label::ham)});
+  for (const Label label : {Label::spam, Label::ham, Label::spam, Label::spam}) correct("Q0", label);
+  EXPECT_EQ(rates().unsure, 2);
+  EXPECT_EQ(rates().misses, 1);
+  EXPECT_EQ(rates().miss_rate(), 1);
+}
+
+TEST_P(History, TurnedOffItKeepsOnlyTallies) {
+  settings.keep_history = Duration::zero();
+  scan({sample_message(1, Label::ham)});
+  EXPECT_THAT(search({}), IsEmpty());
+  EXPECT_EQ(rates().unsure, 1);
+}
+
+TEST_P(History, ExpiresAfterItsTime) {
+  scan({sample_message(1, Label::ham)});
+  expire_history(store, settings, now() + std::chrono::days(13));
+  EXPECT_THAT(search({}), ElementsAre("Q0"));
+  expire_history(store, settings, now() + std::chrono::days(15));
+  EXPECT_THAT(search({}), IsEmpty());
+  EXPECT_EQ(store.read().integer("SELECT COUNT(*) FROM history_features"), 0);
+}
+
+TEST_P(History, TheBudgetTakesOldHistoryBeforeLessons) {
+  teach_samples(store, 30);
+  scan(std::vector(1500, sample_message(1, Label::ham)));
+  settings.size_budget = store.used_bytes() * 2 / 3;
+  EXPECT_TRUE(keep_within_budget(store, settings, now()));
+  EXPECT_LE(store.used_bytes(), settings.size_budget);
+  EXPECT_THAT(search({.text = "Q0"}), IsEmpty());
+  EXPECT_THAT(search({.limit = 1}), ElementsAre("Q1499"));
+  EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 30, .spam = 30}));
+  EXPECT_FALSE(keep_within_budget(store, settings, now()));
+}
+
+TEST_P(History, TheBudgetPrunesTheModelAndItsCountsStillAddUp) {
+  teach_samples(store, 800);
+  settings.size_budget = store.used_bytes() / 2;
+  EXPECT_TRUE(keep_within_budget(store, settings, now()));
+  EXPECT_LE(store.used_bytes(), settings.size_budget);
+  EXPECT_EQ(missing_training(stored_model(store).summary), "");
+  auto transaction = store.read();
+  EXPECT_THAT(check_counts(transaction), IsEmpty());
+}
+
+}  // namespace
+}  // namespace thresher

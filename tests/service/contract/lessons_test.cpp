@@ -1,0 +1,176 @@
+#include "tests/service/contract/lessons.hpp"
+
+#include <gmock/gmock.h>
+
+#include <random>
+#include <thread>
+
+#include "service/check.hpp"
+#include "service/retrain.hpp"
+#include "storage/tables/model.hpp"
+#include "tests/service/contract/database.hpp"
+#include "tests/support/failure.hpp"
+
+namespace thresher {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class Lessons : public OnEachDatabase {
+ protected:
+  Lesson lesson(int number, Label label, const std::string& user = {}) {
+    return sample_lesson(key, number, Label::spam, label, user);
+  }
+  std::vector<std::string> faults() {
+    auto transaction = store.read();
+    return check_counts(transaction);
+  }
+  void forget_everything() {
+    std::vector<LessonKey> all;
+    {
+      auto transaction = store.read();
+      all = lessons_of_user(transaction, "", Time());
+    }
+    forget_lessons(store, key, all);
+  }
+
+  HashKey key = hash_key(store);
+};
+RUN_ON_EACH_DATABASE(Lessons);
+
+TEST_P(Lessons, LearningAMessageTwiceChangesNothing) {
+  EXPECT_EQ(teach(store, {lesson(1, Label::spam), lesson(1, Label::spam)}).learnt, 1);
+  const Model before = stored_model(store);
+  EXPECT_EQ(teach(store, {lesson(1, Label::spam)}).known, 1);
+  EXPECT_EQ(stored_model(store).version, before.version);
+  EXPECT_EQ(before.summary.totals, (Totals{.ham = 0, .spam = 1}));
+}
+
+TEST_P(Lessons, RelabellingMovesTheCountsInsteadOfAddingToThem) {
+  teach(store, {lesson(1, Label::spam)});
+  EXPECT_EQ(teach(store, {lesson(1, Label::ham)}).relabelled, 1);
+  const Model model = stored_model(store);
+  EXPECT_EQ(model.summary.totals, (Totals{.ham = 1, .spam = 0}));
+  ASSERT_GT(model.table.size(), 0);
+  for (const Entry& entry : entries_of(model)) EXPECT_EQ(entry.spam, 0);
+}
+
+TEST_P(Lessons, EachUserHasALabelOfTheirOwn) {
+  teach(store, {lesson(1, Label::spam, "pat"), lesson(1, Label::ham, "sam")});
+  EXPECT_EQ(teach(store, {}, {{lesson(1, Label::ham).digest, "pat"}}).forgotten, 1);
+  EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 1, .spam = 0}));
+  EXPECT_THAT(faults(), IsEmpty());
+}
+
+TEST_P(Lessons, ATransactionThatIsNotCommittedLeavesNothing) {
+  {
+    auto transaction = store.write();
+    apply_lessons(transaction, key, {lesson(1, Label::spam)});
+  }
+  EXPECT_EQ(stored_model(store).table.size(), 0);
+  EXPECT_EQ(teach(store, {lesson(1, Label::spam)}).learnt, 1);
+}
+
+TEST_P(Lessons, HashesMadeWithAnotherKeyAreRefused) {
+  auto transaction = store.write();
+  EXPECT_THAT(failure_of([&] { apply_lessons(transaction, HashKey{1}, {lesson(1, Label::spam)}); }),
+              HasSubstr("replaced"));
+}
+
+TEST_P(Lessons, AnySequenceOfChangesGivesTheCountsOfItsFinalLabels) {
+  for (const unsigned seed : {1, 2, 3}) {
+    std::mt19937 random(seed);
+    std::map<int, Label> labels;
+    for (int step = 0; step < 25; ++step) {
+      std::vector<Lesson> wanted;
+      const int gone = static_cast<int>(random() % 20);
+      labels.erase(gone);
+      for (auto count = random() % 5; count > 0; --count) {
+        const int number = static_cast<int>(random() % 20);
+        wanted.push_back(lesson(number, labels[number] = static_cast<Label>(random() % 2)));
+      }
+      teach(store, wanted, {{lesson(gone, Label::ham).digest, ""}});
+    }
+    const Model changed = stored_model(store);
+    forget_everything();
+    ASSERT_EQ(stored_model(store).table.size(), 0) << "seed " << seed;
+
+    for (const auto& [number, label] : labels) teach(store, {lesson(number, label)});
+    EXPECT_EQ(counts_of(stored_model(store)), counts_of(changed)) << "seed " << seed;
+    EXPECT_EQ(stored_model(store).summary.totals, changed.summary.totals) << "seed " << seed;
+    forget_everything();
+  }
+}
+
+TEST_P(Lessons, WritersAtOnceLearnEachLessonOnce) {
+  std::atomic<std::size_t> learnt = 0;
+  {
+    std::vector<std::jthread> writers(3);
+    for (auto& writer : writers) {
+      writer = std::jthread([&] {
+        Store own(location, Access::existing);
+        for (int number = 0; number < 15; ++number)
+          learnt += teach(own, {lesson(number, Label::spam)}).learnt;
+      });
+    }
+  }
+  EXPECT_EQ(learnt, 15);
+  EXPECT_THAT(faults(), IsEmpty());
+}
+
+TEST_P(Lessons, ASampleIsDistinctLessonsOfOneLabel) {
+  teach_samples(store, 10);
+  auto transaction = store.read();
+  StoredLessons pool(transaction);
+  EXPECT_EQ(pool.sample(Label::ham, 4, 1).size(), 4);
+  std::set<std::vector<FeatureId>> distinct;
+  for (const Example& example : pool.sample(Label::spam, 50, 2)) {
+    EXPECT_EQ(example.label, Label::spam);
+    EXPECT_TRUE(distinct.insert(example.features.ids).second);
+  }
+  EXPECT_EQ(distinct.size(), 10);
+}
+
+TEST_P(Lessons, AfterForgetAndRetrainNoTraceIsLeft) {
+  teach_samples(store, 40);
+  retrain(location);
+  const Model before = stored_model(store);
+  teach(store, {lesson(99, Label::ham), lesson(98, Label::spam, "pat")});
+  teach(store, {}, {{lesson(99, Label::ham).digest, ""}, {lesson(98, Label::ham).digest, "pat"}});
+  retrain(location);
+  const Model after = stored_model(store);
+  EXPECT_EQ(entries_of(after), entries_of(before));
+  EXPECT_EQ(encode_summary(after.summary), encode_summary(before.summary));
+}
+
+TEST_P(Lessons, RetrainCarriesOverWhatChangesMeanwhile) {
+  teach_samples(store, 10);
+  const Totals totals = retrain(location, [&](std::size_t, std::size_t) {
+    teach(store, {lesson(0, Label::ham), lesson(50, Label::ham, "pat")},
+          {{lesson(1, Label::spam).digest, ""}});
+  });
+  EXPECT_EQ(totals, (Totals{.ham = 12, .spam = 8}));
+  EXPECT_THAT(faults(), IsEmpty());
+}
+
+TEST_P(Lessons, OnlyOneRetrainRunsAtATime) {
+  teach_samples(store, 2);
+  std::string second;
+  retrain(location, [&](std::size_t, std::size_t) { second = failure_of([&] { retrain(location); }); });
+  EXPECT_THAT(second, HasSubstr("another retrain"));
+  EXPECT_EQ(retrain(location).spam, 2);
+}
+
+TEST_P(Lessons, CheckFindsCountsWithoutALessonAndRetrainMendsThem) {
+  teach_samples(store, 3);
+  auto transaction = store.write();
+  transaction.run("DELETE FROM lessons WHERE number = (SELECT MIN(number) FROM lessons)");
+  transaction.commit();
+  EXPECT_THAT(faults(), testing::Contains(HasSubstr("feature counts differ")));
+  retrain(location);
+  EXPECT_THAT(faults(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace thresher

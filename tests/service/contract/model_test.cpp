@@ -1,0 +1,114 @@
+#include "storage/tables/model.hpp"
+
+#include <gmock/gmock.h>
+
+#include <thread>
+
+#include "service/live_model.hpp"
+#include "service/model_reader.hpp"
+#include "service/retrain.hpp"
+#include "storage/postgres/postgres.hpp"
+#include "storage/sqlite/sqlite.hpp"
+#include "tests/service/contract/database.hpp"
+#include "tests/service/contract/lessons.hpp"
+#include "tests/support/failure.hpp"
+
+namespace thresher {
+namespace {
+
+using testing::HasSubstr;
+
+class Models : public OnEachDatabase {
+ protected:
+  void change(std::string_view sql, std::initializer_list<Value> values = {}) {
+    auto transaction = store.write();
+    transaction.run(sql, values);
+    transaction.commit();
+  }
+  std::string opening_failure() {
+    return failure_of([&] { Store(location, Access::create).read(); });
+  }
+};
+RUN_ON_EACH_DATABASE(Models);
+
+TEST_P(Models, AFollowerEndsUpWithTheStoredModelHoweverFarBehindItIs) {
+  LiveModel live(location);
+  int taught = 0;
+  for (const int changes : {1, 3, 70}) {
+    for (int i = 0; i < changes; ++i) teach_samples(store, 1, taught++);
+    live.refresh();
+    EXPECT_EQ(entries_of(*live.get()), entries_of(stored_model(store))) << changes;
+  }
+}
+
+TEST_P(Models, GrowingIntoMoreBucketsKeepsEveryEntry) {
+  teach_samples(store, 5);
+  LiveModel live(location);
+  const auto small = live.get();
+  teach_samples(store, 1800, 5);
+  live.refresh();
+  ASSERT_GT(live.get()->table.bits(), small->table.bits());
+  const auto grown = counts_of(*live.get());
+  retrain(location);
+  EXPECT_EQ(grown, counts_of(stored_model(store)));
+}
+
+TEST_P(Models, AReaderGivesTheSameEntriesBeforeAndAfterItLoadsEverything) {
+  teach_samples(store, 30);
+  const Model model = stored_model(store);
+  const ModelReader reader(location);
+  for (int number = 0; number < 10; ++number) {
+    const auto ids = sample_lesson(model.key, number, Label::spam, Label::spam).example.features.ids;
+    EXPECT_EQ(reader.lookup(ids), model.table.lookup(ids));
+  }
+}
+
+TEST_P(Models, AChangedBucketIsNoticedAndTheLastGoodModelStays) {
+  teach_samples(store, 5);
+  LiveModel live(location);
+  const auto good = live.get();
+  change("UPDATE buckets SET entries = $1", {Blob{"sixteen bad byte"}});
+  change("UPDATE model SET version = version + 1");
+  EXPECT_THAT(failure_of([&] { live.refresh(); }), HasSubstr("damaged"));
+  EXPECT_EQ(live.get(), good);
+  retrain(location);
+  live.refresh();
+  EXPECT_EQ(live.problem(), "");
+  EXPECT_EQ(counts_of(*live.get()), counts_of(*good));
+}
+
+TEST_P(Models, ANewerSchemaIsRefused) {
+  change("UPDATE thresher SET schema_version = schema_version + 1");
+  EXPECT_THAT(opening_failure(), HasSubstr("newer Thresher"));
+}
+
+TEST_P(Models, NewerFeaturesAreRefused) {
+  change("UPDATE thresher SET feature_version = feature_version + 1");
+  EXPECT_THAT(opening_failure(), HasSubstr("newer Thresher"));
+}
+
+TEST_P(Models, AnotherProgramsDatabaseIsRefusedAndLeftAlone) {
+  const auto foreign =
+      GetParam() == DatabaseKind::sqlite ? open_sqlite(location, Access::create) : open_postgres(location);
+  foreign->run("CREATE TABLE invoices (total INTEGER)", {}, 1, {});
+  EXPECT_THAT(opening_failure(), HasSubstr("not a Thresher database"));
+  EXPECT_THAT(foreign->table_names(), testing::ElementsAre("invoices"));
+}
+
+TEST_P(Models, ProcessesThatStartTogetherShareOneNewDatabase) {
+  std::array<HashKey, 4> keys{};
+  {
+    std::vector<std::jthread> starters;
+    starters.reserve(keys.size());
+    for (HashKey& key : keys) {
+      starters.emplace_back([&] {
+        Store own(location, Access::create);
+        key = hash_key(own);
+      });
+    }
+  }
+  EXPECT_THAT(keys, testing::Each(hash_key(store)));
+}
+
+}  // namespace
+}  // namespace thresher
