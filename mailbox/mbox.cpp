@@ -5,6 +5,7 @@
 
 #include "core/mail/fields.hpp"
 #include "core/mail/message.hpp"
+#include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
 
 namespace thresher {
@@ -15,12 +16,25 @@ constexpr std::string_view kSeparator = "\nFrom ";
 // Enough for a postmark and the name of the header after it.
 constexpr std::size_t kLookAhead = 1024;
 
-// Writers that do not quote "From " leave such lines in bodies, so a separator must have a time of day
-// or a blank line before it, as well as a header after it.
-bool is_separator(std::string_view before, std::string_view line_on) {
-  if (!starts_with_postmark(line_on)) return false;
-  if (take_line(line_on).find(':') != std::string_view::npos) return true;
-  return before.ends_with("\n\n") || before.ends_with("\n\r\n");
+// How much beyond the limit on a message may gather before it is dropped.
+constexpr std::size_t kMaxExcess = 64 * kLookAhead;
+
+// A time of day and a year, as in "Sat Jan  2 11:00:00 2027".
+bool has_time_and_year(std::string_view line) {
+  constexpr std::size_t kYearDigits = 4;
+  bool time = false;
+  bool year = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const std::size_t end = ascii::skip(line, at, ascii::is_digit);
+    time |= end > at && end + 1 < line.size() && line[end] == ':' && ascii::is_digit(line[end + 1]);
+    year |= end == at + kYearDigits;
+    at = end;
+  }
+  return time && year;
+}
+
+bool starts_with_dated_line(std::string_view bytes) {
+  return has_time_and_year(take_line(bytes));
 }
 
 }  // namespace
@@ -47,7 +61,17 @@ void MessageSplitter::start() {
   std::string_view probe = rest;
   const bool is_mbox = starts_with_postmark(rest);
   if (is_mbox || take_field(probe)) begin_ = size - rest.size();
+  dated_ = starts_with_dated_line(rest);
   if (!is_mbox) format_ = Format::message;
+}
+
+// Some writers leave "From " unquoted in bodies, so a separator must also be like the file's first line.
+bool MessageSplitter::is_separator(std::size_t at) const {
+  const std::string_view before = std::string_view(buffer_).substr(0, at);
+  const std::string_view rest = std::string_view(buffer_).substr(at, kLookAhead);
+  if (!starts_with_postmark(rest)) return false;
+  return starts_with_dated_line(rest) ||
+         (!dated_ && (before.ends_with("\n\n") || before.ends_with("\n\r\n")));
 }
 
 // Where the next message begins, or npos. Drops what this one has beyond the limit on its size.
@@ -58,12 +82,11 @@ std::size_t MessageSplitter::find_separator() {
     if (found != nullptr) {
       at = static_cast<const char*>(found) - buffer_.data() + 1;
       fill(at + kLookAhead);
-      const std::string_view bytes = buffer_;
-      if (is_separator(bytes.substr(0, at), bytes.substr(at, kLookAhead))) return at;
+      if (is_separator(at)) return at;
     } else {
       at = std::max(at, buffer_.size() - std::min(buffer_.size(), kSeparator.size()));
     }
-    if (const std::size_t limit = begin_ + kMaxMessageBytes; at > limit + 64 * kLookAhead) {
+    if (const std::size_t limit = begin_ + kMaxMessageBytes; at > limit + kMaxExcess) {
       buffer_.erase(limit, at - kLookAhead - limit);
       at = limit + kLookAhead;
     }

@@ -26,6 +26,7 @@ class MessageSplitter {
  private:
   void start();
   bool fill(std::size_t size);
+  bool is_separator(std::size_t at) const;
   std::size_t find_separator();
   std::string take(std::size_t end);
 
@@ -34,6 +35,7 @@ class MessageSplitter {
   std::string buffer_;
   std::size_t begin_ = 0;  ///< Of the next message in `buffer_`.
   bool started_ = false;
+  bool dated_ = false;  ///< The first "From " line has a date.
   bool done_ = false;
 };
 

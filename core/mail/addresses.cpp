@@ -23,15 +23,18 @@ std::size_t closing_of(std::string_view value, std::size_t at, bool& unclosed) {
   return at;
 }
 
-}  // namespace
+struct Address {
+  std::string_view text;
+  bool bracketed = false;
+};
 
-std::vector<std::string> addresses_in(std::string_view value) {
-  std::vector<std::string> addresses;
+std::vector<Address> read_addresses(std::string_view value) {
+  std::vector<Address> addresses;
   std::string_view address;  // Of the current mailbox. One in angle brackets wins over a bare one.
   bool bracketed = false;
   bool unclosed = false;
   const auto end_mailbox = [&] {
-    if (!address.empty()) addresses.push_back(ascii::lower(std::exchange(address, {})));
+    if (!address.empty()) addresses.push_back({std::exchange(address, {}), bracketed});
     bracketed = false;
   };
   const auto in_atom = [](char c) {
@@ -61,12 +64,22 @@ std::vector<std::string> addresses_in(std::string_view value) {
   return addresses;
 }
 
+}  // namespace
+
+std::vector<std::string> addresses_in(std::string_view value) {
+  std::vector<std::string> addresses;
+  for (const Address& address : read_addresses(value)) addresses.push_back(ascii::lower(address.text));
+  return addresses;
+}
+
 std::string sender_address(const Message& message) {
-  // A decoded display name can hold commas and whole addresses. The true address comes after it.
-  const std::string_view from = message.header("from");
-  std::vector<std::string> addresses =
-      addresses_in(from.ends_with('>') ? from.substr(ascii::find_or_end(from, '<', from.rfind('<'))) : from);
-  return addresses.empty() ? std::string() : std::move(addresses.front());
+  // A decoded display name can hold commas, quotes and whole addresses. The true address comes after it.
+  std::string_view from = message.header("from");
+  if (from.ends_with('>') && from.find('<') != std::string_view::npos) from.remove_prefix(from.rfind('<'));
+  const std::vector<Address> addresses = read_addresses(from);
+  const auto last = std::ranges::find(addresses.rbegin(), addresses.rend(), true, &Address::bracketed);
+  if (last != addresses.rend()) return ascii::lower(last->text);
+  return addresses.empty() ? std::string() : ascii::lower(addresses.front().text);
 }
 
 }  // namespace thresher

@@ -32,6 +32,20 @@ std::size_t span_of(Iterator first, Iterator last, std::size_t wanted) {
   return at - first;
 }
 
+// Hashing all of a large file takes too long. This notices a change between its sampled ends.
+std::uint64_t sum_of(std::string_view bytes) {
+  constexpr std::size_t kBlock = 128;
+  const auto value_of = [](char c) -> unsigned char { return survives_delivery(c) ? c : 0; };
+  std::uint64_t sum = 0;
+  for (; bytes.size() >= kBlock; bytes.remove_prefix(kBlock)) {
+    std::uint16_t in_block = 0;
+    for (std::size_t i = 0; i < kBlock; ++i) in_block += value_of(bytes[i]);
+    sum += in_block;
+  }
+  for (const char c : bytes) sum += value_of(c);
+  return sum;
+}
+
 // HTML may declare its charset itself, in a <meta> near its start.
 std::string meta_charset(std::string_view html) {
   constexpr std::size_t kSearched = 1024;
@@ -73,8 +87,14 @@ BodyText::BodyText(Message& message) : message_(message) {}
 BodyText::~BodyText() = default;
 
 void BodyText::show(const Part& part, std::string_view encoded) {
-  if (encoded.empty()) return;
   const bool html = part.type.ends_with("html");
+  // Tiny parts come by the million, so the plainest skip the steps that would leave them as they are.
+  const auto needs_work = [](char c) { return c < ' ' || ascii::is_8bit(c) || c == '>'; };
+  if (!html && part.encoding.empty() && part.charset.empty() && std::ranges::none_of(encoded, needs_work)) {
+    hash(encoded);
+    return show_line(ascii::trim(encoded));
+  }
+  if (encoded.empty()) return;
   std::string text = transfer_decode(part, encoded, html, message_);
   hash(text);
   const Charset charset(html && part.charset.empty() ? meta_charset(text) : part.charset);
@@ -101,7 +121,7 @@ void BodyText::show_line(std::string_view line) {
 std::size_t BodyText::add_file(std::string_view encoded) {
   constexpr std::size_t kSampled = 1024;
   const std::size_t size = ascii::count(encoded, [](char c) { return survives_delivery(c); });
-  message_.body_hash += size;
+  message_.body_hash += size + (sum_of(encoded) << 32);
   hash(encoded.substr(0, span_of(encoded.begin(), encoded.end(), kSampled)));
   hash(encoded.substr(encoded.size() - span_of(encoded.rbegin(), encoded.rend(), kSampled)));
   return size;

@@ -23,8 +23,10 @@ std::size_t value_start(std::string_view bytes) {
 }
 
 std::string collapse_blanks(std::string_view text) {
+  text = ascii::trim(text);
   std::string collapsed;
-  ascii::append_flowed(ascii::trim(text), collapsed);
+  collapsed.reserve(text.size());
+  ascii::append_flowed(text, collapsed);
   return collapsed;
 }
 
@@ -97,13 +99,6 @@ std::string decode_words(std::string_view text, Message& message) {
   return decoded.append(text.substr(done));
 }
 
-bool has_time_of_day(std::string_view line) {
-  for (std::size_t at = line.find(':', 1); at < line.size() - 1; at = line.find(':', at + 1)) {
-    if (ascii::is_digit(line[at - 1]) && ascii::is_digit(line[at + 1])) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 std::optional<Field> take_field(std::string_view& bytes) {
@@ -132,9 +127,8 @@ std::string_view take_line(std::string_view& bytes) {
 
 bool starts_with_postmark(std::string_view bytes) {
   if (!bytes.starts_with("From ") || value_start(bytes) != 0) return false;
-  const std::string_view line = ascii::trim(take_line(bytes));
-  const bool bare = std::ranges::count(line, ' ') <= 1;  // Some writers leave out the date.
-  return (bare || has_time_of_day(line)) && (value_start(bytes) != 0 || bytes.starts_with(">From "));
+  take_line(bytes);
+  return value_start(bytes) != 0 || bytes.starts_with(">From ");
 }
 
 std::string_view without_postmark(std::string_view bytes) {

@@ -23,7 +23,7 @@ bool take_blank_line(std::string_view& bytes);
 /// Takes the first line, with its end, off the front of `bytes`.
 std::string_view take_line(std::string_view& bytes);
 
-/// Whether `bytes` begin with the "From sender date" line that precedes a message in an mbox.
+/// Whether `bytes` begin with the "From sender date" line of an mbox, and a header after it.
 bool starts_with_postmark(std::string_view bytes);
 
 /// `bytes` without a byte order mark or postmark before the message.

@@ -17,7 +17,7 @@ bool is_slash(char c) {
 std::size_t authority_start(std::string_view url) {
   if (ascii::starts_with(url, "www.")) return 0;
   const std::size_t colon = ascii::skip(url, 0, ascii::is_letter);
-  if (colon == 0 && url.starts_with("//")) return ascii::skip(url, 0, is_slash);
+  if (colon == 0) return url.starts_with("//") ? ascii::skip(url, 0, is_slash) : url.size();
   if (!url.substr(colon).starts_with(':')) return url.size();
   const bool web = ascii::starts_with(url, "http:") || ascii::starts_with(url, "https:");
   return web || url.substr(colon).starts_with("://") ? ascii::skip(url, colon + 1, is_slash) : url.size();
@@ -31,15 +31,22 @@ bool is_in_written_url(char c) {
 
 std::string host_of(std::string_view url) {
   url = ascii::trim(url);
+  std::string unbroken;  // Browsers drop tabs and line ends anywhere in a URL.
+  if (url.find('\n') != std::string_view::npos || url.find('\t') != std::string_view::npos) {
+    unbroken = url;
+    std::erase_if(unbroken, [](char c) { return c == '\n' || c == '\t'; });
+    url = unbroken;
+  }
   const std::size_t start = authority_start(url);
   const std::size_t end =
       ascii::skip(url, start, [](char c) { return !is_slash(c) && c != '?' && c != '#'; });
   std::string_view host = url.substr(start, end - start);
-  host.remove_prefix(host.rfind('@') + 1);
-  host = host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find_first_of(": "));
+  if (host.find('@') != std::string_view::npos) host.remove_prefix(host.rfind('@') + 1);
+  host =
+      host.substr(0, host.starts_with('[') ? host.find(']') + 1 : std::min(host.find(':'), host.find(' ')));
   std::string decoded;
   decode_hex_escapes(host, '%', decoded);
-  std::erase_if(decoded, ascii::is_blank);
+  std::erase_if(decoded, [](char c) { return ascii::is_blank(c); });
   if (decoded.ends_with('.')) decoded.pop_back();
   if (!ascii::is_7bit(decoded)) decoded = Charset("utf-8").to_utf8(std::move(decoded));
   return ascii::lower(first_bytes(decoded, kMaxLabelLength));

@@ -98,7 +98,8 @@ bool looks_like_mail(std::string_view bytes) {
 
   std::string_view rest = sample;
   while (const auto field = take_field(rest)) {
-    for (const std::string_view name : {"from", "subject", "received", "date", "return-path", "message-id"}) {
+    for (const std::string_view name :
+         {"from", "subject", "received", "date", "return-path", "message-id", "content-type"}) {
       if (ascii::equals(field->name, name)) return true;
     }
   }

@@ -17,11 +17,18 @@ constexpr auto kBase64Values = [] {
   return values;
 }();
 
+constexpr auto kHexValues = [] {
+  std::array<std::int8_t, 256> values{};
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = static_cast<std::int8_t>(ascii::hex_value(static_cast<char>(i)));
+  return values;
+}();
+
 // The byte that two hexadecimal digits at `at` stand for, or a negative number.
 int hex_pair(std::string_view text, std::size_t at) {
   if (at + 2 > text.size()) return -1;
-  const int high = ascii::hex_value(text[at]);
-  const int low = ascii::hex_value(text[at + 1]);
+  const int high = kHexValues[static_cast<unsigned char>(text[at])];
+  const int low = kHexValues[static_cast<unsigned char>(text[at + 1])];
   return high < 0 || low < 0 ? -1 : high * 16 + low;
 }
 
@@ -84,11 +91,12 @@ bool decode_base64(std::string_view encoded, std::string& bytes) {
 }
 
 void decode_hex_escapes(std::string_view encoded, char escape, std::string& bytes) {
-  for (std::size_t at = 0; at < encoded.size(); ++at) {
-    const int byte = encoded[at] == escape ? hex_pair(encoded, at + 1) : -1;
-    bytes += byte < 0 ? encoded[at] : static_cast<char>(byte);
-    if (byte >= 0) at += 2;
+  for (std::size_t at = encoded.find(escape); at != std::string_view::npos; at = encoded.find(escape)) {
+    const int byte = hex_pair(encoded, at + 1);
+    bytes.append(encoded.substr(0, at)).push_back(byte < 0 ? escape : static_cast<char>(byte));
+    encoded.remove_prefix(at + (byte < 0 ? 1 : 3));
   }
+  bytes += encoded;
 }
 
 std::string decode_quoted_printable(std::string_view encoded) {

@@ -88,19 +88,7 @@ constexpr std::size_t find(std::string_view text, std::string_view lower_case, s
 }
 
 /// Appends text with each run of white space as one space, and none at the start of a line.
-inline void append_flowed(std::string_view text, std::string& out) {
-  bool after_blank = out.empty() || is_blank(out.back());
-  const std::size_t start = out.size();
-  out.append(text);
-  char* end = out.data() + start;
-  for (const char c : text) {
-    const bool blank = is_blank(c);
-    *end = blank ? ' ' : c;
-    end += static_cast<int>(!(blank & after_blank));
-    after_blank = blank;
-  }
-  out.resize(end - out.data());
-}
+void append_flowed(std::string_view text, std::string& out);
 
 /// How many bytes pass `test`. Works in blocks of a fixed size, which compilers turn into vector code.
 template <class Test>

@@ -92,6 +92,7 @@ Script script_of(UChar32 c) {
 }
 
 std::array<char32_t, 3> fold(UChar32 c) {
+  if (c == U'İ') return {'i'};  // Unicode's folding keeps its dot as a mark.
   if (c == U'’') return {'\''};
   if (c == U'‐' || c == U'‑') return {'-'};
   UErrorCode status = U_ZERO_ERROR;
@@ -129,12 +130,11 @@ constexpr std::size_t kPageSize = 32;
 using CharacterPage = std::array<Character, kPageSize>;
 std::array<std::atomic<const CharacterPage*>, (UCHAR_MAX_VALUE + 1) / kPageSize> character_pages;
 
-const CharacterPage* fill_page(std::size_t number) {
+[[gnu::cold]] const CharacterPage* fill_page(std::size_t number) {
   auto page = std::make_unique<CharacterPage>();
   for (std::size_t i = 0; i < kPageSize; ++i) {
     const char32_t c = number * kPageSize + i;
-    const bool ideograph = c >= U'\u4E00' && c <= U'\u9FFF';
-    (*page)[i] = ideograph ? Character{.folded = {c}, .role = Role::unspaced} : describe(c);
+    (*page)[i] = is_common_ideograph(c) ? Character{.folded = {c}, .role = Role::unspaced} : describe(c);
   }
   const CharacterPage* earlier = nullptr;
   return character_pages[number].compare_exchange_strong(earlier, page.get()) ? page.release() : earlier;

@@ -33,6 +33,11 @@ struct Character {
 /// The character at `at`, which moves past it. Invalid UTF-8 is a separator. Safe on any thread.
 const Character& read_character(std::string_view text, std::size_t& at);
 
+/// Most Chinese characters. Each is a letter that folds to itself and takes no marks.
+constexpr bool is_common_ideograph(char32_t c) {
+  return c >= U'\u4E00' && c <= U'\u9FFF';
+}
+
 /// The one code point that stands for both, or 0.
 char32_t compose(char32_t base, char32_t mark);
 

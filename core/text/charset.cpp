@@ -1,7 +1,6 @@
 #include "core/text/charset.hpp"
 
 #include <unicode/ucnv.h>
-#include <unicode/unistr.h>
 #include <unicode/utf8.h>
 
 #include <array>
@@ -111,10 +110,15 @@ Charset::Charset(std::string_view label) {
 
 std::string Charset::to_utf8(std::string bytes) const {
   if (converter_->keeps_ascii && ascii::is_7bit(bytes)) return bytes;
+  constexpr std::size_t kUsualGrowth = 3;
   std::string text;
-  icu::StringByteSink<std::string> sink(&text);
-  UErrorCode status = U_ZERO_ERROR;
-  icu::UnicodeString(bytes.data(), bytes.size(), converter_->icu.getAlias(), status).toUTF8(sink);
+  for (std::size_t length = bytes.size() * kUsualGrowth; length > text.size();) {
+    text.resize(length);
+    UErrorCode status = U_ZERO_ERROR;
+    length = ucnv_toAlgorithmic(UCNV_UTF8, converter_->icu.getAlias(), text.data(), text.size(), bytes.data(),
+                                bytes.size(), &status);
+    if (length < text.size()) text.resize(length);
+  }
   return text;
 }
 

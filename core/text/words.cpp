@@ -3,11 +3,12 @@
 #include <unicode/utf8.h>
 
 #include <cstdint>
-#include <span>
 #include <utility>
 
 #include "core/text/ascii.hpp"
 #include "core/text/characters.hpp"
+#include "core/text/lanes.hpp"
+#include "core/text/spelling.hpp"
 
 namespace thresher {
 namespace {
@@ -57,114 +58,6 @@ const Character& peek_visible(std::string_view text, std::size_t at) {
   return read_visible(text, at);
 }
 
-// The letters of one word, before they are encoded.
-class Spelling {
- public:
-  void add(const Character& character) {
-    if (character.role == Character::Role::mark) return add_mark(character.folded[0]);
-    for (const char32_t c : character.folded) {
-      if (c == 0) break;
-      push({c, character.script, character.looks_like});
-    }
-  }
-
-  bool full() const { return size_ == letters_.size(); }
-
-  /// Rewrites a word that mixes alphabets in one of them, if all the other letters can pass for its own.
-  bool unmix() {
-    if ((scripts_ & (scripts_ - 1)) == 0) return false;
-    const std::size_t latin = std::ranges::count(letters(), Character::Script::latin, &Letter::script);
-    if (latin * 2 < size_) {
-      // "раураl" is Latin in disguise and "сoр" is Russian: only in the second can every letter be Cyrillic.
-      return to_alphabet(kCyrillic) || to_alphabet(kGreek) || to_latin();
-    }
-    return to_latin() || to_alphabet(kCyrillic) || to_alphabet(kGreek);
-  }
-
-  /// Sets the word's `text` and `cut`.
-  void encode(std::span<char> buffer, Word& word) {
-    std::size_t length = 0;
-    word.cut = cut_;
-    for (const Letter& letter : letters()) {
-      if (length + U8_LENGTH(letter.code) > buffer.size()) {
-        word.cut = true;
-        break;
-      }
-      U8_APPEND_UNSAFE(buffer, length, letter.code);
-    }
-    word.text = {buffer.data(), length};
-  }
-
- private:
-  struct Letter {
-    char32_t code;
-    Character::Script script;
-    char looks_like;
-  };
-  struct Alphabet {
-    Character::Script script;
-    std::u32string_view latin;
-    std::u32string_view own;
-  };
-  static constexpr Alphabet kCyrillic{Character::Script::cyrillic, U"abcehikmoptuxy", U"авсенікмортиху"};
-  static constexpr Alphabet kGreek{Character::Script::greek, U"abehikmnoptuvxyz", U"αβεηικμνορτυνχυζ"};
-
-  std::span<Letter> letters() { return {letters_.data(), size_}; }
-
-  void push(Letter letter) {
-    if (full()) {
-      cut_ = true;
-      return;
-    }
-    letters_[size_++] = letter;
-    if (letter.script != Character::Script::none) scripts_ |= 1U << static_cast<unsigned>(letter.script);
-  }
-
-  // An accent that forms no letter is decoration: a stress mark, a strike-through or a pile of noise.
-  void add_mark(char32_t mark) {
-    if (size_ == 0 || full()) return;
-    Letter& base = letters_[size_ - 1];
-    if (const char32_t both = compose(base.code, mark)) {
-      base.code = both;
-    } else if (base.script == Character::Script::none && base.code >= 0x80) {
-      push({mark, Character::Script::none, 0});
-    }
-  }
-
-  bool to_latin() {
-    const auto foreign = [](const Letter& letter) { return letter.script > Character::Script::latin; };
-    for (const Letter& letter : letters()) {
-      if (foreign(letter) && letter.looks_like == 0) return false;
-    }
-    for (Letter& letter : letters()) {
-      if (foreign(letter)) letter.code = static_cast<unsigned char>(letter.looks_like);
-    }
-    return true;
-  }
-
-  bool to_alphabet(const Alphabet& alphabet) {
-    if ((scripts_ & (1U << static_cast<unsigned>(alphabet.script))) == 0) return false;
-    const auto foreign = [&](const Letter& letter) {
-      return letter.script != Character::Script::none && letter.script != alphabet.script;
-    };
-    const auto index = [&](const Letter& letter) {
-      return alphabet.latin.find(letter.looks_like != 0 ? letter.looks_like : letter.code);
-    };
-    for (const Letter& letter : letters()) {
-      if (foreign(letter) && index(letter) == std::u32string_view::npos) return false;
-    }
-    for (Letter& letter : letters()) {
-      if (foreign(letter)) letter.code = alphabet.own[index(letter)];
-    }
-    return true;
-  }
-
-  std::array<Letter, kMaxWordBytes> letters_;
-  std::size_t size_ = 0;
-  unsigned scripts_ = 0;
-  bool cut_ = false;
-};
-
 bool is_letter_or_digit(const Character& character) {
   return character.role == Character::Role::letter || character.role == Character::Role::digit;
 }
@@ -174,6 +67,18 @@ bool joins(const Character& previous, const Character& punctuation, std::string_
   if (punctuation.role == Character::Role::joiner) return is_letter_or_digit(peek_visible(rest, 0));
   return punctuation.folded[0] == ',' && previous.role == Character::Role::digit &&
          peek_visible(rest, 0).role == Character::Role::digit;
+}
+
+constexpr std::size_t kIdeographBytes = 3;
+
+// The common ideographs of Chinese and Japanese need no folding.
+bool starts_with_two_ideographs(std::string_view text) {
+  const auto is_ideograph = [&](std::size_t at) {
+    UChar32 c = 0;
+    U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), at, text.size(), c);
+    return is_common_ideograph(c);
+  };
+  return text.size() >= 2 * kIdeographBytes && is_ideograph(0) && is_ideograph(kIdeographBytes);
 }
 
 // Adds the character at `at` and its marks, and returns where they end.
@@ -191,7 +96,7 @@ std::size_t add_cluster(Spelling& spelling, std::string_view text, std::size_t a
 std::optional<Word> WordSplitter::next() {
   while (at_ < text_.size()) {
     const std::uint8_t kind = byte_kind(text_, at_);
-    if (kind & kAlnum) return ascii_word();
+    if (kind & kAlnum) return plain_word();
     if ((kind & (k8Bit | kDollar)) == 0) {
       ++at_;
       continue;
@@ -215,8 +120,23 @@ std::optional<Word> WordSplitter::next() {
   return std::nullopt;
 }
 
-// The usual word, in one pass. Anything out of the ordinary starts again in `any_word`.
-std::optional<Word> WordSplitter::ascii_word() {
+// Three ways to read a word, each slower and more general than the last. They agree where they overlap.
+
+// A short run of ASCII letters, with no branch for each letter.
+inline Word WordSplitter::plain_word() {
+  if (text_.size() - at_ < sizeof(Lanes)) return ascii_word();
+  const Lanes written = load_lanes(&text_[at_]);
+  const Lanes small = written | ('a' - 'A');
+  const std::size_t length = first_set((small < 'a') | (small > 'z'));
+  const std::uint8_t next = byte_kind(text_, at_ + length);
+  if (next != 0 && (next != kJoiner || byte_kind(text_, at_ + length + 1) != 0)) return ascii_word();
+  std::memcpy(folded_.data(), &small, sizeof(small));
+  const std::string_view original(&text_[std::exchange(at_, at_ + length)], length);
+  const bool no_small_letter = first_set(written >= 'a') >= length;
+  return {.text = {folded_.data(), length}, .original = original, .capitals = no_small_letter && length > 1};
+}
+
+Word WordSplitter::ascii_word() {
   const std::string_view rest = text_.substr(at_, kMaxWordBytes);
   std::size_t length = 0;
   std::uint8_t seen = 0;
@@ -284,6 +204,12 @@ Word WordSplitter::any_word() {
 }
 
 std::optional<Word> WordSplitter::pair() {
+  if (const std::string_view rest = text_.substr(at_); starts_with_two_ideographs(rest)) {
+    at_ += kIdeographBytes;
+    in_pairs_ = true;
+    const std::string_view both = rest.substr(0, 2 * kIdeographBytes);
+    return Word{.text = both, .original = both, .kind = Word::Kind::pair};
+  }
   const std::size_t start = at_;
   Spelling spelling;
   at_ = add_cluster(spelling, text_, at_);

@@ -40,7 +40,8 @@ class WordSplitter {
   std::optional<Word> next();
 
  private:
-  std::optional<Word> ascii_word();
+  Word plain_word();
+  Word ascii_word();
   Word any_word();
   std::optional<Word> pair();
   Word symbol();

@@ -24,9 +24,12 @@ constexpr Entity kEntities[] = {
 };
 
 const Entity* entity_named(std::string_view name) {
-  const auto name_of = [](const Entity& entity) { return std::string_view(entity.name); };
-  const Entity* found = std::ranges::lower_bound(kEntities, name, {}, name_of);
-  return found != std::end(kEntities) && name_of(*found) == name ? found : nullptr;
+  // Names are padded with NULs, so that they compare without being measured.
+  const auto order = [&](const Entity& entity) {
+    return std::string_view(entity.name, name.size()).compare(name);
+  };
+  const Entity* found = std::ranges::lower_bound(kEntities, 0, {}, order);
+  return found != std::end(kEntities) && order(*found) == 0 ? found : nullptr;
 }
 
 // The few names that may go without a semicolon.

@@ -1,0 +1,129 @@
+#include <gmock/gmock.h>
+
+#include "core/mail/message.hpp"
+
+namespace thresher {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Message html(const std::string& body) {
+  return parse_message("Content-Type: text/html\n\n" + body);
+}
+
+TEST(Html, TagsAndCommentsInsideAWordLeaveItWhole) {
+  EXPECT_EQ(
+      html("V<b>i</b><!-- a > b -->a<x y='>'>g<span hidden>zz</span>r<div style='display:none'>q</div>a")
+          .text,
+      "Viagra");
+}
+
+TEST(Html, KeepsLinesAndCells) {
+  EXPECT_EQ(html("<h1>A\n  b</h1>c<br><br>d<table><tr><td>e<td>f<tr><td>g</table><pre>h\n i</pre>").text,
+            "A b\nc\n\nd\ne f\ng\nh\n i");
+}
+
+TEST(Html, DecodesCharacterReferences) {
+  EXPECT_EQ(html("&#86;&#x69 &eacute;&period;&copy &#150; &#0;&#99999999999; &nope; &lt;b&gt; 1 < 2").text,
+            "Vi é.© – \uFFFD\uFFFD &nope; <b> 1 < 2");
+}
+
+TEST(Html, UsesItsOwnCharsetWhenThePartNamesNone) {
+  EXPECT_EQ(html("<META content='text/html; charset=koi8-r'>\xC4\xC1").text, "да");
+}
+
+TEST(Html, LeavesOutScriptsStylesAndTitle) {
+  const Message message = html("<title>t</title><style>p{}</style><script>'<p>x'</SCRIPT >a</html>b");
+  EXPECT_EQ(message.text, "ab");
+  EXPECT_EQ(message.other_text, "t");
+}
+
+TEST(Html, SetsApartTextThatCannotBeSeen) {
+  for (const std::string hiding : {
+           "<div style='DISPLAY : none !important'><p>secret</p></div>",
+           "<span style='font-size:0'><b style='font-size:2em'>secret</b></span>",
+           "<span style='opacity:0'>secret</span>",
+           "<span style='visibility:hidden'>secret</span>",
+           "<div style='max-height:0;overflow:hidden'>secret</div>",
+           "<font color=#FEFEFE>secret</font>",
+           "<table bgcolor=000080><tr><td style='color:rgb(0, 0, 128)'>secret</table>",
+           "<style><!-- .a, #b {display:none} --></style><p class='x a'>secret</p>",
+           "<style>a:hover{color:red} .a{color:white}</style><p class=a>secret</p>",
+       }) {
+    const Message message = html(hiding + "shown");
+    EXPECT_EQ(message.text, "shown") << hiding;
+    EXPECT_EQ(message.hidden_text, "secret") << hiding;
+  }
+}
+
+TEST(Html, NeverHidesTextThatAReaderMaySee) {
+  for (const std::string trick : {
+           "<div style='font-size:0'><p style='font-size:14px'>",
+           "<div style='visibility:hidden'><p style='visibility:visible'>",
+           "<body bgcolor=black><font color=white>",
+           "<div style='background:url(a.png)'><font color=white>",
+           "<font color=white><a href=x>",
+           "<p hidden>a<p>",
+           "<p hidden>a<div>",
+           "<ul><li hidden>a<li>",
+           "<h1 hidden>a</h2>",
+           "<td hidden>",
+           "<img hidden>",
+           "<head hidden>",
+           "<table hidden>",
+           "<table><tr><td hidden>a<td>",
+           "<p style='display:none;display:block'>",
+           "<p style='display:none;displ\\61y:block'>",
+           "<p style='font-family:&quot;a;display:none;&quot;'>",
+           "<p style='' style='display:none'>",
+           "<style>@media print{.a{display:none}}</style><p class=a>",
+           "<style media=print>.a{display:none}</style><p class=a>",
+           "<style>.a{display:none} div>.a{display:block}</style><div><p class=a>",
+           "<style>.A{display:none}</style><p class=a>",
+           "<style>*{display:block!important}</style><p style='display:none'>",
+           "<!-->",
+           "<!-- a --!>",
+           "<!-- never closed >",
+           "<style>",
+           "<a href='never closed>",
+           "<xmp><!--",
+           "<!--[if mso]><div hidden><![endif]-->",
+           "<b\n>From ",
+       }) {
+    EXPECT_THAT(html(trick + "payload").text, HasSubstr("payload")) << trick;
+  }
+  EXPECT_EQ(html("<p hidden>payload</p><style>p{display:block}</style>").text, "payload");
+  EXPECT_EQ(html("<!--[if mso]><p>payload</p><![endif]-->").text, "payload");
+}
+
+TEST(Html, HidesNothingOnceALimitIsHit) {
+  std::string deep = "<font color=white>";
+  std::string wide = "<font color=white><p";
+  for (int i = 0; i < 5000; ++i) {
+    deep += "<b>";
+    wide += " a" + std::to_string(i);
+  }
+  for (const std::string& flood : {deep + "<p", wide}) {
+    const Message message = html(flood + " style='color:red'>payload");
+    EXPECT_EQ(message.text, "payload");
+    EXPECT_TRUE(message.has(Defect::too_much_markup));
+  }
+}
+
+TEST(Html, ListsLinksWithTheirText) {
+  EXPECT_THAT(html("<a href='http://a.test/?x&amp;y&copy=1'>my <b>bank</b></a><img src=cid:1 alt=logo><form "
+                   "action=//b.test>")
+                  .links,
+              ElementsAre(Link{Link::Kind::anchor, "http://a.test/?x&y&copy=1", "a.test", "my bank"},
+                          Link{Link::Kind::image, "cid:1", "", "logo"},
+                          Link{Link::Kind::form, "//b.test", "b.test"}));
+}
+
+TEST(Html, ListsMarkupOnce) {
+  EXPECT_EQ(html("<FONT Size=+2 color=red>a</font><font size=5>b</font><p style='font-size:9pt'>c").markup,
+            (Markup{{"font", "p"}, {"font.size", "font.color", "p.style"}, {24, 12}, {0xFF0000}}));
+}
+
+}  // namespace
+}  // namespace thresher
