@@ -4,10 +4,30 @@
 #include <vector>
 
 #include "config/setting.hpp"
+#include "core/feedback/folders.hpp"
 
 namespace thresher {
 
-struct FeedbackSettings {};
+struct ImapSettings {
+  std::string url;
+  std::string user;
+  std::string password_file;
+  std::string users_file;
+  std::string ca_file;
+
+  bool operator==(const ImapSettings&) const = default;
+};
+
+struct FeedbackSettings {
+  std::vector<std::string> maildirs;
+  ImapSettings imap;
+  std::string hook_queue;
+  FolderNames folders;
+  Duration kept_for = std::chrono::days(7);
+  std::int64_t import = 20'000;
+
+  bool operator==(const FeedbackSettings&) const = default;
+};
 
 std::vector<Setting> settings_table(FeedbackSettings& feedback);
 

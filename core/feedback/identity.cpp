@@ -1,13 +1,166 @@
 #include "core/feedback/identity.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/feedback/fold.hpp"
+#include "core/text/ascii.hpp"
+#include "core/text/charset.hpp"
 #include "core/text/printable.hpp"
+#include "core/text/split.hpp"
 
 namespace thresher {
+namespace {
 
-Identities::Identities(std::string_view /*alias_map*/) {}
+constexpr std::size_t kLongestAddress = 320;
+constexpr int kMostAliasSteps = 16;
 
-std::string Identities::user_of(std::string_view address) const {
-  return printable(address);
+std::string_view unwrapped(std::string_view text, char open, char close) {
+  const bool wrapped = text.size() >= 2 && text.front() == open && text.back() == close;
+  return wrapped ? text.substr(1, text.size() - 2) : text;
+}
+
+std::string_view local_part(std::string_view address) {
+  return address.substr(0, address.rfind('@'));
+}
+
+// With its "@". Empty for a bare name.
+std::string_view domain_part(std::string_view address) {
+  return address.substr(local_part(address).size());
+}
+
+std::string plain_address(std::string_view address) {
+  address = first_bytes(unwrapped(ascii::trim(address), '<', '>'), kLongestAddress);
+  std::string_view domain = domain_part(address);
+  if (domain.ends_with('.')) domain.remove_suffix(1);
+  return printable(folded_name(std::string(unwrapped(local_part(address), '"', '"')).append(domain)));
+}
+
+std::string without_tag(std::string_view address) {
+  const std::string_view local = local_part(address);
+  return std::string(local.substr(0, local.find('+', 1))).append(domain_part(address));
+}
+
+// The one person that an alias leads to. Lists, commands and files are nobody.
+std::optional<std::string> sole_target(std::string_view targets) {
+  std::set<std::string> people;
+  for (const std::string_view item : split(targets, ",")) {
+    const std::string_view target = ascii::trim(item);
+    if (target.find_first_of("|/") != std::string_view::npos) continue;
+    for (const std::string_view word : split(target, " \t")) {
+      people.insert(plain_address(word.substr(word.starts_with('\\') ? 1 : 0)));
+    }
+  }
+  return people.size() == 1 ? std::optional(*people.begin()) : std::nullopt;
+}
+
+std::string_view without_comment(std::string_view line) {
+  for (auto at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
+    if (at == 0 || ascii::is_blank(line[at - 1])) return ascii::trim_end(line.substr(0, at));
+  }
+  return ascii::trim_end(line);
+}
+
+bool looks_like_domain(std::string_view name) {
+  const auto dot = name.rfind('.');
+  return dot != std::string_view::npos && dot > 0 && dot + 1 < name.size() && !ascii::is_digit(name[dot + 1]);
+}
+
+}  // namespace
+
+Identities::Identities(std::string_view alias_map) {
+  if (alias_map.find('\0') != std::string_view::npos) {
+    throw Error(Fault::config, "it is not UTF-8 text; name the source file, not its .db");
+  }
+  if (alias_map.starts_with(kByteOrderMark)) alias_map.remove_prefix(kByteOrderMark.size());
+  std::string entry;
+  std::size_t entry_line = 0;
+  for (std::size_t number = 1; !alias_map.empty(); ++number) {
+    const std::size_t end = std::min(alias_map.find_first_of("\r\n"), alias_map.size());
+    const std::string_view line = without_comment(alias_map.substr(0, end));
+    alias_map.remove_prefix(std::min(end + (alias_map.substr(end, 2) == "\r\n" ? 2 : 1), alias_map.size()));
+    if (line.empty()) continue;
+    // An indented line continues the one before.
+    if (!ascii::is_blank(line.front()) || entry.empty()) {
+      if (!entry.empty()) add_alias(std::exchange(entry, {}), entry_line);
+      entry_line = number;
+    }
+    entry += line;
+  }
+  if (!entry.empty()) add_alias(entry, entry_line);
+}
+
+void Identities::add_alias(std::string_view entry, std::size_t line_number) {
+  entry = ascii::trim(entry);
+  const std::size_t quoted = entry.starts_with('"') ? entry.find('"', 1) : 0;
+  const std::size_t end = std::min(entry.find_first_of(" \t:", quoted), entry.size());
+  std::string_view targets = ascii::trim(entry.substr(end));
+  if (targets.starts_with(':')) targets = ascii::trim(targets.substr(1));
+  if (end == 0 || targets.empty()) {
+    throw Error(Fault::config, fmt::format(R"(line {}: expected "alias user" or "alias: user", not "{}")",
+                                           line_number, printable(first_bytes(entry, kLongestAddress))));
+  }
+  const std::string name = plain_address(entry.substr(0, end));
+  // An alias of several people stands for itself, which also keeps it from a catch-all.
+  const std::string target = sole_target(targets).value_or(name);
+  if (domain_part(target).empty() && target != name) local_targets_.insert(without_tag(target));
+  aliases_.emplace(name, target);  // As in Postfix, the first entry counts.
+}
+
+std::optional<std::string> Identities::forwarded(const std::string& name, const Owners& owners) const {
+  const std::string untagged = without_tag(name);
+  for (const std::string& key : {name, untagged}) {
+    if (const auto alias = aliases_.find(key); alias != aliases_.end() && alias->second != key) {
+      return alias->second;
+    }
+  }
+  if (owners.contains(untagged) || domain_part(name).empty()) return std::nullopt;
+  const std::string_view local = local_part(untagged);
+  if (owners.contains(local) || local_targets_.contains(local)) return std::string(local);
+  if (aliases_.contains(untagged)) return std::nullopt;
+  if (const auto alias = aliases_.find(local); alias != aliases_.end() && alias->second != local) {
+    return alias->second;
+  }
+  const auto catch_all = aliases_.find(domain_part(name));
+  if (catch_all == aliases_.end()) return std::nullopt;
+  const std::string& target = catch_all->second;
+  return target.starts_with('@') ? std::string(local) + target : target;
+}
+
+std::string Identities::user_of(std::string_view address, const Owners& owners) const {
+  std::string name = plain_address(address);
+  for (int step = 0; step < kMostAliasSteps; ++step) {
+    auto next = forwarded(name, owners);
+    if (!next || *next == name) break;
+    name = std::move(*next);
+  }
+  return without_tag(name);
+}
+
+std::string owner_named(std::string_view login) {
+  return without_tag(plain_address(login));
+}
+
+std::string login_in_path(std::string_view path) {
+  constexpr std::array<std::string_view, 4> kMailboxNames{"maildir", ".maildir", "mail", ".mail"};
+  constexpr std::size_t kLongestHashLevel = 2;
+  std::vector<std::string_view> parts = split(path, "/");
+  while (parts.size() > 1 && std::ranges::count(kMailboxNames, ascii::lower(parts.back())) > 0) {
+    parts.pop_back();
+  }
+  if (parts.empty()) return {};
+  std::string login(parts.back());
+  parts.pop_back();
+  while (!parts.empty() && parts.back().size() <= kLongestHashLevel) parts.pop_back();
+  if (domain_part(login).empty() && !parts.empty() && looks_like_domain(parts.back())) {
+    login.append("@").append(parts.back());
+  }
+  return login;
 }
 
 }  // namespace thresher

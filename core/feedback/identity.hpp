@@ -1,19 +1,41 @@
 #pragma once
 
+#include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
 namespace thresher {
 
+/// The canonical names of the users who are known to have a mailbox.
+using Owners = std::set<std::string, std::less<>>;
+
 /// Maps addresses and login names to users.
 class Identities {
  public:
   Identities() = default;
-  /// From the text of an alias map. Throws an Error that names the line at fault.
+  /// From a Postfix virtual table or an /etc/aliases file. Throws an Error that names the line at fault.
   explicit Identities(std::string_view alias_map);
 
-  /// The canonical name: the same for all of one user's addresses, and `printable`.
-  std::string user_of(std::string_view address) const;
+  /// The canonical name: the same across letter case, +tags and aliases, and `printable`. An address
+  /// with no mailbox of its own belongs to the owner who is named like its local part, if there is one.
+  std::string user_of(std::string_view address, const Owners& owners = {}) const;
+
+ private:
+  void add_alias(std::string_view entry, std::size_t line_number);
+  std::optional<std::string> forwarded(const std::string& name, const Owners& owners) const;
+
+  std::map<std::string, std::string, std::less<>> aliases_;
+  Owners local_targets_;
 };
+
+/// The canonical name of whoever has the mailbox with this login name. Aliases play no part: one that
+/// forwards a mailbox's mail does not hand its folders to somebody else.
+std::string owner_named(std::string_view login);
+
+/// The login name that a mailbox's path implies: "pat" for /home/pat/Maildir, and "pat@example.org"
+/// for /var/vmail/example.org/pat/Maildir, /var/vmail/example.org/p/a/pat or /srv/mail/pat@example.org.
+std::string login_in_path(std::string_view path);
 
 }  // namespace thresher

@@ -1,0 +1,39 @@
+#include "core/feedback/delivery.hpp"
+
+#include <xxhash.h>
+
+#include "core/text/ascii.hpp"
+#include "core/text/split.hpp"
+
+namespace thresher {
+namespace {
+
+bool another_filter_says_spam(const Message& message) {
+  for (const auto& [name, value] : message.headers) {
+    const bool is_flag = name == "x-spam-flag" || name == "x-spam" || name == "x-spam-status";
+    if (is_flag && ascii::lower(value).starts_with("yes")) return true;
+    if (name == "x-bogosity" && value.starts_with("Spam")) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Delivery delivery_of(const Message& message, HashKey key) {
+  std::string identity;
+  for (const std::string_view name :
+       {"x-thresher", "received", "message-id", "date", "from", "to", "subject"}) {
+    identity.append(message.header(name)).append("\n");
+  }
+  Delivery delivery{
+      .fingerprint = XXH3_64bits_withSeed(identity.data(), identity.size(), static_cast<std::uint64_t>(key)),
+      .flagged = another_filter_says_spam(message) ? Flagged::by_another : Flagged::by_nobody,
+      .category = std::string(message.header("x-thresher-category"))};
+  for (const std::string_view word : split(message.header("x-thresher"), "; ")) {
+    if (word == name_of(Verdict::spam)) delivery.flagged = Flagged::by_us;
+    if (word.starts_with("id=")) delivery.scan = parse_scan_id(word.substr(word.find('=') + 1));
+  }
+  return delivery;
+}
+
+}  // namespace thresher

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/feedback/rules.hpp"
+#include "core/hash_key.hpp"
+#include "core/mail/message.hpp"
+#include "core/scan_id.hpp"
+
+namespace thresher {
+
+/// What the headers of a delivered message say. A sender can forge all of it in mail that got past
+/// the milter.
+struct Delivery {
+  /// The same wherever the user moves or copies the message, and different if it is sent again.
+  std::uint64_t fingerprint = 0;
+  Flagged flagged = Flagged::by_nobody;
+  std::optional<ScanId> scan;
+  std::string category;  ///< As we stamped it.
+};
+
+/// Needs only the message's headers.
+Delivery delivery_of(const Message& message, HashKey key);
+
+}  // namespace thresher

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace thresher {
+
+/// What it means that a message is in a folder. The values are stored.
+enum class FolderRole {
+  neutral,  ///< Trash, Drafts, Sent and the like, which say nothing about a message.
+  ordinary,
+  junk,
+  not_junk,
+};
+
+/// A site's own folder names, beside the usual ones. Each is one level's name, or a path with "/".
+struct FolderNames {
+  std::vector<std::string> junk;
+  std::vector<std::string> not_junk;
+  std::vector<std::string> ignored;
+  std::map<std::string, std::string> categories;  ///< From a folder's name to its category.
+
+  bool operator==(const FolderNames&) const = default;
+};
+
+/// `path` is UTF-8 with "/" between its levels. `special_use` holds the IMAP attributes, such as
+/// "\Junk", of the folder or else its nearest parent with any. A subfolder has its parent's role.
+FolderRole role_of_folder(std::string_view path, std::span<const std::string> special_use,
+                          const FolderNames& names);
+
+/// The category that the folder, or its nearest parent with one, teaches. Empty if there is none.
+std::string category_of_folder(std::string_view path, const FolderNames& names);
+
+}  // namespace thresher
