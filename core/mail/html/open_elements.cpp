@@ -58,7 +58,6 @@ bool closes_its_like(std::uint64_t family) {
 // Browsers end or ignore these by rules that we do not follow, so they must not hide anything.
 bool is_unruly(std::uint64_t tag) {
   switch (tag) {
-    case "head"_key:
     case "frameset"_key:
     case "colgroup"_key:
     case "caption"_key:
@@ -67,6 +66,8 @@ bool is_unruly(std::uint64_t tag) {
     case "select"_key:
     case "form"_key:
     case "noscript"_key:
+    case "option"_key:
+    case "optgroup"_key:
       return true;
     default:
       return false;
@@ -173,6 +174,12 @@ void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) 
   const std::uint64_t family = family_of(tag.key);
   // Browsers ignore the parts of a table outside one.
   if (is_table_part(layout) && layout != Layout::table && innermost("table"_key) == 0) return;
+  if (family == "head"_key) return;
+  const bool root = family == "body"_key || family == "html"_key;
+  if (root && elements_.size() > innermost("html"_key) + 1U) {
+    rearranged_ |= !tag.attributes.empty();  // They go to the true root, which is open already.
+    return;
+  }
   close_implied_by(family, layout);
   if (layout == Layout::empty || layout == Layout::line_break) return;
   Name* name = find_slot(names_, family);
@@ -183,8 +190,7 @@ void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) 
   const Element& parent = elements_.back();
   const Style& inherited = is_table_part(layout) ? parent.style : style();
   Style own = inherited.of_child(tag, sheet);
-  const bool repeated_root = (tag.key == "body"_key || tag.key == "html"_key) && name->innermost != 0;
-  if ((is_unruly(tag.key) || repeated_root) && own.hides_text())
+  if (is_unruly(tag.key) && own.hides_text())
     own = {.removed = inherited.removed, .background = Colour::unknown()};
   const auto index = static_cast<Index>(elements_.size());
   name->key = family;
@@ -197,7 +203,7 @@ void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) 
 }
 
 void OpenElements::close_implied_by(std::uint64_t tag, Layout layout) {
-  if (tag == "body"_key) close_in_scope("head"_key);
+  if (tag == "a"_key && innermost(tag) != 0 && innermost(tag) < elements_.back().scope) rearranged_ = true;
   if (closes_its_like(tag)) close_in_scope(tag);
   if (layout == Layout::block || layout == Layout::table || tag == "hr"_key) close_in_scope("p"_key);
   if (!is_table_part(layout)) return;
@@ -206,40 +212,85 @@ void OpenElements::close_implied_by(std::uint64_t tag, Layout layout) {
     return;
   }
   // A cell ends what is open in its row, a row what is open in its group, and so on.
-  close_from(elements_.back().scope + 1);
+  close_cell_content();
   while (elements_.back().layout <= layout) close_from(elements_[elements_.size() - 2].scope + 1);
 }
 
 void OpenElements::close(std::uint64_t tag) {
   if (tag == "body"_key || tag == "html"_key) return;  // What follows them is shown as part of the body.
-  if (!is_table_part(layout_of(tag))) return close_in_scope(family_of(tag));
+  const Layout layout = layout_of(tag);
+  if (!is_table_part(layout)) return close_in_scope(family_of(tag), true);
+  const Index table = innermost("table"_key);
+  if (table == 0) return;
   const Index index = innermost(tag);
-  if (index != 0 && index >= innermost("table"_key)) close_from(index);
+  if (index >= table) {
+    close_cell_content();
+    close_from(index);
+  } else if (tag == "tr"_key || tag == "tbody"_key) {
+    close_implied_by(tag, layout);  // Browsers supply these where they are missing.
+  }
+}
+
+// What is left open in a cell ends with it. What is left open between cells is opened again after the table.
+void OpenElements::close_cell_content() {
+  const Index scope = elements_.back().scope;
+  if (elements_[scope].layout == Layout::cell) return close_from(scope + 1);
+  close_early(scope + 1);
 }
 
 void OpenElements::clear() {
   close_from(1);
   elements_.front() = {};
+  doubted_text_ = doubted_backgrounds_ = 0;
+  rearranged_ = false;
+  if (std::exchange(any_closed_early_, false)) names_ = {};
 }
 
-void OpenElements::close_in_scope(std::uint64_t tag) {
-  const Index index = innermost(tag);
+void OpenElements::close_in_scope(std::uint64_t tag, bool by_end_tag) {
+  const Name* name = find_slot(names_, tag);
+  if (name == nullptr) return;
+  const Index index = name->innermost;
+  const bool certain = index + 1U == elements_.size() && (by_end_tag || tag == "p"_key || tag == "li"_key);
+  // In a browser, this tag may end the element that hides the text.
+  if (!certain && name->closed_early && style().hides_text()) rearranged_ = true;
   if (index <= elements_.back().scope) return;
-  const Style inner = elements_.back().style;
-  const Style closed = elements_[index].style;
+  if (!certain) return close_early(index);
   close_from(index);
-  // A browser may keep elements open that were not closed in order, and with them their colours and size.
-  Style& outer = elements_[elements_.back().flow].style;
-  if (inner.background != closed.background) outer.background = Colour::unknown();
-  if (inner.colour != closed.colour && outer.colour.is_known()) outer.colour = Colour::unknown();
-  if (inner.font_pixels > closed.font_pixels && outer.hides_text())
-    outer.font_pixels = Style::kUsualFontPixels;
+}
+
+// A browser may keep these elements open, or open them again, and with them what made text visible.
+void OpenElements::close_early(std::size_t index) {
+  for (std::size_t i = index; i < elements_.size(); ++i) {
+    elements_[i].name->closed_early = any_closed_early_ = true;
+    const Style& inner = elements_[i].style;
+    const Style& outer = elements_[elements_[i - 1].flow].style;
+    if (inner.background != outer.background) doubted_backgrounds_ = index;
+    if (inner.colour != outer.colour || inner.font_pixels > outer.font_pixels ||
+        (outer.invisible && !inner.invisible)) {
+      doubted_text_ = index;
+    }
+  }
+  close_from(index);
 }
 
 void OpenElements::close_from(std::size_t index) {
   for (; elements_.size() > index; elements_.pop_back()) {
     elements_.back().name->innermost = elements_.back().outer_namesake;
   }
+  doubted_text_ = std::min(doubted_text_, elements_.size());
+  doubted_backgrounds_ = std::min(doubted_backgrounds_, elements_.size());
+  apply_doubts(elements_.size() - 1);
+  apply_doubts(elements_.back().flow);
+}
+
+// Doubts reach an element when it is innermost again, which keeps closing cheap at any depth.
+void OpenElements::apply_doubts(std::size_t index) {
+  Style& doubted = elements_[index].style;
+  if (index < doubted_backgrounds_) doubted.background = Colour::unknown();
+  if (index >= doubted_text_) return;
+  if (doubted.colour.is_known()) doubted.colour = Colour::unknown();
+  if (doubted.font_pixels < Style::kSmallestLegiblePixels) doubted.font_pixels = Style::kUsualFontPixels;
+  doubted.invisible = false;
 }
 
 }  // namespace thresher

@@ -32,8 +32,11 @@ class OpenElements {
   /// Of text at the current position.
   const Style& style() const { return elements_[elements_.back().flow].style; }
 
-  /// Whether an element was left out, for its depth or one name too many. Styles are then unreliable.
+  /// Whether an element was left out, for its depth or one name too many.
   bool overfull() const { return overfull_; }
+
+  /// False once a browser may have rearranged the elements in a way that we do not follow.
+  bool reliable() const { return !overfull_ && !rearranged_; }
 
  private:
   using Index = std::uint16_t;  ///< Into `elements_`. 0 is the document, and also means none.
@@ -41,6 +44,7 @@ class OpenElements {
   struct Name {
     std::uint64_t key = 0;
     Index innermost = 0;
+    bool closed_early = false;  ///< A browser may still have one open.
   };
 
   struct Element {
@@ -53,13 +57,20 @@ class OpenElements {
   };
 
   Index innermost(std::uint64_t tag);
-  void close_in_scope(std::uint64_t tag);
+  void close_in_scope(std::uint64_t tag, bool by_end_tag = false);
   void close_implied_by(std::uint64_t tag, Layout layout);
+  void close_cell_content();
+  void close_early(std::size_t index);
   void close_from(std::size_t index);
+  void apply_doubts(std::size_t index);
 
   std::vector<Element> elements_;
   std::array<Name, 256> names_;
+  std::size_t doubted_text_ = 0;  ///< How many of the outermost elements have a doubtful size and colour.
+  std::size_t doubted_backgrounds_ = 0;
   bool overfull_ = false;
+  bool any_closed_early_ = false;
+  bool rearranged_ = false;
 };
 
 }  // namespace thresher

@@ -60,7 +60,7 @@ void HtmlReader::read(std::string_view html) {
   comments_end_ = raw_texts_end_ = true;
   read_nodes(html);
   end_anchor();
-  if (overfull()) message_.note(Defect::too_much_markup);
+  if (open_.overfull() || sheet_.overfull()) message_.note(Defect::too_much_markup);
   open_.clear();
   end_line(false);
   if (restyled_) {
@@ -121,6 +121,9 @@ std::size_t HtmlReader::read_element(std::string_view html, std::size_t at) {
   } else {
     markup_.record(tag_);
     add_links();
+    const bool restyles = tag_.key == "style"_key ||
+                          ((tag_.key == "body"_key || tag_.key == "html"_key) && !tag_.attributes.empty());
+    restyled_ |= restyles && message_.hidden_text.size() > hidden_begin_;
     if (holds_raw_text(tag_.key)) return read_raw_text(html, at);
     if (!conditional_) open_.open(tag_, layout, sheet_);
   }
@@ -128,7 +131,7 @@ std::size_t HtmlReader::read_element(std::string_view html, std::size_t at) {
   // A block that is not displayed does not part the words around it.
   const bool removed = tag_.closing ? removed_before : open_.style().removed;
   separate(message_.hidden_text);
-  if (removed && !overfull()) return at;
+  if (removed && can_hide()) return at;
   if (layout == Layout::cell) {
     separate(message_.text);
   } else {
@@ -169,13 +172,12 @@ void HtmlReader::add_style_sheet(std::string_view css) {
   const bool plain = tag_.attributes.empty() || (tag_.attributes.size() == 1 && type != nullptr &&
                                                  ascii::equals(type->value, "text/css"));
   sheet_.add(css, conditional_ || !plain);
-  restyled_ |= message_.hidden_text.size() > hidden_begin_;
 }
 
 void HtmlReader::add_text(std::string_view text) {
   if (text.empty()) return;
   const Style& style = open_.style();
-  const bool hidden = style.hides_text() && !overfull();
+  const bool hidden = style.hides_text() && can_hide();
   std::string& out = hidden ? message_.hidden_text : message_.text;
   if (!preformatted_ && ascii::skip(text, 0, ascii::is_blank) == text.size()) {
     separate(out);

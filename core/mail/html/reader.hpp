@@ -29,7 +29,7 @@ class HtmlReader {
   void add_links();
   void end_anchor();
   void end_line(bool even_if_empty);
-  bool overfull() const { return open_.overfull() || sheet_.overfull(); }
+  bool can_hide() const { return open_.reliable() && !sheet_.overfull(); }
 
   struct Anchor {
     std::size_t link = 0;
@@ -44,7 +44,7 @@ class HtmlReader {
   std::string buffer_;
   std::optional<Anchor> anchor_;
   std::size_t hidden_begin_ = 0;  ///< Where this part's hidden text begins.
-  bool restyled_ = false;         ///< A style sheet came after hidden text, and may show it.
+  bool restyled_ = false;         ///< A style sheet or <body> came after hidden text, and may show it.
   bool conditional_ = false;      ///< Inside a comment that only Outlook shows.
   bool preformatted_ = false;
   bool comments_end_ = true;  ///< False once a search for an end has failed, so that none is repeated.

@@ -72,7 +72,7 @@ Declarations presentation_of(const Tag& tag) {
     case "select"_key:
     case "svg"_key:
     case "math"_key:
-      declared.background = Colour::unknown();
+      declared.colour = declared.background = Colour::unknown();
       declared.font_size = Declared<FontSize>::unknown();
       break;
     default:
