@@ -3,8 +3,23 @@
 #include "cli/output.hpp"
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
+#include "storage/tables/owners.hpp"
 
 namespace thresher {
+namespace {
+
+Owners known_owners(const Settings& settings) {
+  try {
+    Store store(settings.database, Access::existing);
+    auto transaction = store.read();
+    return stored_owners(transaction);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::no_input) throw;
+    return {};  // `train` is about to create the database.
+  }
+}
+
+}  // namespace
 
 void Inputs::for_each(std::span<const std::string> paths, const std::function<Finish(MailItem&)>& work) {
   if (paths.empty()) return;
@@ -31,7 +46,7 @@ void Inputs::report() const {
 std::string user_given(const Invocation& invocation, const Settings& settings) {
   const auto given = invocation.value("--user");
   if (!given) return {};
-  std::string user = settings.identities.user_of(*given);
+  std::string user = settings.identities.user_of(*given, known_owners(settings));
   if (user.empty()) throw Error(Fault::usage, "--user: the name is empty");
   return user;
 }

@@ -17,10 +17,13 @@ std::string kept_text(std::string_view text) {
   return printable(first_bytes(text, kLongestKeptText));
 }
 
-std::vector<std::string> users_of(const Envelope& envelope, const Identities& identities) {
+std::vector<std::string> users_of(const Envelope& envelope, const Identities& identities,
+                                  const Owners& owners) {
   std::vector<std::string> users;
   users.reserve(envelope.recipients.size());
-  for (const std::string& recipient : envelope.recipients) users.push_back(identities.user_of(recipient));
+  for (const std::string& recipient : envelope.recipients) {
+    users.push_back(identities.user_of(recipient, owners));
+  }
   std::ranges::sort(users);
   users.erase(std::unique(users.begin(), users.end()), users.end());
   return users;
@@ -73,7 +76,7 @@ Scan Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) 
   const auto settings = this->settings();
   const bool keeps_history = settings->keep_history > Duration::zero();
 
-  const auto users = users_of(envelope, settings->identities);
+  const auto users = users_of(envelope, settings->identities, *owners_.get());
   Reading reading = read_message(bytes, model->key, *settings, envelope.client_address);
   Scan scan{next_id(), assess(reading, model->table, model->summary, *settings, users,
                               keeps_history ? kReasonsKept : 0)};

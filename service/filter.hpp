@@ -37,6 +37,9 @@ class Filter {
   /// Throws, changing nothing, if `database` differs: that takes a restart.
   void reconfigure(Settings settings);
 
+  /// Who has a mailbox, which decides whose mail an address gets.
+  void set_owners(Owners owners) { owners_.exchange(std::make_shared<const Owners>(std::move(owners))); }
+
   LiveModel& model() { return model_; }
   const Recorder& recorder() const { return recorder_; }
   const ScanCounters& counters() const { return counters_; }
@@ -48,6 +51,7 @@ class Filter {
   ScanId next_id();
 
   Guarded<std::shared_ptr<const Settings>> settings_;
+  Guarded<std::shared_ptr<const Owners>> owners_{std::make_shared<const Owners>()};
   LiveModel model_;
   Recorder recorder_;
   ScanCounters counters_;
