@@ -5,14 +5,17 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/feedback/folders.hpp"
 #include "core/mail/message.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/printable.hpp"
+#include "mailbox/descriptor.hpp"
 #include "mailbox/mbox.hpp"
 #include "mailbox/source.hpp"
 
@@ -47,11 +50,12 @@ void read_stream(int descriptor, const std::string& path, MailFormat format, con
 }
 
 void read_mail_file(const std::string& path, MailFormat format, const TakeMail& take) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  if (descriptor < 0) return take({.path = path, .problem = system_failure("cannot open it", errno).what()});
-  const std::unique_ptr<const int, void (*)(const int*)> closer(&descriptor,
-                                                                [](const int* open) { ::close(*open); });
-  read_stream(descriptor, path, format, take);
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  if (!file) {
+    const int error_number = errno;
+    return take({.path = path, .problem = system_failure("cannot open it", error_number).what()});
+  }
+  read_stream(file.get(), path, format, take);
 }
 
 // What mail servers and clients keep beside the mail. Some are plain text, which would pass for mail.
@@ -62,27 +66,31 @@ bool is_bookkeeping(std::string_view name) {
          name == "msgFilterRules.dat" || name == "popstate.dat";
 }
 
-// Such a mailbox holds another kind of mail than its neighbours, and must not get their label.
-bool is_junk_or_trash(std::string_view name) {
-  std::string lower = ascii::lower(name);
-  if (lower.starts_with("inbox.")) lower.erase(0, lower.find('.') + 1);
-  const std::string_view stem = std::string_view(lower).substr(0, lower.find('.'));
-  for (const std::string_view known : {"junk", "junk e-mail", "junk email", "junk mail", "spam", "bulk mail",
-                                       "trash", "deleted items", "deleted messages"}) {
-    if (stem == known) {
-      const std::string_view suffix = std::string_view(lower).substr(stem.size());
-      return suffix.empty() || suffix == ".sbd" || suffix == ".mbox";
-    }
-  }
-  return false;
-}
-
 struct FolderEntry {
   std::string name;
   bool is_folder = false;
 
   bool operator<(const FolderEntry& other) const { return name < other.name; }
 };
+
+// Thunderbird and Apple Mail add an ending to a mailbox's name.
+std::string_view mailbox_name(const FolderEntry& entry) {
+  const std::string_view name = entry.name;
+  return name.ends_with(".sbd") || name.ends_with(".mbox") ? name.substr(0, name.rfind('.')) : name;
+}
+
+// Whether the folder around this entry holds someone's mailboxes, rather than a collection of messages.
+bool is_sign_of_account(const FolderEntry& entry) {
+  constexpr std::array kUsualMailboxes{"inbox", "junk", "trash", "sent", "drafts"};
+  return std::ranges::any_of(kUsualMailboxes,
+                             [&](const char* name) { return ascii::equals(mailbox_name(entry), name); });
+}
+
+// Junk, Trash and Sent hold other kinds of mail than their neighbours, and must not get their label.
+bool is_special_mailbox(const FolderEntry& entry) {
+  const FolderRole role = role_of_folder(mailbox_name(entry), {}, {});
+  return role == FolderRole::junk || role == FolderRole::neutral;
+}
 
 // Sorted. Leaves out pipes and devices, which could block, and links to folders, which could loop.
 std::vector<FolderEntry> list_mail_folder(const std::filesystem::path& folder, const TakeMail& take) {
@@ -124,10 +132,12 @@ void read_mail_folder(const std::filesystem::path& folder, const TakeMail& take)
   if (read_maildir(folder, take)) return;
   const std::string prefix = folder / "";
   const bool in_maildir = prefix.ends_with("/cur/") || prefix.ends_with("/new/");
-  for (const FolderEntry& entry : list_mail_folder(folder, take)) {
+  const std::vector<FolderEntry> entries = list_mail_folder(folder, take);
+  const bool is_account = std::ranges::any_of(entries, is_sign_of_account);
+  for (const FolderEntry& entry : entries) {
     const std::string path = prefix + entry.name;
-    if (is_junk_or_trash(entry.name)) {
-      take({.path = path, .problem = "junk and trash are read only when named themselves"});
+    if (is_account && is_special_mailbox(entry)) {
+      take({.path = path, .problem = "junk, trash and outgoing mail are read only when named themselves"});
     } else if (entry.is_folder) {
       read_mail_folder(path, take);
     } else {

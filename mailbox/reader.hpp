@@ -18,7 +18,7 @@ struct MailItem {
 /// file, an mbox, a Maildir, a folder of these, or "-". Throws, before any call, if one does not exist.
 ///
 /// A Maildir is its own cur/ and new/. Its subfolders, such as .Junk, are read only when they are named
-/// themselves. Inside any other folder, a mailbox named like Junk or Trash is reported instead of read.
+/// themselves. Among the mailboxes of an account, Junk, Trash and Sent are reported instead of read.
 void read_mail(std::span<const std::string> paths, const std::function<void(MailItem)>& take);
 
 /// Throws if one of `paths` does not exist. Returns, for each, whether it is a folder.

@@ -85,10 +85,12 @@ TEST_F(Reader, ReadsOnlyCurAndNewOfAMaildir) {
 }
 
 TEST_F(Reader, WalksAFolderButNotItsJunkIndexesOrLoops) {
-  for (const char* name : {"d/b.eml", "d/a/c", "d/Inbox.msf", "d/.hidden", "d/Junk", "d/spam.eml"})
+  for (const char* name : {"d/b.eml", "d/a/c", "d/Inbox.msf", "d/.hidden", "d/Junk"})
     scratch_.write(name, mail_about("x"));
   std::filesystem::create_directory_symlink(".", scratch_.path() / "d/loop");
-  EXPECT_THAT(read("d"), ElementsAre(HasSubstr("d/Junk!"), "d/a/c=x", "d/b.eml=x", "d/spam.eml=x"));
+  EXPECT_THAT(read("d"), ElementsAre(HasSubstr("d/Junk!"), "d/a/c=x", "d/b.eml=x"));
+  scratch_.write("samples/spam/1", mail_about("x"));
+  EXPECT_THAT(read("samples"), ElementsAre("samples/spam/1=x"));
 }
 
 TEST_F(Reader, NamesWhatIsNotMail) {

@@ -188,7 +188,7 @@ void read_declaration(std::uint64_t property, std::string_view value, Declaratio
 
 constexpr auto kCssPunctuation = [] {
   std::array<bool, 256> table{};
-  for (const unsigned char c : std::string_view("\"'()\\/;,{}")) table[c] = true;
+  for (const unsigned char c : std::string_view("\"'()\\/;,{}\n")) table[c] = true;
   return table;
 }();
 
@@ -234,7 +234,7 @@ std::size_t find_css_stop(std::string_view css, std::size_t at, std::string_view
     if (c == '\\') {
       ++at;
     } else if (quote != 0) {
-      if (c == quote) quote = 0;
+      if (c == quote || c == '\n') quote = 0;
     } else if (c == '"' || c == '\'') {
       quote = c;
     } else if (c == '(') {

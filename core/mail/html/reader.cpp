@@ -62,6 +62,7 @@ void HtmlReader::read(std::string_view html) {
   end_anchor();
   if (open_.overfull() || sheet_.overfull()) message_.note(Defect::too_much_markup);
   open_.clear();
+  sheet_ = {};
   end_line(false);
   if (restyled_) {
     message_.text.append(message_.hidden_text, hidden_begin_);
@@ -99,14 +100,20 @@ std::size_t HtmlReader::read_comment(std::string_view html, std::size_t at) {
     const std::string_view content = ascii::trim(html.substr(first_close, end + 1 - first_close));
     if (content.starts_with("<xml") || content.starts_with("<noscript"))
       return end + 1;  // Office's settings.
-    const bool raw_texts_ended = raw_texts_end_;
-    conditional_ = true;
-    read_nodes(content);
-    conditional_ = false;
-    comments_end_ = true;
-    raw_texts_end_ = raw_texts_ended;
+    read_conditional(content);
   }
   return end + 1;
+}
+
+// Only some clients show this markup, so its text counts but its tags cannot hide what follows.
+void HtmlReader::read_conditional(std::string_view html) {
+  const bool comments_ended = comments_end_;
+  const bool raw_texts_ended = raw_texts_end_;
+  conditional_ = true;
+  read_nodes(html);
+  conditional_ = false;
+  comments_end_ = comments_ended;
+  raw_texts_end_ = raw_texts_ended;
 }
 
 std::size_t HtmlReader::read_element(std::string_view html, std::size_t at) {
@@ -143,7 +150,8 @@ std::size_t HtmlReader::read_element(std::string_view html, std::size_t at) {
 std::size_t HtmlReader::read_raw_text(std::string_view html, std::size_t at) {
   const std::uint64_t key = tag_.key;
   const bool shown = key == "textarea"_key || key == "xmp"_key || key == "plaintext"_key;
-  if (!raw_texts_end_ && !shown) return at;
+  const bool frame = key == "iframe"_key || key == "noembed"_key || key == "noframes"_key;
+  if ((!raw_texts_end_ && !shown) || (frame && conditional_)) return at;
   std::size_t end = key == "plaintext"_key ? kNotFound : end_tag_of(tag_, html, at);
   if (end == kNotFound && !shown) {
     raw_texts_end_ = false;
@@ -160,9 +168,8 @@ std::size_t HtmlReader::read_raw_text(std::string_view html, std::size_t at) {
     separate(message_.text);
     ascii::append_flowed(decode_entities(content, false, buffer_), message_.text);
     separate(message_.text);
-  } else if (key != "script"_key) {
-    // Clients that remove frames show what they hold.
-    return at;
+  } else if (frame) {
+    read_conditional(content);
   }
   return end;
 }

@@ -22,6 +22,7 @@ class HtmlReader {
  private:
   void read_nodes(std::string_view html);
   std::size_t read_comment(std::string_view html, std::size_t at);
+  void read_conditional(std::string_view html);
   std::size_t read_element(std::string_view html, std::size_t at);
   std::size_t read_raw_text(std::string_view html, std::size_t at);
   void add_style_sheet(std::string_view css);
@@ -45,7 +46,7 @@ class HtmlReader {
   std::optional<Anchor> anchor_;
   std::size_t hidden_begin_ = 0;  ///< Where this part's hidden text begins.
   bool restyled_ = false;         ///< A style sheet or <body> came after hidden text, and may show it.
-  bool conditional_ = false;      ///< Inside a comment that only Outlook shows.
+  bool conditional_ = false;      ///< Inside Outlook's comments, or the stand-in for a frame.
   bool preformatted_ = false;
   bool comments_end_ = true;  ///< False once a search for an end has failed, so that none is repeated.
   bool raw_texts_end_ = true;

@@ -76,6 +76,11 @@ void Stylesheet::add_selector(std::string_view selector, const Declarations& dec
   const std::string_view name = subject.substr(start, end - start);
   if (name.empty() || subject.find_first_of("\\)]") != std::string_view::npos)
     return universal_.merge(declarations.doubted());
+  if (sign == 0 && subject == selector && subject.substr(end).starts_with('.') &&
+      ascii::skip(subject, end + 1, is_in_css_name) == subject.size()) {
+    const std::uint64_t tag_and_class = name_key(name) ^ selector_key('.', subject.substr(end + 1));
+    return rules_[tag_and_class].merge(conditional ? declarations.doubted() : declarations);
+  }
   const bool certain = !conditional && end == selector.size();
   rules_[sign != 0 ? selector_key(sign, name) : name_key(name)].merge(certain ? declarations
                                                                               : declarations.doubted());
@@ -91,7 +96,9 @@ Declarations Stylesheet::match(std::uint64_t tag, std::string_view classes, std:
   if (!id.empty()) add_rule(selector_key('#', id));
   for (std::size_t at = 0; (at = ascii::skip(classes, at, ascii::is_blank)) < classes.size();) {
     const std::size_t end = ascii::skip(classes, at, std::not_fn(ascii::is_blank));
-    add_rule(selector_key('.', classes.substr(at, end - at)));
+    const std::uint64_t key = selector_key('.', classes.substr(at, end - at));
+    add_rule(key);
+    add_rule(tag ^ key);
     at = end;
   }
   return matched;

@@ -9,8 +9,8 @@
 
 namespace thresher {
 
-/// The rules of <style> elements. Only a rule for one tag, class or id, outside @media, can hide text.
-/// Any other rule that may apply casts doubt on the properties that it sets.
+/// The rules of <style> elements. Only a rule such as "p", ".a", "p.a" or "#b", outside @media, can
+/// hide text. Any other rule that may apply casts doubt on the properties that it sets.
 class Stylesheet {
  public:
   static constexpr std::size_t kMaxSelectors = 4096;

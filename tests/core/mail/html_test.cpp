@@ -46,6 +46,7 @@ TEST(Html, SetsApartTextThatCannotBeSeen) {
            "<span style='opacity:0'>secret</span>",
            "<span style='visibility:hidden'>secret</span>",
            "<div style='max-height:0;overflow:hidden'>secret</div>",
+           "<style>P.a{display:none}</style><p class=a>secret</p>",
            "<font color=#FEFEFE>secret</font>",
            "<table bgcolor=000080><tr><td style='color:rgb(0, 0, 128)'>secret</table>",
            "<style><!-- .a, #b {display:none} --></style><p class='x a'>secret</p>",
@@ -69,6 +70,8 @@ TEST(Html, NeverHidesTextThatAReaderMaySee) {
            "<ul><li hidden>a<li>",
            "<h1 hidden>a</h2>",
            "<td hidden>",
+           "<iframe><div hidden></iframe>",
+           "<style>b.a{display:none}</style><p class=a>",
            "<table><td hidden>a</tr>",
            "<div style='font-size:0'><p><b style='font-size:14px'>a</p>",
            "<font color=white><body bgcolor=black>",
@@ -99,6 +102,14 @@ TEST(Html, NeverHidesTextThatAReaderMaySee) {
   }
   EXPECT_EQ(html("<p hidden>payload</p><style>p{display:block}</style>").text, "payload");
   EXPECT_EQ(html("<!--[if mso]><p>payload</p><![endif]-->").text, "payload");
+}
+
+TEST(Html, AStyleSheetEndsWithItsPart) {
+  const std::string part = "\n--b\nContent-Type: text/html\n\n";
+  EXPECT_EQ(parse_message("Content-Type: multipart/mixed; boundary=b\n" + part +
+                          "<style>p{display:none}</style>" + part + "<p>payload")
+                .text,
+            "payload");
 }
 
 TEST(Html, HidesNothingOnceALimitIsHit) {
