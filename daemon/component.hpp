@@ -30,6 +30,8 @@ class Component {
   virtual void reloaded(const Settings& /*settings*/) {}
   /// Adds this component's keys to the live status.
   virtual void report(Json& /*status*/) const {}
+  /// False if it has been stuck since the last call. If that lasts, systemd restarts the daemon.
+  virtual bool makes_progress() { return true; }
 };
 
 }  // namespace thresher

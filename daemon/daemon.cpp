@@ -9,6 +9,7 @@
 #include "daemon/component.hpp"
 #include "daemon/control.hpp"
 #include "daemon/maintenance.hpp"
+#include "daemon/milter/milter.hpp"
 #include "daemon/signals.hpp"
 #include "daemon/systemd.hpp"
 #include "service/clock.hpp"
@@ -22,6 +23,7 @@ using Components = std::vector<std::unique_ptr<Component>>;
 // They stop in the opposite order.
 void start_components(const DaemonContext& context, Components& components) {
   components.push_back(std::make_unique<Maintenance>(context.filter));
+  components.push_back(std::make_unique<Milter>(context.filter));
 }
 
 class Daemon {
@@ -40,17 +42,23 @@ class Daemon {
     components_.with([this](Components& components) { start_components(context_, components); });
     const ControlServer control(*filter_.settings(),
                                 [this](std::string_view request) { return answer(request); });
+    log(Level::info, "ready; the milter is at " + live_status()["milter"]["listen"].get<std::string>());
     notify_systemd("READY=1");
     const auto pause = watchdog_pause();
     for (Signal signal{}; (signal = signals.wait(pause)) != Signal::stop;) {
       if (signal == Signal::reload) reload();
-      notify_systemd("WATCHDOG=1");
+      if (makes_progress()) notify_systemd("WATCHDOG=1");
     }
     notify_systemd("STOPPING=1");
     log(Level::info, "stopping");
   }
 
  private:
+  bool makes_progress() {
+    return components_.with(
+        [](Components& components) { return std::ranges::all_of(components, &Component::makes_progress); });
+  }
+
   Json answer(std::string_view request) {
     if (request == "status") return live_status();
     if (request != "reload") throw Error(Fault::usage, "the daemon does not know this request");

@@ -1,0 +1,214 @@
+#include <fcntl.h>
+#include <libmilter/mfapi.h>
+#include <netdb.h>
+#include <sys/eventfd.h>
+
+#include <array>
+#include <climits>
+#include <csignal>
+#include <mutex>
+#include <shared_mutex>
+#include <thread>
+
+#include "core/error.hpp"
+#include "daemon/milter/engine.hpp"
+#include "service/log.hpp"
+
+namespace thresher {
+namespace {
+
+// libmilter is global, and its callbacks can run until the process is gone. This is how they find the
+// daemon, and learn that it has stopped. It is never destroyed.
+struct LibmilterGate {
+  std::shared_mutex mutex;
+  Traffic* traffic = nullptr;
+  std::atomic<bool> listening = true;
+};
+
+LibmilterGate& gate() {
+  static auto* const instance = new LibmilterGate;
+  return *instance;
+}
+
+struct LibmilterConnection {
+  Session session;
+  Capabilities agreed;
+};
+
+// libmilter predates const, but writes to none of these.
+char* c_text(const char* text) {
+  return const_cast<char*>(text);
+}
+
+char* c_text(const std::string& text) {
+  return c_text(text.c_str());
+}
+
+std::string_view macro(SMFICTX* context, const char* name) {
+  const char* value = smfi_getsymval(context, c_text(name));
+  return value == nullptr ? "" : value;
+}
+
+// Nothing may unwind into C. Whatever goes wrong, the mail server goes on without us.
+template <class Use>
+sfsistat guarded_callback(SMFICTX* context, Use use) {
+  const std::shared_lock lock(gate().mutex);
+  auto* connection = static_cast<LibmilterConnection*>(smfi_getpriv(context));
+  if (gate().traffic == nullptr || connection == nullptr) return SMFIS_ACCEPT;
+  try {
+    return use(*connection);
+  } catch (const std::exception& error) {
+    log(Level::error, std::string("a message passes unjudged: ") + error.what());
+    return SMFIS_ACCEPT;
+  }
+}
+
+template <class Use>
+sfsistat on_step(SMFICTX* context, std::uint32_t no_reply, Use use) {
+  return guarded_callback(context, [&](LibmilterConnection& connection) {
+    use(connection.session);
+    return (connection.agreed.steps & no_reply) != 0 ? SMFIS_NOREPLY : SMFIS_CONTINUE;
+  });
+}
+
+sfsistat on_negotiate(SMFICTX* context, unsigned long offered_actions, unsigned long offered_steps,
+                      unsigned long, unsigned long, unsigned long* actions, unsigned long* steps,
+                      unsigned long* reserved, unsigned long* also_reserved) {
+  const std::shared_lock lock(gate().mutex);
+  if (gate().traffic == nullptr) return SMFIS_REJECT;
+  try {
+    const Capabilities agreed =
+        negotiate({static_cast<std::uint32_t>(offered_actions), static_cast<std::uint32_t>(offered_steps)});
+    std::unique_ptr<LibmilterConnection> connection(
+        new LibmilterConnection{Session(*gate().traffic), agreed});
+    if (!gate().traffic->admit()) return SMFIS_REJECT;
+    *actions = agreed.actions;
+    *steps = agreed.steps;
+    *reserved = *also_reserved = 0;
+    if ((agreed.actions & SMFIF_SETSYMLIST) != 0) {
+      smfi_setsymlist(context, SMFIM_ENVFROM, c_text(kSenderMacros));
+      smfi_setsymlist(context, SMFIM_EOM, c_text(kQueueIdMacro));
+    }
+    smfi_setpriv(context, connection.release());
+    return SMFIS_CONTINUE;
+  } catch (const std::exception& error) {
+    log(Level::warning, std::string("closed a milter connection: ") + error.what());
+    return SMFIS_REJECT;
+  }
+}
+
+sfsistat on_connect(SMFICTX* context, char* /*name*/, sockaddr* address) {
+  std::array<char, NI_MAXHOST> text{};
+  if (address != nullptr && (address->sa_family == AF_INET || address->sa_family == AF_INET6)) {
+    getnameinfo(address, sizeof(sockaddr_in6), text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+  }
+  return on_step(context, SMFIP_NR_CONN, [&](Session& session) { session.connect(text.data()); });
+}
+
+sfsistat on_sender(SMFICTX* context, char** words) {
+  return on_step(context, SMFIP_NR_MAIL,
+                 [&](Session& session) { session.sender(words[0], !macro(context, kLoginMacro).empty()); });
+}
+
+sfsistat on_recipient(SMFICTX* context, char** words) {
+  return on_step(context, SMFIP_NR_RCPT, [&](Session& session) { session.recipient(words[0]); });
+}
+
+sfsistat on_header(SMFICTX* context, char* name, char* value) {
+  return on_step(context, SMFIP_NR_HDR, [&](Session& session) { session.header(name, value); });
+}
+
+sfsistat on_body(SMFICTX* context, unsigned char* bytes, std::size_t size) {
+  return on_step(context, SMFIP_NR_BODY, [&](Session& session) {
+    session.body({reinterpret_cast<char*>(bytes), size});
+  });
+}
+
+sfsistat on_end_of_message(SMFICTX* context) {
+  return guarded_callback(context, [&](LibmilterConnection& connection) {
+    const Marking marking = connection.session.conclude(macro(context, kQueueIdMacro));
+    if (!marking.rejection.empty()) {
+      smfi_setreply(context, c_text(kRejectionCode), c_text(kRejectionStatus), c_text(marking.rejection));
+      return SMFIS_REJECT;
+    }
+    for (const auto& [name, index, value] : marking.changes) {
+      smfi_chgheader(context, c_text(name), static_cast<int>(index), c_text(value));
+    }
+    for (const auto& [name, value] : marking.insertions)
+      smfi_insheader(context, 0, c_text(name), c_text(value));
+    if (!marking.quarantine.empty()) smfi_quarantine(context, c_text(marking.quarantine));
+    return SMFIS_CONTINUE;
+  });
+}
+
+sfsistat on_abort(SMFICTX* context) {
+  return on_step(context, 0, [](Session& session) { session.abort(); });
+}
+
+sfsistat on_close(SMFICTX* context) {
+  return guarded_callback(context, [&](LibmilterConnection& connection) {
+    smfi_setpriv(context, nullptr);
+    delete &connection;
+    return SMFIS_CONTINUE;
+  });
+}
+
+// smfi_stop takes seconds and drops the sessions, so it is never called: libmilter ends with the process.
+class LibmilterEngine final : public Engine {
+ public:
+  LibmilterEngine(Traffic& traffic, const Listener& listener)
+      : its_listener_(fcntl(listener.descriptor(), F_DUPFD_CLOEXEC, 0)) {
+    gate().traffic = &traffic;
+    const smfiDesc callbacks{.xxfi_name = c_text("thresher"),
+                             .xxfi_version = SMFI_VERSION,
+                             .xxfi_connect = on_connect,
+                             .xxfi_envfrom = on_sender,
+                             .xxfi_envrcpt = on_recipient,
+                             .xxfi_header = on_header,
+                             .xxfi_body = on_body,
+                             .xxfi_eom = on_end_of_message,
+                             .xxfi_abort = on_abort,
+                             .xxfi_close = on_close,
+                             .xxfi_negotiate = on_negotiate};
+    const std::int64_t idle_seconds = traffic.filter.settings()->milter.idle_timeout.count();
+    constexpr int kLongestTimeout = INT_MAX / 1000;  // It counts in milliseconds.
+    smfi_settimeout(idle_seconds == 0 || idle_seconds > kLongestTimeout ? kLongestTimeout
+                                                                        : static_cast<int>(idle_seconds));
+    smfi_setmaxdatasize(kLongestPacket - 1);
+    smfi_setbacklog(SOMAXCONN);
+    if (smfi_setconn(c_text("fd:" + std::to_string(its_listener_))) != MI_SUCCESS ||
+        smfi_register(callbacks) != MI_SUCCESS || smfi_opensocket(false) != MI_SUCCESS) {
+      throw Error(Fault::unavailable,
+                  "libmilter does not take the socket; it needs Debian's `fd:` addresses");
+    }
+    std::thread([] {
+      smfi_main();
+      gate().listening = false;
+      kill(getpid(), SIGTERM);  // It caught the signal itself, or gave up. Either way the daemon must follow.
+    }).detach();
+  }
+
+  ~LibmilterEngine() override {
+    const std::unique_lock lock(gate().mutex);
+    gate().traffic = nullptr;
+  }
+
+  // Puts a descriptor that never becomes ready in the place of libmilter's listener.
+  void stop_accepting() override {
+    const Descriptor silent(eventfd(0, EFD_CLOEXEC));
+    if (gate().listening) dup2(silent.get(), its_listener_);
+  }
+
+  bool responsive() override { return gate().listening; }
+
+ private:
+  int its_listener_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> start_libmilter_engine(Traffic& traffic, const Listener& listener) {
+  return std::make_unique<LibmilterEngine>(traffic, listener);
+}
+
+}  // namespace thresher

@@ -1,0 +1,101 @@
+#include "daemon/milter/marking.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/text/ascii.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::array<std::string_view, 6> kVerdictHeaders{
+    "x-spam-flag", "x-spam-status", "x-thresher", "x-thresher-category", "x-spam", "x-spam-level"};
+constexpr std::string_view kReservedPrefix = "x-thresher-";
+constexpr std::size_t kMostForgedNames = 32;
+constexpr std::size_t kLongestForgedName = 78;
+// Postfix reads the headers anew for each deletion, so its work grows with the square of this.
+constexpr std::uint32_t kMostForgedCopies = 1000;
+
+constexpr double kMostStars = 50;
+constexpr std::size_t kLongestHeaderLine = 998;
+
+bool is_above(const Assessment& assessment, std::optional<double> odds) {
+  return odds && assessment.verdict == Verdict::spam && assessment.score > std::log(*odds);
+}
+
+std::string thresher_header(const Scan& scan) {
+  const Assessment& assessment = scan.assessment;
+  std::string value = fmt::format("{}; probability={:.4f}; id={}", name_of(assessment.verdict),
+                                  probability_of(assessment.score), to_string(scan.id));
+  if (!assessment.still_learning.empty()) value += "; still learning: " + assessment.still_learning;
+  return value;
+}
+
+// The old value follows byte for byte, after white space, so that its encoded words stay whole.
+void tag_subject(Marking& marking, const std::string& tag, const RawSubject& subject) {
+  if (!subject.present) marking.insertions.emplace_back("Subject", tag);
+  if (!subject.value) return;
+  // Not `trim`, which would take the escape that begins a subject in raw ISO-2022-JP.
+  const std::string_view old =
+      subject.value->substr(std::min(subject.value->find_first_not_of(" \t\r\n"), subject.value->size()));
+  if (old.starts_with(tag)) return;
+  const bool fits = std::string_view("Subject:  ").size() + tag.size() + ascii::find_or_end(old, '\n') <=
+                    kLongestHeaderLine;
+  marking.changes.push_back(
+      {"Subject", 1, old.empty() ? tag : fmt::format("{}{} {}", tag, fits ? "" : "\n", old)});
+}
+
+}  // namespace
+
+void ForgedHeaders::note(std::string_view name) {
+  if (!ascii::starts_with(name, "x-spam") && !ascii::starts_with(name, "x-thresher")) return;
+  if (name.size() > kLongestForgedName) return;
+  const std::string key = ascii::lower(name);
+  const bool known =
+      std::ranges::find(kVerdictHeaders, key) != kVerdictHeaders.end() || copies_.contains(key);
+  if (known || (key.starts_with(kReservedPrefix) && copies_.size() < kMostForgedNames)) {
+    copies_[key] = std::min(copies_[key] + 1, kMostForgedCopies);
+  }
+}
+
+std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& settings) const {
+  std::vector<HeaderChange> deletions;
+  for (const auto& [name, copies] : copies_) {
+    // Unless we write them, these two belong to some other filter.
+    if ((name == "x-spam" && !settings.x_spam) || (name == "x-spam-level" && !settings.x_spam_level))
+      continue;
+    for (std::uint32_t index = copies; index > 0; --index) deletions.push_back({name, index});
+  }
+  return deletions;
+}
+
+Marking marking_for(const Scan& scan, const Settings& settings, std::vector<HeaderChange> deletions,
+                    const RawSubject& subject) {
+  const Assessment& assessment = scan.assessment;
+  const MilterSettings& milter = settings.milter;
+  if (is_above(assessment, milter.reject_above)) {
+    return {.rejection = "Message refused as spam, id " + to_string(scan.id)};
+  }
+  const bool spam = assessment.verdict == Verdict::spam;
+  Marking marking{.changes = std::move(deletions)};
+  if (spam && !milter.subject_tag.empty())
+    tag_subject(marking, std::string(ascii::trim(milter.subject_tag)), subject);
+
+  auto& headers = marking.insertions;
+  if (milter.x_spam_level && assessment.score >= 1 && assessment.still_learning.empty()) {
+    headers.emplace_back("X-Spam-Level",
+                         std::string(static_cast<std::size_t>(std::min(assessment.score, kMostStars)), '*'));
+  }
+  if (milter.x_spam && spam) headers.emplace_back("X-Spam", "Yes");
+  headers.emplace_back("X-Thresher", thresher_header(scan));
+  headers.emplace_back("X-Spam-Status", fmt::format("{}, score={:.1f} required={:.1f}", spam ? "Yes" : "No",
+                                                    assessment.score, std::log(settings.thresholds.bad)));
+  if (spam) headers.emplace_back("X-Spam-Flag", "YES");
+  if (is_above(assessment, milter.quarantine_above)) marking.quarantine = "Spam, id " + to_string(scan.id);
+  return marking;
+}
+
+}  // namespace thresher

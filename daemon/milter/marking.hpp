@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "service/filter.hpp"
+
+namespace thresher {
+
+struct HeaderChange {
+  std::string name;
+  std::uint32_t index = 1;  ///< Among the headers of this name, from 1.
+  std::string value;        ///< Empty deletes it.
+};
+
+/// What the mail server is to do with a message, in the order of the members.
+struct Marking {
+  std::string rejection;  ///< The text of a 550 5.7.1 reply. If there is one, the rest is empty.
+  std::vector<HeaderChange> changes;
+  /// Each goes to the very top, above any header that a sender wrote, so the last ends up first.
+  std::vector<std::pair<std::string, std::string>> insertions;
+  std::string quarantine;  ///< The reason to hold the message, if any.
+};
+
+inline constexpr const char* kRejectionCode = "550";
+inline constexpr const char* kRejectionStatus = "5.7.1";
+
+/// The incoming headers that claim to be a verdict of ours.
+class ForgedHeaders {
+ public:
+  void note(std::string_view name);
+  /// Highest index first, the one order that Postfix and Sendmail both get right.
+  std::vector<HeaderChange> deletions(const MilterSettings& settings) const;
+
+ private:
+  std::map<std::string, std::uint32_t> copies_;  ///< By lower-case name.
+};
+
+struct RawSubject {
+  bool present = false;
+  std::optional<std::string_view> value;  ///< As it came. Nothing if it was too long to keep whole.
+};
+
+/// Adds what the verdict calls for to `deletions`.
+Marking marking_for(const Scan& scan, const Settings& settings, std::vector<HeaderChange> deletions,
+                    const RawSubject& subject);
+
+}  // namespace thresher

@@ -1,0 +1,184 @@
+#include "daemon/milter/session.hpp"
+
+#include <fmt/core.h>
+#include <libmilter/mfapi.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "core/error.hpp"
+#include "core/text/ascii.hpp"
+#include "core/text/printable.hpp"
+#include "service/log.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr MailBuffer::Limits kContentLimits{.own = 32 << 10, .most = kMaxMessageBytes};
+constexpr MailBuffer::Limits kRecipientLimits{.own = 1000, .most = 1 << 20};
+constexpr std::size_t kLongestEnvelopeField = 320;
+
+constexpr std::uint32_t kNeededActions = SMFIF_ADDHDRS | SMFIF_CHGHDRS;
+constexpr std::uint32_t kWantedActions = kNeededActions | SMFIF_QUARANTINE | SMFIF_SETSYMLIST;
+constexpr std::uint32_t kWantedSteps = SMFIP_NOHELO | SMFIP_NODATA | SMFIP_NOEOH | SMFIP_NOUNKNOWN |
+                                       SMFIP_NR_CONN | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR |
+                                       SMFIP_NR_BODY;
+
+// Local mail comes without the angle brackets.
+std::string_view bare_address(std::string_view address) {
+  if (address.starts_with('<') && address.ends_with('>')) address = address.substr(1, address.size() - 2);
+  return first_bytes(address, kLongestEnvelopeField);
+}
+
+std::string outcome_of(const Scan& scan, const Marking& marking) {
+  std::string outcome = fmt::format("{} score={:.2f} id={}", name_of(scan.assessment.verdict),
+                                    scan.assessment.score, to_string(scan.id));
+  if (!marking.rejection.empty()) outcome += " action=reject";
+  if (!marking.quarantine.empty()) outcome += " action=quarantine";
+  if (!scan.assessment.still_learning.empty()) outcome += " (still learning)";
+  return outcome;
+}
+
+}  // namespace
+
+bool Traffic::admit() {
+  const std::int64_t limit = std::min(filter.settings()->milter.max_connections, affordable_connections);
+  if (connections <= limit) return true;
+  // Ever more rarely, so that a flood does not fill the log.
+  if (const std::uint64_t count = ++refused; std::has_single_bit(count)) {
+    const char* cause =
+        limit == affordable_connections ? "the limit on open files" : "milter.max_connections";
+    log(Level::warning,
+        fmt::format("refused a milter connection ({} so far): {} allows {}", count, cause, limit));
+  }
+  return false;
+}
+
+Capabilities negotiate(Capabilities offered) {
+  if ((offered.actions & kNeededActions) != kNeededActions) {
+    throw Error(Fault::bad_data, "the mail server does not offer to add and change headers");
+  }
+  return {.actions = offered.actions & kWantedActions, .steps = offered.steps & kWantedSteps};
+}
+
+Session::Draft::Draft(MailPool& pool) : recipients(pool, kRecipientLimits), content(pool, kContentLimits) {}
+
+Session::Session(Traffic& traffic) : traffic_(traffic) {
+  ++traffic_.connections;
+}
+
+Session::~Session() {
+  abort();
+  --traffic_.connections;
+}
+
+void Session::connect(std::string_view client_address) {
+  abort();
+  client_ = parse_ip_address(client_address);
+  client_address_ = client_ ? format_ip_address(*client_) : "";
+}
+
+void Session::sender(std::string_view address, bool authenticated) {
+  abort();
+  draft().sender = bare_address(address);
+  if (authenticated) draft().exemption = "authenticated";
+}
+
+void Session::recipient(std::string_view address) {
+  draft().recipients.append(std::string(bare_address(address)) + '\0');
+}
+
+void Session::header(std::string_view name, std::string_view value, bool whole) {
+  Draft& message = draft();
+  if (message.exemption != nullptr) return;
+  name = ascii::trim_end(name);
+  message.forged.note(name);
+  if (message.in_body) return;
+  message.content.append(name);
+  message.content.append(": ");
+  const std::size_t start = size();
+  message.content.append(value);
+  if (!message.has_subject && ascii::equals(name, "subject")) {
+    message.has_subject = true;
+    if (whole && !message.content.cut()) message.subject_span = {start, value.size()};
+  }
+  message.content.append("\r\n");
+}
+
+void Session::body(std::string_view chunk) {
+  Draft& message = draft();
+  if (message.exemption != nullptr) return;
+  if (!std::exchange(message.in_body, true)) message.content.append("\r\n");
+  message.content.append(chunk);
+}
+
+Marking Session::conclude(std::string_view queue_id) {
+  ++traffic_.conclusions_begun;
+  const Envelope known = envelope(queue_id);
+  const auto log_outcome = [&](Level level, std::string_view outcome) {
+    log(level, fmt::format("{}: {} client={} from=<{}>", known.queue_id.empty() ? "NOQUEUE" : known.queue_id,
+                           outcome, client_ ? known.client_address : "unknown", known.sender));
+  };
+  Marking marking;
+  if (const char* exemption = draft().exemption) {
+    ++traffic_.skipped;
+    log_outcome(Level::info, fmt::format("skipped ({})", exemption));
+  } else {
+    try {
+      std::string outcome;
+      marking = judge(known, outcome);
+      log_outcome(Level::info, outcome);
+    } catch (const std::exception& error) {
+      marking = {.changes = draft().forged.deletions(traffic_.filter.settings()->milter)};
+      log_outcome(Level::warning, fmt::format("unjudged ({})", error.what()));
+    }
+  }
+  abort();
+  ++traffic_.conclusions_ended;
+  return marking;
+}
+
+void Session::abort() {
+  if (!draft_) return;
+  draft_.reset();
+  --traffic_.messages_in_flight;
+}
+
+Session::Draft& Session::draft() {
+  if (draft_) return *draft_;
+  Draft& fresh = draft_.emplace(traffic_.pool);
+  ++traffic_.messages_in_flight;
+  const auto settings = traffic_.filter.settings();
+  for (const Network& network : settings->milter.skip_networks) {
+    if (client_ && network.contains(*client_)) fresh.exemption = "milter.skip_networks";
+  }
+  return fresh;
+}
+
+Envelope Session::envelope(std::string_view queue_id) {
+  Envelope envelope{.queue_id = std::string(first_bytes(queue_id, kLongestEnvelopeField)),
+                    .client_address = client_address_,
+                    .sender = draft().sender};
+  std::string_view rest = draft().recipients.bytes();
+  for (std::size_t end = 0; (end = rest.find('\0')) != std::string_view::npos; rest.remove_prefix(end + 1)) {
+    envelope.recipients.emplace_back(rest.substr(0, end));
+  }
+  return envelope;
+}
+
+Marking Session::judge(const Envelope& envelope, std::string& outcome) {
+  body("");
+  const Draft& message = draft();
+  const std::string_view content = message.content.bytes();
+  const Scan scan = traffic_.filter.scan(content, envelope);
+  const auto settings = traffic_.filter.settings();
+  RawSubject subject{.present = message.has_subject};
+  if (message.subject_span)
+    subject.value = content.substr(message.subject_span->first, message.subject_span->second);
+  Marking marking = marking_for(scan, *settings, message.forged.deletions(settings->milter), subject);
+  outcome = outcome_of(scan, marking);
+  if (message.content.cut()) outcome += fmt::format(" (judged on its first {} bytes)", content.size());
+  return marking;
+}
+
+}  // namespace thresher

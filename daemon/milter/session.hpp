@@ -1,0 +1,94 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "daemon/milter/mail_buffer.hpp"
+#include "daemon/milter/marking.hpp"
+
+namespace thresher {
+
+inline constexpr std::size_t kMailPoolBytes = std::size_t{256} << 20;
+/// The longest packet of the protocol, without its length.
+inline constexpr std::size_t kLongestPacket = std::size_t{2} << 20;
+
+/// What all sessions share.
+struct Traffic {
+  Filter& filter;
+  std::int64_t affordable_connections = 0;  ///< By the limit on descriptors.
+  MailPool pool{kMailPoolBytes};
+
+  std::atomic<std::int64_t> connections = 0;
+  std::atomic<std::int64_t> messages_in_flight = 0;
+  std::atomic<std::uint64_t> conclusions_begun = 0;
+  std::atomic<std::uint64_t> conclusions_ended = 0;
+  std::atomic<std::uint64_t> skipped = 0;  ///< Messages left untouched.
+  std::atomic<std::uint64_t> refused = 0;  ///< Connections over the limit.
+
+  /// Whether a session that has just been made is within `milter.max_connections` and the descriptor limit.
+  bool admit();
+};
+
+/// Bit sets of libmilter's SMFIF_ and SMFIP_ constants.
+struct Capabilities {
+  std::uint32_t actions = 0;
+  std::uint32_t steps = 0;
+};
+
+/// Takes, of what the mail server offers, every way to skip a step or a reply that a session can do without.
+/// Throws if the server cannot change headers.
+Capabilities negotiate(Capabilities offered);
+
+inline constexpr const char* kLoginMacro = "{auth_authen}";
+inline constexpr const char* kQueueIdMacro = "i";
+/// Asked for with the sender. Sendmail gives the queue id only then, and Postfix only later.
+inline constexpr const char* kSenderMacros = "{auth_authen} i";
+
+/// One connection from a mail server, whichever engine carries it. It takes its calls in any order, but
+/// only one at a time.
+class Session {
+ public:
+  explicit Session(Traffic& traffic);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  /// Empty if the client's address is unknown.
+  void connect(std::string_view client_address);
+  void sender(std::string_view address, bool authenticated);
+  void recipient(std::string_view address);
+  void header(std::string_view name, std::string_view value, bool whole = true);
+  void body(std::string_view chunk);
+  /// Judges and logs the message, and gets ready for the next. If judging fails, the message is delivered
+  /// without a verdict.
+  Marking conclude(std::string_view queue_id);
+  void abort();
+
+  /// Of the headers and body kept so far.
+  std::size_t size() const { return draft_ ? draft_->content.bytes().size() : 0; }
+
+ private:
+  struct Draft {
+    explicit Draft(MailPool& pool);
+
+    std::string sender;
+    const char* exemption = nullptr;  ///< Why the message is left untouched, if it is.
+    MailBuffer recipients;            ///< Each ends in a NUL.
+    MailBuffer content;
+    bool in_body = false;
+    ForgedHeaders forged;
+    bool has_subject = false;
+    std::optional<std::pair<std::size_t, std::size_t>> subject_span;  ///< Start and length in `content`.
+  };
+
+  Draft& draft();
+  Envelope envelope(std::string_view queue_id);
+  Marking judge(const Envelope& envelope, std::string& outcome);
+
+  Traffic& traffic_;
+  std::string client_address_;
+  std::optional<IpAddress> client_;
+  std::optional<Draft> draft_;
+};
+
+}  // namespace thresher

@@ -1,0 +1,64 @@
+"""Fixtures for the end-to-end tests. They need root, and test $THRESHER or else build/thresher."""
+import contextlib
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import isolation
+from mail_servers import Postfix, Sendmail
+from program import Thresher
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_machine():
+    isolation.enter()
+
+
+@pytest.fixture
+def folder():
+    """A scratch folder whose path is short and which, unlike tmp_path, the servers' users can reach."""
+    path = Path(tempfile.mkdtemp(prefix="thresher-", dir="/tmp"))
+    path.chmod(0o755)
+    yield path
+    shutil.rmtree(path)
+
+
+@pytest.fixture
+def running(folder):
+    """running(server) starts a context manager, and ends it with the test."""
+    with contextlib.ExitStack() as stack:
+        yield stack.enter_context
+
+
+@pytest.fixture
+def thresher(folder, running):
+    """The program with a config of its own and no database yet. Its daemons end with the test."""
+    return running(Thresher(folder))
+
+
+@pytest.fixture
+def trained(thresher):
+    """The same, after enough of sample_mail to judge the rest of it."""
+    thresher.train_on_samples()
+    return thresher
+
+
+@pytest.fixture(params=["asio", "libmilter"])
+def engine(request, thresher):
+    """Runs the test on each engine."""
+    thresher.configure(milter={"engine": request.param})
+    return request.param
+
+
+@pytest.fixture
+def postfix(folder, running):
+    """postfix(daemon, lmtp_port=None, **main_cf) starts a real Postfix."""
+    return lambda daemon, **options: running(Postfix(folder, daemon.address, **options))
+
+
+@pytest.fixture
+def sendmail(folder, running):
+    """sendmail(daemon) starts a real Sendmail."""
+    return lambda daemon, **options: running(Sendmail(folder, daemon.address, **options))
