@@ -9,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
 #include "service/json.hpp"
+#include "service/learn.hpp"
 
 namespace thresher {
 
@@ -24,6 +25,11 @@ void print_line(std::string_view line) {
 
 void print_json(const nlohmann::ordered_json& json) {
   print_text(to_text(json) + '\n');
+}
+
+void print_lesson_counts(const LessonCounts& counts) {
+  print_line(fmt::format("Learnt {}; {} relabelled, {} already known.", counted(counts.learnt, "new message"),
+                         counts.relabelled, counts.known));
 }
 
 void flush_output() {

@@ -16,11 +16,12 @@ pkg_check_modules(SHARED REQUIRED IMPORTED_TARGET
   yaml-cpp
   zlib)
 
+find_library(CLD2 cld2 REQUIRED)
 pkg_check_modules(LOADED REQUIRED libpq)  # Only the headers: the program loads these when it needs them.
 
 add_library(thresher_libraries INTERFACE)
 target_link_libraries(thresher_libraries INTERFACE
-  PkgConfig::SHARED Threads::Threads Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PkgConfig::SHARED Threads::Threads Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json ${CLD2})
 target_link_options(thresher_libraries INTERFACE LINKER:--as-needed)
 target_include_directories(thresher_libraries INTERFACE
   ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)

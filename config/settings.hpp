@@ -7,6 +7,7 @@
 #include "config/feedback_settings.hpp"
 #include "config/milter_settings.hpp"
 #include "config/web_settings.hpp"
+#include "core/categories/categorise.hpp"
 #include "core/classify/verdict.hpp"
 #include "core/feedback/identity.hpp"
 #include "core/time.hpp"
@@ -22,6 +23,7 @@ struct Settings {
   std::int64_t size_budget = std::int64_t{2} << 30;
   Classifier classifier = Classifier::perceptron;
   Thresholds thresholds;
+  CategoryThresholds category_thresholds;
   std::string authserv_id;
   Duration keep_history = std::chrono::days(14);
   std::string aliases_file;

@@ -1,8 +1,28 @@
 #include "config/settings_table.hpp"
+#include "config/quantity.hpp"
+#include "core/categories/name.hpp"
+#include "core/text/ascii.hpp"
 
 #include <algorithm>
 
 namespace thresher {
+namespace {
+
+Setting category_thresholds_setting(std::map<std::string, double>& by_name) {
+  return {.key = "categories.thresholds",
+          .help = "The same for single categories, by name.",
+          .type = "map of odds",
+          .value = "{}",
+          .shape = Setting::Shape::map,
+          .take =
+              [&by_name](const std::string& name, const std::string& odds) {
+                require_category_name(name);
+                by_name[ascii::lower(name)] = parse_odds(odds);
+              },
+          .clear = [&by_name] { by_name.clear(); }};
+}
+
+}  // namespace
 
 std::vector<Setting> settings_table(Settings& settings) {
   std::vector<Setting> table{
@@ -23,6 +43,9 @@ std::vector<Setting> settings_table(Settings& settings) {
           "authserv_id", settings.authserv_id,
           "The name that your own server writes in Authentication-Results. Only those results count; "
           "unless set, none do."),
+      odds_setting("categories.threshold", settings.category_thresholds.usual,
+                   "Mail gets a category that is this many times likelier than the next; else \"unknown\"."),
+      category_thresholds_setting(settings.category_thresholds.by_name),
       duration_setting("history.keep", settings.keep_history,
                        "How long each scanned message's sender, subject, verdict and features are kept, for "
                        "`history` and for learning by id."),

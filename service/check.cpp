@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "service/categories/upkeep.hpp"
 #include "storage/tables/lessons.hpp"
 #include "storage/tables/model.hpp"
 
@@ -44,6 +45,7 @@ std::vector<std::string> check_counts(Transaction& transaction) {
                                  totals.spam, totals.ham, lessons.spam, lessons.ham));
   }
   if (wrong > 0) faults.push_back(fmt::format("{} feature counts differ from the lessons", wrong));
+  std::ranges::move(category_faults(transaction), std::back_inserter(faults));
   return faults;
 }
 

@@ -4,6 +4,8 @@
 #include <random>
 
 #include "core/error.hpp"
+#include "core/language/language.hpp"
+#include "core/text/own_text.hpp"
 #include "core/text/printable.hpp"
 
 namespace thresher {
@@ -32,6 +34,7 @@ std::vector<std::string> users_of(const Envelope& envelope, const Identities& id
 ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envelope& envelope,
                      std::span<const std::string> users) {
   const std::string from = sender_address(reading.message);
+  const std::string own = own_text(reading.message.text, kSketchedBytes);
   std::string recipients;
   for (const std::string& user : users) {
     if (recipients.size() + user.size() > kLongestKeptRecipients) break;
@@ -46,6 +49,9 @@ ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envel
           .verdict = scan.assessment.verdict,
           .score = scan.assessment.score,
           .reasons = scan.assessment.reasons,
+          .language = identify_language(own),
+          .category = scan.category,
+          .sketch = sketch_of(own, key),
           .features = std::move(reading.extraction.features)};
 }
 
@@ -80,6 +86,10 @@ Scan Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) 
   Reading reading = read_message(bytes, model->key, *settings, envelope.client_address);
   Scan scan{next_id(), assess(reading, model->table, model->summary, *settings, users,
                               keeps_history ? kReasonsKept : 0)};
+  if (const auto categories = model_.categories()) {
+    if (const auto choice = categories->choose(reading.message, settings->category_thresholds))
+      scan.category = choice->category;
+  }
   if (keeps_history) {
     recorder_.record(record_of(scan, std::move(reading), model->key, envelope, users), model->key);
   } else {

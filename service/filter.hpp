@@ -14,6 +14,7 @@ namespace thresher {
 struct Scan {
   ScanId id{};
   Assessment assessment;
+  std::string category;  ///< Safe in a header. Empty while no category has lessons.
 };
 
 /// Since the daemon started.

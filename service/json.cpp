@@ -4,8 +4,15 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "core/language/language.hpp"
+#include "core/text/own_text.hpp"
+
 namespace thresher {
 namespace {
+
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
 
 Json json_of_reasons(std::span<const NamedReason> reasons) {
   Json list = Json::array();
@@ -54,7 +61,20 @@ Json json_of(const ScanRecord& record) {
   json["subject"] = record.subject;
   json.update(json_of(Assessment{.score = record.score, .verdict = record.verdict}));
   json["label"] = record.label ? Json(name_of(*record.label)) : Json();
+  json["language"] = text_or_null(record.language);
+  json["category"] = text_or_null(record.category);
   json["reasons"] = json_of_reasons(record.reasons);
+  return json;
+}
+
+Json json_of_traits(const Message& message, const std::optional<CategoryChoice>& choice) {
+  Json json;
+  json["language"] = text_or_null(identify_language(own_text(message.text, kSketchedBytes)));
+  json["category"] = choice ? Json(choice->category) : Json();
+  if (choice) {
+    json["best_category"] = choice->best;
+    json["category_odds"] = choice->odds;
+  }
   return json;
 }
 

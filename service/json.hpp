@@ -3,6 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include "core/categories/categorise.hpp"
 #include "service/assess.hpp"
 
 namespace thresher {
@@ -19,5 +20,7 @@ std::string iso_time(Time time);
 Json json_of(const Assessment& assessment);
 Json json_of(const std::string& path, const Assessment& assessment);
 Json json_of(const ScanRecord& record);
+/// A message's language and category, as fields to add to its assessment's.
+Json json_of_traits(const Message& message, const std::optional<CategoryChoice>& choice);
 
 }  // namespace thresher

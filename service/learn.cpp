@@ -3,19 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
+#include "service/lesson_plan.hpp"
 #include "storage/tables/model.hpp"
 #include "storage/tables/tallies.hpp"
 
 namespace thresher {
 namespace {
-
-LessonKey key_of(const Lesson& lesson) {
-  return {lesson.digest, lesson.example.user};
-}
 
 void change_model(Transaction& transaction, std::vector<Lesson> added, std::vector<Lesson> removed) {
   delete_lessons(transaction, removed);
@@ -53,37 +49,9 @@ Lesson lesson_from(const Reading& reading, HashKey key, Label label, std::string
 LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
                            std::span<const LessonKey> unwanted) {
   require_key(transaction, key);
-  // The last word on each lesson: where it stands in `wanted`, or nothing if it is to go.
-  std::map<LessonKey, std::optional<std::size_t>> wishes;
-  for (const LessonKey& lesson : unwanted) wishes[lesson];
-  for (std::size_t i = 0; i < wanted.size(); ++i) wishes[key_of(wanted[i])] = i;
-
-  std::vector<LessonKey> keys;
-  std::vector<bool> is_news(wanted.size());
-  for (const auto& [lesson, index] : wishes) {
-    keys.push_back(lesson);
-    if (index) is_news[*index] = true;
-  }
-
-  LessonCounts counts;
-  std::vector<Lesson> removed;
-  for (Lesson& stored : find_lessons(transaction, keys)) {
-    const auto index = wishes.at(key_of(stored));
-    if (index && wanted[*index].example.label == stored.example.label) {
-      is_news[*index] = false;
-    } else {
-      ++(index ? counts.relabelled : counts.forgotten);
-      removed.push_back(std::move(stored));
-    }
-  }
-  std::vector<Lesson> added;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (is_news[i]) added.push_back(std::move(wanted[i]));
-  }
-  counts.learnt = added.size() - counts.relabelled;
-  counts.known = wanted.size() - added.size();
-  if (!added.empty() || !removed.empty()) change_model(transaction, std::move(added), std::move(removed));
-  return counts;
+  auto plan = plan_lessons(transaction, find_lessons, std::move(wanted), unwanted);
+  if (!plan.changes_nothing()) change_model(transaction, std::move(plan.added), std::move(plan.removed));
+  return plan.counts;
 }
 
 LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted) {

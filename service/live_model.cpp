@@ -26,13 +26,14 @@ void LiveModel::refresh() {
       auto transaction = store.read();
       auto newer = known ? newer_model(transaction, *known) : StoredModel(transaction).whole();
       if (newer) model_.exchange(std::make_shared<const Model>(std::move(*newer)));
+      // A database that goes missing later is a fault to report, not one to cover with an empty model.
+      store.require_existing();
+      categories_.exchange(current_categories(transaction, categories()));
       problem_.exchange({});
     } catch (const Error& error) {
       problem_.exchange(error.what());
       throw;
     }
-    // A database that goes missing later is a fault to report, not one to cover with an empty model.
-    store.require_existing();
   });
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/model/model.hpp"
+#include "service/categories/category_model.hpp"
 #include "service/periodic.hpp"
 #include "storage/store.hpp"
 
@@ -18,6 +19,8 @@ class LiveModel {
 
   /// Null until the first load succeeds. Never waits for the database.
   std::shared_ptr<const Model> get() const { return model_.get(); }
+  /// Likewise.
+  std::shared_ptr<const CategoryModel> categories() const { return categories_.get(); }
   /// Catches up now, for a caller that has just learnt something. Throws if the database fails.
   void refresh();
   /// Why the database cannot be read. Empty if it can.
@@ -26,6 +29,7 @@ class LiveModel {
  private:
   Guarded<Store> store_;
   Guarded<std::shared_ptr<const Model>> model_;
+  Guarded<std::shared_ptr<const CategoryModel>> categories_;
   Guarded<std::string> problem_;
   std::optional<Periodic> follower_;
 };

@@ -1,9 +1,13 @@
 #include "service/model_reader.hpp"
+#include "storage/tables/categories.hpp"
 
 namespace thresher {
 
-ModelReader::ModelReader(const std::string& database)
-    : open_(std::make_unique<Open>(database)), key_(open_->model.key()), summary_(open_->model.summary()) {}
+ModelReader::ModelReader(const std::string& database, ModelKind kind)
+    : open_(std::make_unique<Open>(database, kind)),
+      key_(open_->model.key()),
+      summary_(open_->model.summary()),
+      categories_(list_categories(open_->transaction)) {}
 
 std::vector<Entry> ModelReader::lookup(std::span<const FeatureId> ids) const {
   if (!whole_) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/categories/counts.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
@@ -12,18 +13,20 @@ namespace thresher {
 /// only what the first few need, then all of it, and lets go of the database. Safe for several threads.
 class ModelReader final : public EntrySource {
  public:
-  explicit ModelReader(const std::string& database);
+  explicit ModelReader(const std::string& database, ModelKind kind = ModelKind::spam);
 
   HashKey key() const { return key_; }
   const Summary& summary() const { return summary_; }
+  const std::vector<Category>& categories() const { return categories_; }
   std::vector<Entry> lookup(std::span<const FeatureId> ids) const override;
 
  private:
   struct Open {
-    explicit Open(const std::string& database) : store(database, Access::existing) {}
+    Open(const std::string& database, ModelKind kind)
+        : store(database, Access::existing), model(transaction, kind) {}
     Store store;
     Transaction transaction = store.read();
-    StoredModel model{transaction};
+    StoredModel model;
     std::size_t ids_asked = 0;
   };
 
@@ -33,6 +36,7 @@ class ModelReader final : public EntrySource {
   mutable FeatureTable table_;
   HashKey key_;
   Summary summary_;
+  std::vector<Category> categories_;
 };
 
 }  // namespace thresher

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/categories/upkeep.hpp"
 #include "service/learn.hpp"
 #include "storage/tables/model.hpp"
 #include "storage/tables/tallies.hpp"
@@ -37,7 +38,8 @@ bool prune_model_step(Transaction& transaction, double share) {
   for (const Lesson& lesson : lessons_numbered(transaction, numbers)) {
     oldest.push_back({lesson.digest, lesson.example.user});
   }
-  return apply_lessons(transaction, hash_key(transaction), {}, oldest).forgotten > 0;
+  const bool had_categories = prune_categories(transaction, share);
+  return apply_lessons(transaction, hash_key(transaction), {}, oldest).forgotten > 0 || had_categories;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "core/error.hpp"
+#include "service/categories/upkeep.hpp"
 #include "service/learn.hpp"
 #include "storage/tables/model.hpp"
 
@@ -111,6 +112,7 @@ Totals retrain(const std::string& database, const ProgressReport& report) {
   for (const auto part : in_parts<LessonNumber>(fresh)) rebuild.add(swap, part);
   StoredModel(swap).replace(rebuild.table, rebuild.summary);
   rewrite_notes(swap, rebuild.notes);
+  rebuild_categories(swap);
   swap.commit();
   snapshot.commit();
   claim.commit();

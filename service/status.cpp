@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/location.hpp"
+#include "storage/tables/categories.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
@@ -57,6 +58,9 @@ Json database_status(Store& store, const Settings& settings, Time time) {
   json["spam"] = model.summary().totals.spam;
   json["ham"] = model.summary().totals.ham;
   json["still_learning"] = missing.empty() ? Json() : Json(missing);
+  json["categories"] = Json::object();
+  for (const Category& category : list_categories(transaction))
+    json["categories"][category.name] = category.messages;
   json["features"] = model.size();
   json["model_version"] = model.version();
   json["size_bytes"] = transaction.backend().used_bytes();

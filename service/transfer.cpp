@@ -11,6 +11,7 @@
 #include "service/check.hpp"
 #include "storage/export_format.hpp"
 #include "storage/private_file.hpp"
+#include "storage/tables/categories.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
@@ -60,10 +61,12 @@ Totals replace_content(Store& store, const std::string& name, Existing existing,
   auto transaction = store.write();
   if (!transaction.claim_maintenance())
     throw Error(Fault::try_again, "a retrain is running; try again after it");
-  if (existing == Existing::keep && StoredModel(transaction).summary().totals != Totals{}) {
+  if (existing == Existing::keep &&
+      (StoredModel(transaction).summary().totals != Totals{} || !list_categories(transaction).empty())) {
     throw Error(Fault::cannot_create, "the database already holds lessons; --force replaces them");
   }
-  const auto replaced_version = model_version(transaction);
+  const auto replaced_version =
+      std::max(model_version(transaction), model_version(transaction, ModelKind::categories));
   replace_all_rows(transaction, source);
   require_sound(transaction, name);
   announce_new_model(transaction, replaced_version);

@@ -7,15 +7,24 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "core/text/printable.hpp"
+#include "service/categories/category_model.hpp"
 #include "service/json.hpp"
 #include "service/model_reader.hpp"
 
 namespace thresher {
 namespace {
 
-std::string verdict_line(const std::string& path, const Assessment& assessment) {
-  return fmt::format("{:6} {:.4f} {}\n", name_of(assessment.verdict), probability_of(assessment.score),
-                     printable(path));
+std::string verdict_line(const std::string& path, const Assessment& assessment,
+                         const std::optional<CategoryChoice>& choice) {
+  return fmt::format("{:6} {:.4f} {}{}\n", name_of(assessment.verdict), probability_of(assessment.score),
+                     printable(path), choice ? " [" + choice->category + "]" : "");
+}
+
+std::string json_line(const std::string& path, const Assessment& assessment, const Message& message,
+                      const std::optional<CategoryChoice>& choice) {
+  Json json = json_of(path, assessment);
+  json.update(json_of_traits(message, choice));
+  return to_text(json) + '\n';
 }
 
 int run_classify(const Invocation& invocation) {
@@ -23,6 +32,7 @@ int run_classify(const Invocation& invocation) {
   const auto users = users_given(invocation, settings);
   const bool as_json = invocation.has("--json");
   const ModelReader model(settings.database);
+  const CategoryReader categories(settings.database, model);
   if (const auto missing = missing_training(model.summary()); !missing.empty()) {
     print_problem("still learning: " + missing);
   }
@@ -33,8 +43,9 @@ int run_classify(const Invocation& invocation) {
     inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
       const Reading reading = read_message(item.bytes, model.key(), settings);
       const Assessment assessment = assess(reading, model, model.summary(), settings, users);
-      return [&, line = as_json ? to_text(json_of(item.path, assessment)) + '\n'
-                                : verdict_line(item.path, assessment)] {
+      const auto choice = categories.choose(reading.message, settings.category_thresholds);
+      return [&, line = as_json ? json_line(item.path, assessment, reading.message, choice)
+                                : verdict_line(item.path, assessment, choice)] {
         print_text(line);
         if (!lines_show_progress) progress.advance();
       };
@@ -52,6 +63,8 @@ Command classify_command() {
           .details =
               "Prints a line for each message, in input order: the verdict (spam, unsure or ham), the "
               "probability of spam and the path. JSON adds the score, the natural log of the odds of spam. "
+              "It also has the language, and the category, which plain output shows in brackets once any is "
+              "trained. "
               "Exits 0 whatever the verdicts.",
           .options = {kUserOption, kJsonOption, kPathsOption},
           .examples = {{"classify ~/Maildir", "Judge every message in a Maildir."},

@@ -32,10 +32,11 @@ int run_history(const Invocation& invocation) {
       print_json(json_of(scan));
       continue;
     }
-    print_line(fmt::format(
-        "{}  {}  {}  {:6} {:.4f}{}  {}  {}", format_moment(time_of(scan.id)), to_string(scan.id),
-        scan.queue_id, name_of(scan.verdict), probability_of(scan.score),
-        scan.label ? fmt::format(" (learnt as {})", name_of(*scan.label)) : "", scan.sender, scan.subject));
+    print_line(
+        fmt::format("{}  {}  {}  {:6} {:.4f}{}  {:2}{}  {}  {}", format_moment(time_of(scan.id)),
+                    to_string(scan.id), scan.queue_id, name_of(scan.verdict), probability_of(scan.score),
+                    scan.label ? fmt::format(" (learnt as {})", name_of(*scan.label)) : "", scan.language,
+                    scan.category.empty() ? "" : " [" + scan.category + "]", scan.sender, scan.subject));
   }
   if (records.empty()) {
     print_problem(settings.keep_history == Duration::zero() ? "history.keep is off" : "no message matches");
@@ -47,20 +48,20 @@ int run_history(const Invocation& invocation) {
 
 Command history_command() {
   using enum Option::Takes;
-  return {
-      .name = "history",
-      .summary = "Search the daemon's recent verdicts",
-      .details =
-          "Prints a line for each message, newest first: time, id, queue id, verdict, probability, sender "
-          "and subject. JSON adds the recipients and the reasons.",
-      .options = {{"--verdict", "VERDICT", one, "Only spam, unsure or ham"},
-                  {"--since", "TIME", one, "Only since a date, a time, or 3d (ago)"},
-                  {"--limit", "N", one, "At most this many; 50 by default"},
-                  kJsonOption,
-                  {"TEXT", "", one, "Part of a subject, sender or recipient; or an id or queue id"}},
-      .examples = {{"history --verdict spam --since 1h", "List what was marked in the last hour."},
-                   {"history billing@example.com", "Find a sender's mail."}},
-      .run = run_history};
+  return {.name = "history",
+          .summary = "Search the daemon's recent verdicts",
+          .details =
+              "Prints a line for each message, newest first: time, id, queue id, verdict, probability, "
+              "language, category, sender "
+              "and subject. JSON adds the recipients and the reasons.",
+          .options = {{"--verdict", "VERDICT", one, "Only spam, unsure or ham"},
+                      {"--since", "TIME", one, "Only since a date, a time, or 3d (ago)"},
+                      {"--limit", "N", one, "At most this many; 50 by default"},
+                      kJsonOption,
+                      {"TEXT", "", one, "Part of a subject, sender or recipient; or an id or queue id"}},
+          .examples = {{"history --verdict spam --since 1h", "List what was marked in the last hour."},
+                       {"history billing@example.com", "Find a sender's mail."}},
+          .run = run_history};
 }
 
 }  // namespace thresher

@@ -27,6 +27,9 @@ void print_database_status(const Json& status) {
   if (status["still_learning"].is_string()) {
     print_status_row("", "still learning: " + status["still_learning"].get<std::string>());
   }
+  for (const auto& [name, messages] : status["categories"].items()) {
+    print_status_row("Category", fmt::format("{}, from {}", name, counted(number(messages), "message")));
+  }
   const Json& rates = status["last_30_days"];
   print_status_row("30 days", fmt::format("{} spam, {} unsure, {} ham", number(rates["spam"]),
                                           number(rates["unsure"]), number(rates["ham"])));

@@ -4,6 +4,7 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "core/error.hpp"
+#include "service/categories/teach.hpp"
 #include "service/clock.hpp"
 #include "service/learn.hpp"
 #include "service/prune.hpp"
@@ -55,9 +56,54 @@ LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Se
   return counts;
 }
 
+void train_category(const Invocation& invocation, const Settings& settings, const std::string& user) {
+  const auto& given = invocation.values("--category");
+  if (given.size() < 2 || invocation.has("--spam") || invocation.has("--ham") || invocation.has("--id")) {
+    throw Error(Fault::usage,
+                "--category takes a name and then paths, and goes without --spam, --ham and --id");
+  }
+  const std::string& name = given[0];
+  const auto paths = std::span(given).subspan(1);
+  require_category_name(name);
+  require_mail_paths(paths);
+
+  Store store(settings.database, Access::create);
+  const HashKey key = hash_key(store);
+  LessonCounts counts;
+  std::vector<CategoryLesson> lessons;
+  const auto save = [&] {
+    auto transaction = store.write();
+    counts += apply_category_lessons(transaction, key, std::exchange(lessons, {}));
+    transaction.commit();
+  };
+  Inputs inputs;
+  {
+    Progress progress("Learning " + name);
+    inputs.for_each(paths, [&](MailItem& item) -> Finish {
+      return [&, lesson = category_lesson_from(parse_message(item.bytes), key, name, user, now())]() mutable {
+        lessons.push_back(std::move(lesson));
+        if (lessons.size() == kLessonsPerTransaction) save();
+        progress.advance();
+      };
+    });
+    save();
+  }
+  inputs.report();
+  print_lesson_counts(counts);
+  keep_within_budget(store, settings, now());
+  auto transaction = store.read();
+  if (list_categories(transaction).size() == 1) {
+    print_line("Every message is \"unknown\" until a second category has lessons.");
+  }
+}
+
 int run_train(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   const std::string user = user_given(invocation, settings);
+  if (invocation.has("--category")) {
+    train_category(invocation, settings, user);
+    return 0;
+  }
   const bool by_id = invocation.has("--id");
   if (!by_id) {
     const auto lacks_paths = [&](auto option) {
@@ -65,7 +111,9 @@ int run_train(const Invocation& invocation) {
     };
     if (lacks_paths("--spam") || lacks_paths("--ham") ||
         (!invocation.has("--spam") && !invocation.has("--ham"))) {
-      throw Error(Fault::usage, "say what to learn: --spam PATH..., --ham PATH..., or --spam --id ID");
+      throw Error(
+          Fault::usage,
+          "say what to learn: --spam PATH..., --ham PATH..., --category NAME PATH..., or --spam --id ID");
     }
     // A mistyped path stops the command before it has changed anything.
     require_mail_paths(invocation.values("--spam"));
@@ -76,8 +124,7 @@ int run_train(const Invocation& invocation) {
   const LessonCounts counts = by_id ? train_by_id(invocation, store, user)
                                     : train_on_paths(invocation, store, settings, user, inputs);
   inputs.report();
-  print_line(fmt::format("Learnt {}; {} relabelled, {} already known.", counted(counts.learnt, "new message"),
-                         counts.relabelled, counts.known));
+  print_lesson_counts(counts);
   keep_within_budget(store, settings, now());
   auto transaction = store.read();
   const std::string missing = missing_training(StoredModel(transaction).summary());
@@ -98,10 +145,12 @@ Command train_command() {
       .options = {{"--spam", "PATH", any,
                    "Learn these as spam: message files, mboxes, Maildirs, folders, or -"},
                   {"--ham", "PATH", any, "Learn these as good mail"},
+                  {"--category", "NAME PATH", many, "Learn these as mail of the category NAME"},
                   {"--id", "ID", many, "Learn messages that the daemon scanned, by id or queue id"},
                   {"--user", "USER", one, "Learn as this user, for whose own mail the lessons weigh more"}},
       .examples = {{"train --spam ~/Maildir/.Junk --ham ~/Maildir",
                     "Learn from a Maildir and its Junk folder."},
+                   {"train --category Work ~/Maildir/.Work", "Teach a category."},
                    {"train --spam --id 4Xk9Zp1cVbz9", "Correct a miss by its queue id."}},
       .run = run_train};
 }

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <limits>
 
+#include "core/bytes.hpp"
 #include "core/text/ascii.hpp"
 #include "storage/tables/lessons.hpp"
 
@@ -13,8 +14,9 @@ namespace thresher {
 namespace {
 
 constexpr std::string_view kScanColumns =
-    "history.id, digest, queue_id, sender, recipients, subject, verdict, score, reasons, label";
-constexpr int kFeaturesColumn = 10;
+    "history.id, digest, queue_id, sender, recipients, subject, verdict, score, reasons, label, language, "
+    "category";
+constexpr int kFeaturesColumn = 12;
 
 // A line each: the weight in thousandths, a space, and the feature.
 std::string encode_reasons(std::span<const NamedReason> reasons) {
@@ -47,7 +49,9 @@ ScanRecord scan_from(const Row& row) {
           .verdict = static_cast<Verdict>(row.integer(6)),
           .score = row.real(7),
           .reasons = decode_reasons(row.bytes(8)),
-          .label = row.is_null(9) ? std::nullopt : std::optional(static_cast<Label>(row.integer(9)))};
+          .label = row.is_null(9) ? std::nullopt : std::optional(static_cast<Label>(row.integer(9))),
+          .language = std::string(row.bytes(10)),
+          .category = std::string(row.bytes(11))};
 }
 
 std::vector<ScanRecord> scans_where(Transaction& transaction, std::string_view condition,
@@ -89,7 +93,10 @@ std::vector<Table> history_tables() {
                    {"verdict", integer},
                    {"score", real},
                    {"reasons", text},
-                   {"label", integer}},
+                   {"label", integer},
+                   {"language", text},
+                   {"category", text},
+                   {"sketch", blob}},
        .primary_key = "id",
        .indexes = {"queue_id"}},
       {.name = "history_features", .columns = {{"id", integer}, {"features", blob}}, .primary_key = "id"}};
@@ -100,13 +107,15 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
   Batch features;
   for (const ScanRecord& record : records) {
     rows.add({record.id, blob_of(record.digest), record.queue_id, record.sender, record.recipients,
-              record.subject, record.verdict, record.score, rows.keep(encode_reasons(record.reasons))});
+              record.subject, record.verdict, record.score, rows.keep(encode_reasons(record.reasons)),
+              record.language, record.category,
+              record.sketch ? Value(Blob{bytes_of(std::span(&*record.sketch, 1))}) : Value()});
     features.add({record.id, Blob{features.keep(encode_features(record.features))}});
   }
   std::vector<ScanId> inserted;
   transaction.run_each(
-      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL) ON CONFLICT DO NOTHING "
-      "RETURNING id",
+      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, $10, $11, $12) "
+      "ON CONFLICT DO NOTHING RETURNING id",
       rows, [&](const Row& row) { inserted.push_back(ScanId{row.integer(0)}); });
   transaction.run_each("INSERT INTO history_features VALUES ($1, $2) ON CONFLICT DO NOTHING", features);
   return inserted;
@@ -116,6 +125,15 @@ std::vector<ScanRecord> scans_numbered(Transaction& transaction, std::span<const
   Batch batch;
   for (const ScanId id : ids) batch.add({id});
   return scans_where(transaction, "id = $1", batch);
+}
+
+std::vector<ScanRecord> scan_headings(Transaction& transaction, std::span<const ScanId> ids) {
+  Batch batch;
+  for (const ScanId id : ids) batch.add({id});
+  std::vector<ScanRecord> records;
+  transaction.run_each(fmt::format("SELECT {} FROM history WHERE id = $1", kScanColumns), batch,
+                       [&](const Row& row) { records.push_back(scan_from(row)); });
+  return records;
 }
 
 std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& id) {
@@ -139,12 +157,22 @@ std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQu
   return records;
 }
 
+void for_each_sketch(Transaction& transaction, std::int64_t most,
+                     const std::function<void(ScanId, Verdict, const Sketch&)>& visit) {
+  transaction.run(
+      "SELECT id, verdict, sketch FROM history WHERE length(sketch) > 0 ORDER BY id DESC LIMIT $1", {most},
+      [&](const Row& row) {
+        visit(ScanId{row.integer(0)}, static_cast<Verdict>(row.integer(1)),
+              array_from<Sketch>(row.bytes(2)).at(0));
+      });
+}
+
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label) {
   transaction.run("UPDATE history SET label = $2 WHERE id = $1", {id, label ? Value(*label) : Value()});
 }
 
 HistorySize history_size(Transaction& transaction) {
-  constexpr std::int64_t kBesideFeatures = 600;
+  constexpr std::int64_t kBesideFeatures = 760;
   const auto rows = transaction.integer("SELECT COUNT(*) FROM history");
   const auto features = transaction.integer(
       "SELECT CAST(AVG(length(features)) AS BIGINT) FROM "

@@ -6,6 +6,7 @@
 #include "core/features/features.hpp"
 #include "core/mail/digest.hpp"
 #include "core/scan_id.hpp"
+#include "core/similarity/sketch.hpp"
 #include "storage/store.hpp"
 
 namespace thresher {
@@ -26,8 +27,11 @@ struct ScanRecord {
   Verdict verdict = Verdict::unsure;
   double score = 0;
   std::vector<NamedReason> reasons;
-  std::optional<Label> label;  ///< What a person last said that it is.
-  Features features;           ///< Filled in by `find_scans` and `scans_numbered` only.
+  std::optional<Label> label;    ///< What a person last said that it is.
+  std::string language;          ///< ISO 639-1. Empty if it could not be told.
+  std::string category;          ///< Empty while no category has lessons.
+  std::optional<Sketch> sketch;  ///< Read back by `for_each_sketch` only.
+  Features features;             ///< Filled in by `find_scans` and `scans_numbered` only.
 };
 
 /// Leaves out records that are there already, and returns the ids of the others.
@@ -35,6 +39,8 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
 
 /// Those that are still kept.
 std::vector<ScanRecord> scans_numbered(Transaction& transaction, std::span<const ScanId> ids);
+/// The same without their features.
+std::vector<ScanRecord> scan_headings(Transaction& transaction, std::span<const ScanId> ids);
 /// By our id or the queue id, newest first. Mail servers reuse queue ids.
 std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& id);
 
@@ -48,6 +54,10 @@ struct HistoryQuery {
 
 /// Newest first.
 std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQuery& query);
+
+/// The `most` newest scans that have a sketch, newest first. `visit` must not use the transaction.
+void for_each_sketch(Transaction& transaction, std::int64_t most,
+                     const std::function<void(ScanId, Verdict, const Sketch&)>& visit);
 
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label);
 

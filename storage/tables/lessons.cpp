@@ -32,10 +32,6 @@ std::vector<Lesson> lessons_where(Transaction& transaction, std::string_view con
   return lessons;
 }
 
-RowHandler key_collector(std::vector<LessonKey>& keys) {
-  return [&keys](const Row& row) { keys.push_back({digest_from(row.bytes(0)), std::string(row.bytes(1))}); };
-}
-
 }  // namespace
 
 std::vector<Table> lessons_tables() {
@@ -53,6 +49,10 @@ std::vector<Table> lessons_tables() {
           {.name = "lesson_features",
            .columns = {{"number", integer}, {"features", blob}},
            .primary_key = "number"}};
+}
+
+RowHandler key_collector(std::vector<LessonKey>& keys) {
+  return [&keys](const Row& row) { keys.push_back({digest_from(row.bytes(0)), std::string(row.bytes(1))}); };
 }
 
 Blob blob_of(const Digest& digest) {

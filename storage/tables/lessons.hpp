@@ -27,6 +27,16 @@ struct LessonKey {
   auto operator<=>(const LessonKey&) const = default;
 };
 
+inline LessonKey key_of(const Lesson& lesson) {
+  return {lesson.digest, lesson.example.user};
+}
+
+inline bool teach_alike(const Lesson& one, const Lesson& other) {
+  return one.example.label == other.example.label;
+}
+
+/// Gathers rows of a digest and an owner.
+RowHandler key_collector(std::vector<LessonKey>& keys);
 Blob blob_of(const Digest& digest);
 Digest digest_from(std::string_view bytes);
 

@@ -1,5 +1,6 @@
 #include "storage/tables/model.hpp"
 
+#include <fmt/core.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -14,6 +15,13 @@ namespace {
 // A follower that is further behind than this reads the whole model.
 constexpr std::int64_t kChangesKept = 64;
 
+constexpr std::array kModelKinds{ModelKind::spam, ModelKind::categories};
+
+// `sql` has {0} before each table's name.
+std::string sql_for(ModelKind kind, fmt::format_string<std::string_view> sql) {
+  return fmt::format(sql, std::string_view(kind == ModelKind::categories ? "category_" : ""));
+}
+
 // The database engine does not notice a changed byte inside a value, and a changed count could mark
 // good mail.
 std::int64_t checksum_of(std::string_view bytes, std::uint64_t seed) {
@@ -27,10 +35,10 @@ void require_intact(bool intact) {
 }
 
 // Fills in all but the buckets, and returns how many entries those hold.
-std::size_t read_model_head(Transaction& transaction, Model& model) {
+std::size_t read_model_head(Transaction& transaction, ModelKind kind, Model& model) {
   std::optional<std::size_t> size;
   transaction.run(
-      "SELECT hash_key, version, bucket_bits, entries, summary, checksum FROM model", {},
+      sql_for(kind, "SELECT hash_key, version, bucket_bits, entries, summary, checksum FROM {0}model"), {},
       [&](const Row& row) {
         const auto bits = row.integer(2);
         require_intact(checksum_of(row.bytes(4), row.integer(0)) == row.integer(5) &&
@@ -42,10 +50,10 @@ std::size_t read_model_head(Transaction& transaction, Model& model) {
   return *size;
 }
 
-void write_model_head(Transaction& transaction, const Model& model, std::size_t size) {
+void write_model_head(Transaction& transaction, ModelKind kind, const Model& model, std::size_t size) {
   const std::string summary = encode_summary(model.summary);
-  transaction.run("DELETE FROM model");
-  transaction.run("INSERT INTO model VALUES ($1, $2, $3, $4, $5, $6)",
+  transaction.run(sql_for(kind, "DELETE FROM {0}model"));
+  transaction.run(sql_for(kind, "INSERT INTO {0}model VALUES ($1, $2, $3, $4, $5, $6)"),
                   {model.version, model.key, model.table.bits(), size, Blob{summary},
                    checksum_of(summary, static_cast<std::uint64_t>(model.key))});
 }
@@ -58,42 +66,50 @@ RowHandler bucket_reader(FeatureTable& table) {
   };
 }
 
-void read_buckets(Transaction& transaction, std::vector<BucketNumber> numbers, FeatureTable& table) {
+void read_buckets(Transaction& transaction, ModelKind kind, std::vector<BucketNumber> numbers,
+                  FeatureTable& table) {
   std::ranges::sort(numbers);
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
   Batch batch;
   for (const BucketNumber number : numbers) batch.add({number});
-  transaction.run_each("SELECT number, entries, checksum FROM buckets WHERE number = $1", batch,
-                       bucket_reader(table));
+  transaction.run_each(sql_for(kind, "SELECT number, entries, checksum FROM {0}buckets WHERE number = $1"),
+                       batch, bucket_reader(table));
 }
 
 }  // namespace
 
 std::vector<Table> model_tables() {
   using enum ColumnType;
-  return {{.name = "model",
-           .columns = {{"version", integer},
-                       {"hash_key", integer},
-                       {"bucket_bits", integer},
-                       {"entries", integer},
-                       {"summary", blob},
-                       {"checksum", integer}},
-           .primary_key = "version"},
-          {.name = "buckets",
-           .columns = {{"number", integer}, {"entries", blob}, {"checksum", integer}},
-           .primary_key = "number"},
-          {.name = "model_changes",
-           .columns = {{"version", integer}, {"buckets", blob}},
-           .primary_key = "version"}};
+  std::vector<Table> tables{{.name = "model",
+                             .columns = {{"version", integer},
+                                         {"hash_key", integer},
+                                         {"bucket_bits", integer},
+                                         {"entries", integer},
+                                         {"summary", blob},
+                                         {"checksum", integer}},
+                             .primary_key = "version"},
+                            {.name = "buckets",
+                             .columns = {{"number", integer}, {"entries", blob}, {"checksum", integer}},
+                             .primary_key = "number"},
+                            {.name = "model_changes",
+                             .columns = {{"version", integer}, {"buckets", blob}},
+                             .primary_key = "version"}};
+  for (const std::string_view name : {"category_model", "category_buckets", "category_model_changes"}) {
+    Table twin = *std::ranges::find(tables, name.substr(name.find('_') + 1), &Table::name);
+    twin.name = name;
+    tables.push_back(std::move(twin));
+  }
+  return tables;
 }
 
-void create_model(Transaction& transaction) {
+void create_model(Transaction& transaction, std::optional<HashKey> key) {
   std::random_device entropy;
-  write_model_head(transaction, {.key = HashKey{std::uniform_int_distribution<std::uint64_t>()(entropy)}}, 0);
+  if (!key) key = HashKey{std::uniform_int_distribution<std::uint64_t>()(entropy)};
+  for (const ModelKind kind : kModelKinds) write_model_head(transaction, kind, {.key = *key}, 0);
 }
 
-std::int64_t model_version(Transaction& transaction) {
-  return transaction.integer("SELECT version FROM model");
+std::int64_t model_version(Transaction& transaction, ModelKind kind) {
+  return transaction.integer(sql_for(kind, "SELECT version FROM {0}model"));
 }
 
 HashKey hash_key(Transaction& transaction) {
@@ -109,8 +125,8 @@ void require_key(Transaction& transaction, HashKey key) {
   if (hash_key(transaction) != key) throw Error(Fault::try_again, "the database was replaced meanwhile");
 }
 
-StoredModel::StoredModel(Transaction& transaction) : transaction_(transaction) {
-  size_ = read_model_head(transaction_, model_);
+StoredModel::StoredModel(Transaction& transaction, ModelKind kind) : transaction_(transaction), kind_(kind) {
+  size_ = read_model_head(transaction_, kind_, model_);
   loaded_.assign(model_.table.bucket_count(), size_ == 0);
 }
 
@@ -121,7 +137,7 @@ void StoredModel::load_buckets_of(std::span<const FeatureId> ids) const {
     if (!loaded_[number]) wanted.push_back(number);
     loaded_[number] = true;
   }
-  read_buckets(transaction_, std::move(wanted), model_.table);
+  read_buckets(transaction_, kind_, std::move(wanted), model_.table);
 }
 
 std::vector<Entry> StoredModel::lookup(std::span<const FeatureId> ids) const {
@@ -131,7 +147,8 @@ std::vector<Entry> StoredModel::lookup(std::span<const FeatureId> ids) const {
 
 const Model& StoredModel::whole() {
   if (model_.table.size() != size_) {
-    transaction_.run("SELECT number, entries, checksum FROM buckets", {}, bucket_reader(model_.table));
+    transaction_.run(sql_for(kind_, "SELECT number, entries, checksum FROM {0}buckets"), {},
+                     bucket_reader(model_.table));
     require_intact(model_.table.size() == size_);
   }
   loaded_.assign(loaded_.size(), true);
@@ -156,8 +173,10 @@ void StoredModel::save(const ModelChange& change) {
   model_.summary = change.summary;
   size_ = size;
   write_next_version(touched);
-  transaction_.run("INSERT INTO model_changes VALUES ($1, $2)", {model_.version, Blob{bytes_of(touched)}});
-  transaction_.run("DELETE FROM model_changes WHERE version <= $1", {model_.version - kChangesKept});
+  transaction_.run(sql_for(kind_, "INSERT INTO {0}model_changes VALUES ($1, $2)"),
+                   {model_.version, Blob{bytes_of(touched)}});
+  transaction_.run(sql_for(kind_, "DELETE FROM {0}model_changes WHERE version <= $1"),
+                   {model_.version - kChangesKept});
 }
 
 void StoredModel::replace(const FeatureTable& table, const Summary& summary) {
@@ -168,8 +187,8 @@ void StoredModel::replace(const FeatureTable& table, const Summary& summary) {
   loaded_.assign(model_.table.bucket_count(), true);
   std::vector<BucketNumber> all(model_.table.bucket_count());
   std::iota(all.begin(), all.end(), 0);
-  transaction_.run("DELETE FROM buckets");
-  transaction_.run("DELETE FROM model_changes");
+  transaction_.run(sql_for(kind_, "DELETE FROM {0}buckets"));
+  transaction_.run(sql_for(kind_, "DELETE FROM {0}model_changes"));
   write_next_version(all);
 }
 
@@ -180,38 +199,41 @@ void StoredModel::write_next_version(std::span<const BucketNumber> buckets) {
     batch.add({number, Blob{entries}, checksum_of(entries, number)});
   }
   transaction_.run_each(
-      "INSERT INTO buckets VALUES ($1, $2, $3) "
-      "ON CONFLICT (number) DO UPDATE SET entries = excluded.entries, checksum = excluded.checksum",
+      sql_for(kind_,
+              "INSERT INTO {0}buckets VALUES ($1, $2, $3) "
+              "ON CONFLICT (number) DO UPDATE SET entries = excluded.entries, checksum = excluded.checksum"),
       batch);
   ++model_.version;
-  write_model_head(transaction_, model_, size_);
+  write_model_head(transaction_, kind_, model_, size_);
 }
 
-std::optional<Model> newer_model(Transaction& transaction, const Model& known) {
-  const auto version = model_version(transaction);
+std::optional<Model> newer_model(Transaction& transaction, const Model& known, ModelKind kind) {
+  const auto version = model_version(transaction, kind);
   const bool same_database = hash_key(transaction) == known.key;
   if (same_database && version == known.version) return std::nullopt;
 
   std::vector<BucketNumber> changed;
   std::int64_t changes = 0;
-  transaction.run("SELECT buckets FROM model_changes WHERE version > $1", {known.version},
+  transaction.run(sql_for(kind, "SELECT buckets FROM {0}model_changes WHERE version > $1"), {known.version},
                   [&](const Row& row) {
                     std::ranges::copy(array_from<BucketNumber>(row.bytes(0)), std::back_inserter(changed));
                     ++changes;
                   });
-  if (!same_database || known.version + changes != version) return StoredModel(transaction).whole();
+  if (!same_database || known.version + changes != version) return StoredModel(transaction, kind).whole();
 
   Model model;
-  const std::size_t size = read_model_head(transaction, model);
+  const std::size_t size = read_model_head(transaction, kind, model);
   model.table = known.table;
-  read_buckets(transaction, std::move(changed), model.table);
-  if (model.table.size() != size) return StoredModel(transaction).whole();
+  read_buckets(transaction, kind, std::move(changed), model.table);
+  if (model.table.size() != size) return StoredModel(transaction, kind).whole();
   return model;
 }
 
 void announce_new_model(Transaction& transaction, std::int64_t replaced_version) {
-  transaction.run("UPDATE model SET version = version + $1 + 1", {replaced_version});
-  transaction.run("DELETE FROM model_changes");
+  for (const ModelKind kind : kModelKinds) {
+    transaction.run(sql_for(kind, "UPDATE {0}model SET version = version + $1 + 1"), {replaced_version});
+    transaction.run(sql_for(kind, "DELETE FROM {0}model_changes"));
+  }
 }
 
 }  // namespace thresher

@@ -8,10 +8,13 @@
 
 namespace thresher {
 
-/// Writes an empty model with a new random key.
-void create_model(Transaction& transaction);
+/// Category counts are a model of their own, stored in the same way and under the same key.
+enum class ModelKind { spam, categories };
 
-std::int64_t model_version(Transaction& transaction);
+/// Writes empty models with this key, or else a new random one.
+void create_model(Transaction& transaction, std::optional<HashKey> key = std::nullopt);
+
+std::int64_t model_version(Transaction& transaction, ModelKind kind = ModelKind::spam);
 HashKey hash_key(Transaction& transaction);
 HashKey hash_key(Store& store);
 /// Throws unless hashes made with `key` still belong in this database; `restore` can change its key.
@@ -20,7 +23,7 @@ void require_key(Transaction& transaction, HashKey key);
 /// The stored model, read a bucket at a time as lookups need it. Damage that it meets throws.
 class StoredModel final : public EntrySource {
  public:
-  explicit StoredModel(Transaction& transaction);
+  explicit StoredModel(Transaction& transaction, ModelKind kind = ModelKind::spam);
 
   HashKey key() const { return model_.key; }
   std::int64_t version() const { return model_.version; }
@@ -42,13 +45,15 @@ class StoredModel final : public EntrySource {
   void write_next_version(std::span<const BucketNumber> buckets);
 
   Transaction& transaction_;
+  ModelKind kind_;
   mutable Model model_;
   mutable std::vector<bool> loaded_;
   std::size_t size_ = 0;
 };
 
 /// The stored model if it differs from `known`, reading only the buckets that changed where it can.
-std::optional<Model> newer_model(Transaction& transaction, const Model& known);
+std::optional<Model> newer_model(Transaction& transaction, const Model& known,
+                                 ModelKind kind = ModelKind::spam);
 
 /// After the tables were filled from elsewhere: makes every follower of the model read all of it again.
 void announce_new_model(Transaction& transaction, std::int64_t replaced_version);

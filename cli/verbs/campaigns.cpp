@@ -1,0 +1,123 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/inputs.hpp"
+#include "cli/output.hpp"
+#include "config/quantity.hpp"
+#include "core/error.hpp"
+#include "service/clock.hpp"
+#include "service/similarity/campaigns.hpp"
+
+namespace thresher {
+namespace {
+
+ScanId campaign_id(const std::string& text) {
+  const auto id = parse_scan_id(text);
+  if (!id) throw Error(Fault::usage, "\"" + text + "\" is not an id; `thresher campaigns` lists them");
+  return *id;
+}
+
+void print_campaign(const Campaign& campaign) {
+  const auto& [ham, unsure, spam] = campaign.by_verdict;
+  const auto& [called_ham, called_spam] = campaign.by_label;
+  print_line(fmt::format("{}  {}: {} spam, {} unsure, {} ham{}", to_string(campaign.members.front()),
+                         counted(campaign.members.size(), "message"), spam, unsure, ham,
+                         campaign.has_mixed_verdicts() ? "  MIXED VERDICTS" : ""));
+  print_line("  Subject  " + campaign.subject);
+  std::string senders;
+  for (const auto& [sender, messages] : campaign.senders) {
+    senders += fmt::format("{}{} ({})", senders.empty() ? "" : ", ", sender, messages);
+  }
+  const std::size_t others = campaign.distinct_senders - campaign.senders.size();
+  print_line("  From     " + senders + (others > 0 ? " and " + counted(others, "other") : ""));
+  print_line(fmt::format("  Seen     {} to {}", format_moment(time_of(campaign.members.front())),
+                         format_moment(time_of(campaign.members.back()))));
+  if (called_spam + called_ham > 0)
+    print_line(fmt::format("  Learnt   {} as spam, {} as ham", called_spam, called_ham));
+}
+
+void show_campaign(Store& store, ScanId id, bool as_json) {
+  const auto [campaign, scans] = [&] {
+    auto transaction = store.read();
+    Campaign found = campaign_of(transaction, id);
+    auto headings = scan_headings(transaction, found.members);
+    return std::pair(std::move(found), std::move(headings));
+  }();
+  if (as_json) {
+    Json json = json_of(campaign);
+    for (const ScanRecord& scan : scans) json["messages"].push_back(json_of(scan));
+    return print_json(json);
+  }
+  print_campaign(campaign);
+  for (const ScanRecord& scan : scans) {
+    print_line(fmt::format("  {}  {:6} {}  {}", to_string(scan.id), name_of(scan.verdict), scan.sender,
+                           scan.subject));
+  }
+}
+
+void show_campaigns(const Invocation& invocation, Store& store, const Settings& settings) {
+  CampaignQuery query{.mixed_only = invocation.has("--mixed")};
+  query.fewest_messages = invocation.count("--min-size", query.fewest_messages);
+  query.limit = invocation.count("--limit", query.limit);
+  if (const auto since = invocation.value("--since")) query.since = parse_moment(*since, now());
+  const auto campaigns = [&] {
+    auto transaction = store.read();
+    return list_campaigns(transaction, query);
+  }();
+  for (const Campaign& campaign : campaigns) {
+    invocation.has("--json") ? print_json(json_of(campaign)) : print_campaign(campaign);
+  }
+  if (campaigns.empty()) {
+    print_problem(settings.keep_history == Duration::zero() ? "history.keep is off" : "no campaign matches");
+  }
+}
+
+int run_campaigns(const Invocation& invocation) {
+  const auto id = invocation.value("ID");
+  const bool as_spam = invocation.has("--spam");
+  const bool labels = as_spam || invocation.has("--ham");
+  if (labels && (!id || as_spam == invocation.has("--ham"))) {
+    throw Error(Fault::usage, "to label a campaign, give its id and one of --spam and --ham");
+  }
+  const Settings settings = invocation.settings();
+  Store store(settings.database, Access::existing);
+  if (labels) {
+    const LessonCounts counts = label_campaign(store, campaign_id(*id), as_spam ? Label::spam : Label::ham,
+                                               user_given(invocation, settings), now());
+    invocation.has("--json")
+        ? print_json({{"learnt", counts.learnt}, {"relabelled", counts.relabelled}, {"known", counts.known}})
+        : print_lesson_counts(counts);
+  } else if (id) {
+    show_campaign(store, campaign_id(*id), invocation.has("--json"));
+  } else {
+    show_campaigns(invocation, store, settings);
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command campaigns_command() {
+  using enum Option::Takes;
+  return {.name = "campaigns",
+          .summary = "List groups of near-copies in recent mail, or label one",
+          .details =
+              "Groups the messages in history by their text, without labels, and lists the largest groups "
+              "with their senders and verdicts. Mixed verdicts usually mean that the filter got some wrong.",
+          .options = {{"--mixed", "", nothing, "Only campaigns with mixed verdicts"},
+                      {"--since", "TIME", one, "Only those seen since a date, a time, or 3d (ago)"},
+                      {"--min-size", "N", one, "Only those with this many messages; 2 by default"},
+                      {"--limit", "N", one, "At most this many; 20 by default"},
+                      {"--spam", "", nothing, "Learn the whole campaign as spam"},
+                      {"--ham", "", nothing, "Learn the whole campaign as good mail"},
+                      {"--user", "USER", one, "Learn as this user"},
+                      kJsonOption,
+                      {"ID", "", one,
+                       "A campaign's id, or that of any message in it. Alone, lists its messages"}},
+          .examples = {{"campaigns --mixed --since 1d", "Find today's campaigns that partly got through."},
+                       {"campaigns --spam 32bc5a1f0e4d8000", "Learn one as spam."}},
+          .run = run_campaigns};
+}
+
+}  // namespace thresher

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "core/hash_key.hpp"
+
+namespace thresher {
+
+inline constexpr std::size_t kSketchBins = 64;
+inline constexpr std::size_t kFewestSketchWords = 10;
+/// A sketch covers this many words from the start of a text.
+inline constexpr std::size_t kMostSketchWords = 160;
+/// Enough text for that many words.
+inline constexpr std::size_t kSketchedBytes = 2048;
+
+/// Stands for a text when texts are compared. It holds only 16-bit pieces of keyed hashes; zero is a gap.
+struct Sketch {
+  /// One-permutation MinHash: each shingle falls into a bin, and each bin keeps its least one.
+  std::array<std::uint16_t, kSketchBins> bins{};
+  std::array<std::uint16_t, 12> opening{};  ///< The first shingles.
+
+  bool operator==(const Sketch&) const = default;
+};
+
+/// Nothing for a text of too few words.
+std::optional<Sketch> sketch_of(std::string_view text, HashKey key);
+
+/// Estimates the share of a text's shingles that the other text has too (Dice's coefficient), from 0 to 1.
+double resemblance(const Sketch& one, const Sketch& other);
+
+/// Whether they share most of their text and begin alike. Short notes above the same long disclaimer
+/// do only the first.
+bool are_near_copies(const Sketch& one, const Sketch& other);
+
+}  // namespace thresher

@@ -1,0 +1,71 @@
+#include "service/categories/upkeep.hpp"
+
+#include <algorithm>
+
+#include "service/categories/teach.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+struct Recount {
+  std::vector<Category> categories;
+  FeatureTable table;
+};
+
+Recount recount_categories(Transaction& transaction) {
+  auto categories = list_categories(transaction);
+  for (Category& category : categories) category.messages = category.features = 0;
+  CategoryTally tally(std::move(categories));
+  FeatureTable table;
+  const auto settle = [&] {
+    table.put(tally.take_entries(table));
+    if (const unsigned bits = FeatureTable::bits_for(table.size()); bits > table.bits())
+      table = table.resized(bits);
+  };
+  std::size_t lessons = 0;
+  for_each_category_lesson(transaction, [&](const CategoryLesson& lesson) {
+    tally.add(lesson.example);
+    if (++lessons % kLessonsPerTransaction == 0) settle();
+  });
+  settle();
+  return {tally.categories(), std::move(table)};
+}
+
+}  // namespace
+
+std::vector<std::string> category_faults(Transaction& transaction) {
+  const Recount recount = recount_categories(transaction);
+  std::vector<std::string> faults;
+  if (recount.categories != list_categories(transaction)) {
+    faults.emplace_back("the sizes of the categories differ from their lessons");
+  }
+  const FeatureTable stored = StoredModel(transaction, ModelKind::categories).whole().table;
+  const FeatureTable expected = recount.table.resized(stored.bits());
+  for (BucketNumber number = 0; number < stored.bucket_count(); ++number) {
+    if (std::ranges::equal(stored.bucket(number), expected.bucket(number))) continue;
+    faults.emplace_back("the category counts differ from their lessons");
+    break;
+  }
+  return faults;
+}
+
+void rebuild_categories(Transaction& transaction) {
+  const Recount recount = recount_categories(transaction);
+  StoredModel(transaction, ModelKind::categories).replace(recount.table, {});
+  replace_categories(transaction, recount.categories);
+}
+
+bool prune_categories(Transaction& transaction, double share) {
+  const auto categories = list_categories(transaction);
+  std::vector<LessonKey> oldest;
+  for (const Category& category : categories) {
+    auto lessons = lessons_of_category(transaction, category.name);
+    const auto wanted = static_cast<std::size_t>(share * static_cast<double>(lessons.size())) + 1;
+    lessons.resize(std::min({lessons.size(), wanted, kLessonsPerTransaction / categories.size()}));
+    std::ranges::move(lessons, std::back_inserter(oldest));
+  }
+  return apply_category_lessons(transaction, hash_key(transaction), {}, oldest).forgotten > 0;
+}
+
+}  // namespace thresher

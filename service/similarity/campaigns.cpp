@@ -1,0 +1,128 @@
+#include "service/similarity/campaigns.hpp"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "core/similarity/clusters.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kSendersNamed = 5;
+
+// Fills in only the members and verdicts.
+std::vector<Campaign> cluster_history(Transaction& transaction) {
+  std::vector<std::pair<ScanId, Verdict>> scans;
+  std::vector<Sketch> sketches;
+  for_each_sketch(transaction, kMostClusteredScans, [&](ScanId id, Verdict verdict, const Sketch& sketch) {
+    scans.emplace_back(id, verdict);
+    sketches.push_back(sketch);
+  });
+  std::ranges::reverse(scans);
+  std::ranges::reverse(sketches);
+
+  const auto leaders = cluster(sketches);
+  std::vector<std::size_t> sizes(leaders.size());
+  for (const std::size_t leader : leaders) ++sizes[leader];
+  std::map<std::size_t, Campaign> by_leader;
+  for (std::size_t i = 0; i < scans.size(); ++i) {
+    if (sizes[leaders[i]] < 2) continue;
+    Campaign& campaign = by_leader[leaders[i]];
+    campaign.members.push_back(scans[i].first);
+    ++campaign.by_verdict.at(static_cast<std::size_t>(scans[i].second));
+  }
+  std::vector<Campaign> campaigns;
+  campaigns.reserve(by_leader.size());
+  for (auto& [leader, campaign] : by_leader) campaigns.push_back(std::move(campaign));
+  return campaigns;
+}
+
+Campaign describe_campaign(Transaction& transaction, std::vector<ScanId> members) {
+  Campaign campaign{.members = std::move(members)};
+  std::map<std::string, std::size_t> senders;
+  for (const auto part : in_parts<ScanId>(campaign.members)) {
+    for (const ScanRecord& scan : scan_headings(transaction, part)) {
+      if (senders.empty()) campaign.subject = scan.subject;
+      ++senders[scan.sender];
+      ++campaign.by_verdict.at(static_cast<std::size_t>(scan.verdict));
+      if (scan.label) ++campaign.by_label.at(static_cast<std::size_t>(*scan.label));
+    }
+  }
+  campaign.distinct_senders = senders.size();
+  for (const auto& [sender, messages] : senders) campaign.senders.push_back({sender, messages});
+  std::ranges::stable_sort(campaign.senders, std::greater(), &SenderCount::messages);
+  campaign.senders.resize(std::min(senders.size(), kSendersNamed));
+  return campaign;
+}
+
+}  // namespace
+
+bool Campaign::has_mixed_verdicts() const {
+  return std::ranges::find(by_verdict, members.size()) == by_verdict.end();
+}
+
+std::vector<Campaign> list_campaigns(Transaction& transaction, const CampaignQuery& query) {
+  auto campaigns = cluster_history(transaction);
+  std::erase_if(campaigns, [&](const Campaign& campaign) {
+    return campaign.members.size() < query.fewest_messages ||
+           time_of(campaign.members.back()) < query.since ||
+           (query.mixed_only && !campaign.has_mixed_verdicts());
+  });
+  std::ranges::sort(campaigns, std::greater(), [](const Campaign& campaign) {
+    return std::pair(campaign.members.size(), campaign.members.back());
+  });
+  campaigns.resize(std::min(campaigns.size(), query.limit));
+  for (Campaign& campaign : campaigns) campaign = describe_campaign(transaction, std::move(campaign.members));
+  return campaigns;
+}
+
+Campaign campaign_of(Transaction& transaction, ScanId member) {
+  if (scan_headings(transaction, {&member, 1}).empty()) {
+    throw Error(Fault::no_input, "history has no campaign or message with the id " + to_string(member));
+  }
+  for (Campaign& campaign : cluster_history(transaction)) {
+    if (std::ranges::binary_search(campaign.members, member)) {
+      return describe_campaign(transaction, std::move(campaign.members));
+    }
+  }
+  return describe_campaign(transaction, {member});
+}
+
+LessonCounts label_campaign(Store& store, ScanId member, Label label, const std::string& user, Time time) {
+  const Campaign campaign = [&] {
+    auto transaction = store.read();
+    return campaign_of(transaction, member);
+  }();
+  LessonCounts counts;
+  for (const auto part : in_parts<ScanId>(campaign.members)) {
+    auto transaction = store.write();
+    counts += learn_scans(transaction, scans_numbered(transaction, part), label, user, time);
+    transaction.commit();
+  }
+  return counts;
+}
+
+Json json_of(const Campaign& campaign) {
+  Json json;
+  json["id"] = to_string(campaign.members.front());
+  json["size"] = campaign.members.size();
+  json["first"] = iso_time(time_of(campaign.members.front()));
+  json["last"] = iso_time(time_of(campaign.members.back()));
+  json["subject"] = campaign.subject;
+  json["distinct_senders"] = campaign.distinct_senders;
+  for (const auto& [sender, messages] : campaign.senders) {
+    json["senders"].push_back({{"sender", sender}, {"messages", messages}});
+  }
+  for (const Verdict verdict : {Verdict::spam, Verdict::unsure, Verdict::ham}) {
+    json["verdicts"][name_of(verdict)] = campaign.by_verdict.at(static_cast<std::size_t>(verdict));
+  }
+  json["mixed"] = campaign.has_mixed_verdicts();
+  for (const Label label : {Label::spam, Label::ham}) {
+    json["labels"][name_of(label)] = campaign.by_label.at(static_cast<std::size_t>(label));
+  }
+  return json;
+}
+
+}  // namespace thresher

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/mail/message.hpp"
+#include "storage/tables/history.hpp"
+
+namespace thresher {
+
+/// Less than this can be chance, given the size of a sketch.
+inline constexpr double kLeastResemblance = 0.15;
+
+struct SimilarScan {
+  ScanRecord scan;
+  double resemblance = 0;
+};
+
+/// The messages in history that share text with this one, the most alike first, and then the newest.
+/// Throws if it has too few words of its own.
+std::vector<SimilarScan> similar_scans(Transaction& transaction, const Message& message, std::size_t limit);
+
+}  // namespace thresher
