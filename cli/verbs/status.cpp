@@ -5,6 +5,8 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "config/quantity.hpp"
+#include "core/error.hpp"
+#include "daemon/control.hpp"
 #include "service/clock.hpp"
 #include "service/status.hpp"
 
@@ -39,12 +41,61 @@ void print_database_status(const Json& status) {
                                number(rates["misses"]), percent(rates["miss_rate"])));
 }
 
+void print_daemon_status(const Json& daemon) {
+  if (daemon.is_null()) return print_status_row("Daemon", "not running");
+  if (daemon.contains("unreachable"))
+    return print_status_row("Daemon", daemon["unreachable"].get<std::string>());
+  const auto number = [](const Json& json) { return json.get<std::int64_t>(); };
+  const auto text = [](const Json& json) { return json.get<std::string>(); };
+  const Json& milter = daemon["milter"];
+  const Json& scanned = daemon["scanned"];
+  print_status_row(
+      "Daemon", fmt::format("running since {}, process {}", text(daemon["started"]), number(daemon["pid"])));
+  print_status_row("Milter", fmt::format("{} ({}), {} open", text(milter["listen"]), text(milter["engine"]),
+                                         counted(number(milter["connections"]), "connection")));
+  print_status_row("This run",
+                   fmt::format("{} spam, {} unsure, {} ham, {} skipped, {} unjudged", number(scanned["spam"]),
+                               number(scanned["unsure"]), number(scanned["ham"]), number(milter["skipped"]),
+                               number(scanned["unjudged"])));
+  if (daemon["database_problem"].is_string()) {
+    print_status_row("Outage", text(daemon["database_problem"]));
+    print_status_row(
+        "", daemon["has_model"] == true ? "mail is judged by the model in memory" : "mail passes unjudged");
+  }
+}
+
+// Null if none is running.
+Json daemon_status(const Settings& settings) {
+  try {
+    return ask_daemon(settings, "status");
+  } catch (const Error& error) {
+    return error.fault() == Fault::unavailable ? Json() : Json{{"unreachable", error.what()}};
+  }
+}
+
 int run_status(const Invocation& invocation) {
   const Settings settings = invocation.settings();
-  Store store(settings.database, Access::existing);
-  const Json status = database_status(store, settings, now());
-  (invocation.has("--json") ? print_json : print_database_status)(status);
-  return 0;
+  const Json daemon = daemon_status(settings);
+  Json status;
+  std::optional<Error> failure;
+  try {
+    Store store(settings.database, Access::existing);
+    status = database_status(store, settings, now());
+  } catch (const Error& error) {
+    if (daemon.is_null()) throw;
+    failure = error;
+    status["database_problem"] = error.what();
+  }
+  status["daemon"] = daemon;
+  if (invocation.has("--json")) {
+    print_json(status);
+  } else {
+    if (!failure) print_database_status(status);
+    print_daemon_status(daemon);
+  }
+  if (!failure) return 0;
+  flush_output();
+  throw Error(*failure);
 }
 
 }  // namespace
@@ -52,7 +103,9 @@ int run_status(const Invocation& invocation) {
 Command status_command() {
   return {.name = "status",
           .summary = "Show what has been learnt and how the filter is doing",
-          .details = "Error rates count the verdicts that people have corrected.",
+          .details =
+              "Error rates count the verdicts that people have corrected. If the database cannot be read, it "
+              "still shows what the daemon says, and then fails.",
           .options = {kJsonOption},
           .examples = {{"status", "See whether there is enough training."},
                        {"status --json", "The same for a script."}},

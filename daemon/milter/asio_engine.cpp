@@ -38,6 +38,7 @@ class Loop {
   }
 
   void stop_accepting() {
+    accepting_ = false;
     post(events_, [this] { listener_.close(); });
   }
 
@@ -49,9 +50,9 @@ class Loop {
 
  private:
   void await_connection() {
-    if (!listener_.is_open()) return;
+    if (!accepting_) return;
     listener_.async_wait(WatchedSocket::wait_read, [this](const boost::system::error_code&) {
-      if (!listener_.is_open()) return;
+      if (!accepting_) return;
       try {
         accept_one();
         await_connection();
@@ -92,6 +93,7 @@ class Loop {
   boost::intrusive::list<AsioConnection, boost::intrusive::constant_time_size<false>> connections_;
   FailureLog failures_{"accepting milter connections"};
   bool paused_ = false;
+  std::atomic<bool> accepting_ = true;
   std::atomic<bool> answered_ = true;
   std::thread thread_;
 };

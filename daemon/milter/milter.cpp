@@ -99,6 +99,7 @@ Milter::Milter(Filter& filter)
 Milter::~Milter() {
   engine_->stop_accepting();
   listener_.reset();
+  log(Level::info, "no longer accepting connections");
   drain(traffic_);
 }
 

@@ -72,7 +72,10 @@ class MilterClient:
         self.socket = open_socket(address)
         self.replies = self.socket.makefile("rb")
         self.socket.sendall(packet(b"O", struct.pack("!III", version, ALL_ACTIONS, steps)))
-        self.steps: int = struct.unpack_from("!III", self.reply()[1])[2]
+        code, agreed = self.reply()
+        if code != b"O":
+            raise ConnectionRefusedError("the milter would not negotiate")
+        self.steps: int = struct.unpack_from("!III", agreed)[2]
         origin = b"U" if client is None else (b"6" if ":" in client else b"4") + b"\0\x19" + strings(client)
         self.step(b"C", strings("out.example.net") + origin)
 
