@@ -43,6 +43,17 @@ void Inputs::report() const {
   print_problem("skipped " + counted(skipped_, "file"));
 }
 
+Message only_message(const std::string& path) {
+  std::optional<Message> message;
+  read_mail({&path, 1}, [&](const MailItem& item) {
+    if (!item.problem.empty()) throw Error(Fault::bad_data, item.path + ": " + item.problem);
+    if (message) throw Error(Fault::usage, path + " holds several messages; name one");
+    message = parse_message(item.bytes);
+  });
+  if (!message) throw Error(Fault::no_input, path + " holds no message");
+  return std::move(*message);
+}
+
 std::string user_given(const Invocation& invocation, const Settings& settings) {
   const auto given = invocation.value("--user");
   if (!given) return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "core/mail/message.hpp"
 #include "service/batch.hpp"
 
 namespace thresher {
@@ -21,6 +22,9 @@ class Inputs {
   std::size_t messages_ = 0;
   std::size_t skipped_ = 0;
 };
+
+/// The message at `path`. Throws unless there is exactly one.
+Message only_message(const std::string& path);
 
 /// The canonical name of --user. Empty, which is the admin, without that option.
 std::string user_given(const Invocation& invocation, const Settings& settings);

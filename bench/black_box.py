@@ -1,0 +1,46 @@
+"""What the measurements of categories, language, style and `evaluate` share."""
+
+import argparse
+import json
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--thresher", type=Path, default=Path(__file__).parent.parent / "build/thresher")
+    return parser
+
+
+def run(*command: object) -> str:
+    done = subprocess.run([str(part) for part in command], capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise SystemExit(done.stderr)
+    return done.stdout
+
+
+def run_json(*command: object) -> list[Any]:
+    return [json.loads(line) for line in run(*command, "--json").splitlines()]
+
+
+def read_index(index: Path) -> list[tuple[str, Path]]:
+    """A corpus is a file of lines "spam PATH" or "ham PATH", oldest first."""
+    return [(label, index.parent / path) for label, path in map(str.split, index.read_text().splitlines())]
+
+
+def write_folder(folder: Path, messages: Iterable[bytes]) -> Path:
+    folder.mkdir(parents=True)
+    for number, message in enumerate(messages):
+        (folder / f"{number:06}.eml").write_bytes(message)
+    return folder
+
+
+def as_mail(text: str) -> bytes:
+    return f"Content-Type: text/plain; charset=utf-8\n\n{text}\n".encode()
+
+
+def percent(flags: Iterable[bool]) -> str:
+    counted = list(flags)
+    return f"{100 * sum(counted) / max(1, len(counted)):.1f}% ({sum(counted)} of {len(counted)})"

@@ -1,0 +1,151 @@
+#include <csignal>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "cli/inputs.hpp"
+#include "cli/named_paths.hpp"
+#include "cli/output.hpp"
+#include "cli/progress.hpp"
+#include "core/categories/name.hpp"
+#include "core/error.hpp"
+#include "service/evaluation/category_trial.hpp"
+#include "service/evaluation/spam_trial.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kMistakesListed = 10;
+
+std::atomic<bool> evaluation_interrupted = false;
+
+// The first signal lets the run remove its scratch files; a second one ends it at once.
+void catch_interruptions() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { evaluation_interrupted = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction before {};
+    sigaction(signal, &action, &before);
+    if (before.sa_handler == SIG_IGN) sigaction(signal, &before, nullptr);
+  }
+}
+
+void stop_if_interrupted() {
+  if (evaluation_interrupted) throw Error(Fault::try_again, "interrupted");
+}
+
+// `sample_of` gets a message and the index of its group; `run` gets the rehearsal once it has them all.
+template <class Run>
+auto rehearse(std::span<const NamedPaths> groups,
+              const std::function<Sample(MailItem&, std::size_t)>& sample_of, Run run) {
+  catch_interruptions();
+  Rehearsal rehearsal;
+  Inputs inputs;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    Progress progress("Reading " + groups[group].name);
+    inputs.for_each(groups[group].paths, [&](MailItem& item) -> Finish {
+      return [&, sample = sample_of(item, group)]() mutable {
+        stop_if_interrupted();
+        rehearsal.add(std::move(sample));
+        progress.advance();
+      };
+    });
+  }
+  inputs.report();
+  Progress progress("Judging and learning");
+  return run(rehearsal, [&](std::size_t done, std::size_t total) {
+    stop_if_interrupted();
+    progress.update(done, total);
+  });
+}
+
+SpamTrial evaluate_spam(const Invocation& invocation, const Settings& settings, std::size_t warm_up) {
+  // In the order of `Label`.
+  const std::vector<NamedPaths> groups{{"ham", invocation.values("--ham")},
+                                       {"spam", invocation.values("--spam")}};
+  for (const NamedPaths& group : groups) require_mail_paths(group.paths);
+  return rehearse(
+      groups,
+      [&](MailItem& item, std::size_t group) {
+        return spam_sample(item.path, item.bytes, static_cast<Label>(group), settings);
+      },
+      [&](Rehearsal& rehearsal, const ProgressReport& report) {
+        return run_spam_trial(rehearsal, settings, warm_up, report);
+      });
+}
+
+CategoryTrial evaluate_categories(const Invocation& invocation, const Settings& settings,
+                                  std::size_t warm_up) {
+  const auto groups = named_paths(invocation, "--category");
+  if (groups.size() < 2) throw Error(Fault::usage, "--category: give two or more, each as NAME=PATH");
+  std::vector<std::string> names;
+  for (const NamedPaths& group : groups) require_category_name(names.emplace_back(group.name));
+  return rehearse(
+      groups, [](MailItem& item, std::size_t group) { return category_sample(item.path, item.bytes, group); },
+      [&](Rehearsal& rehearsal, const ProgressReport& report) {
+        return run_category_trial(rehearsal, names, settings, warm_up, report);
+      });
+}
+
+// A slip on the command line must not cost a mailbox or the database, nor show only after a long run.
+void require_report_place(const std::string& path) {
+  constexpr std::string_view kReportStart = "<!doctype html>";
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(path, ignored) && !std::filesystem::is_empty(path, ignored)) {
+    std::string first_line(kReportStart.size(), ' ');
+    std::ifstream(path).read(first_line.data(), std::ssize(first_line));
+    if (first_line != kReportStart)
+      throw Error(Fault::cannot_create, path + " exists, and is not an earlier report");
+  }
+  const bool is_new = !std::filesystem::exists(path, ignored);
+  if (!std::ofstream(path, std::ios::app)) throw system_failure("cannot write " + path, errno);
+  if (is_new) std::filesystem::remove(path, ignored);
+}
+
+int run_evaluate(const Invocation& invocation) {
+  const bool of_categories = invocation.has("--category");
+  if (invocation.has("--spam") == of_categories || invocation.has("--ham") == of_categories) {
+    throw Error(Fault::usage, "give both --spam PATH... and --ham PATH..., or else --category NAME=PATH...");
+  }
+  const Settings settings = invocation.settings();
+  const std::size_t warm_up = invocation.count("--warm-up", 0);
+  const std::size_t mistakes = invocation.count("--mistakes", kMistakesListed);
+  const auto page = invocation.value("--html");
+  if (page) require_report_place(*page);
+
+  const auto present = [&](const auto& trial) {
+    const Findings findings = findings_of(trial, mistakes);
+    if (page && !(std::ofstream(*page) << as_html(findings) << std::flush))
+      throw system_failure("cannot write " + *page, errno);
+    invocation.has("--json") ? print_json(json_of(trial, mistakes)) : print_text(as_plain_text(findings));
+  };
+  of_categories ? present(evaluate_categories(invocation, settings, warm_up))
+                : present(evaluate_spam(invocation, settings, warm_up));
+  return 0;
+}
+
+}  // namespace
+
+Command evaluate_command() {
+  using enum Option::Takes;
+  return {
+      .name = "evaluate",
+      .summary = "Show how the filter would have done on your own mail",
+      .details =
+          "Replays the mail in date order on a scratch database, judging each message before learning it. "
+          "Uses the config's thresholds and classifier, and never opens the real database.",
+      .options = {{"--spam", "PATH", many, "Known spam: message files, mboxes, Maildirs or folders"},
+                  {"--ham", "PATH", many, "Known good mail"},
+                  {"--category", "NAME=PATH", many, "Evaluate categories instead, on mail of two or more"},
+                  {"--html", "FILE", one, "Also write a report with charts"},
+                  {"--warm-up", "N", one, "Only learn the oldest N messages"},
+                  {"--mistakes", "N", one, "List this many of the worst mistakes; 10 by default"},
+                  kJsonOption},
+      .examples = {{"evaluate --spam ~/Maildir/.Junk --ham ~/Maildir --html report.html",
+                    "Try the filter on a mailbox."},
+                   {"evaluate --category Work=work.mbox Personal=home.mbox",
+                    "See which categories get confused."}},
+      .run = run_evaluate};
+}
+
+}  // namespace thresher

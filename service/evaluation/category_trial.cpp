@@ -1,0 +1,137 @@
+#include "service/evaluation/category_trial.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/bytes.hpp"
+#include "core/categories/topic_features.hpp"
+#include "service/categories/teach.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+struct CategoryScore {
+  std::vector<std::string> columns;                 ///< The names, then "unknown".
+  std::vector<std::vector<std::size_t>> confusion;  ///< By answer, then column.
+  std::size_t right = 0;
+  std::size_t unknown = 0;
+  std::size_t best_right = 0;  ///< Thresholds aside.
+  std::vector<const CategoryOutcome*> worst;
+};
+
+CategoryScore score_of(const CategoryTrial& trial, std::size_t mistakes) {
+  CategoryScore score{.columns = trial.names};
+  score.columns.emplace_back(kUnknownCategory);
+  score.confusion.assign(trial.names.size(), std::vector<std::size_t>(score.columns.size()));
+  for (const CategoryOutcome& outcome : trial.outcomes) {
+    const std::size_t column =
+        std::ranges::find(score.columns, outcome.choice.category) - score.columns.begin();
+    ++score.confusion[outcome.answer].at(column);
+    if (outcome.choice.best == trial.names[outcome.answer]) ++score.best_right;
+    if (column == outcome.answer) {
+      ++score.right;
+    } else if (column == trial.names.size()) {
+      ++score.unknown;
+    } else {
+      score.worst.push_back(&outcome);
+    }
+  }
+  std::ranges::stable_sort(score.worst, std::greater(),
+                           [](const CategoryOutcome* outcome) { return outcome->choice.odds; });
+  score.worst.resize(std::min(score.worst.size(), mistakes));
+  return score;
+}
+
+}  // namespace
+
+Sample category_sample(std::string path, std::string_view bytes, std::size_t answer) {
+  const Message message = parse_message(bytes);
+  return {.path = std::move(path),
+          .answer = answer,
+          .digest = digest_of(message, kRehearsalKey),
+          .time = arrival_time(message),
+          .features = std::string(bytes_of(topic_features(message, kRehearsalKey)))};
+}
+
+CategoryTrial run_category_trial(Rehearsal& rehearsal, std::vector<std::string> names,
+                                 const Settings& settings, std::size_t warm_up,
+                                 const ProgressReport& report) {
+  CategoryTrial trial{.names = std::move(names)};
+  std::size_t seen = 0;
+  const auto step = [&](Transaction& transaction, std::vector<Sample>& batch) {
+    const StoredModel counts(transaction, ModelKind::categories);
+    const auto categories = list_categories(transaction);
+    std::vector<CategoryLesson> lessons;
+    for (Sample& sample : batch) {
+      CategoryExample example{trial.names[sample.answer], array_from<FeatureId>(sample.features)};
+      if (++seen > warm_up && categories.size() > 1) {
+        trial.outcomes.push_back(
+            {std::move(sample.path), sample.answer,
+             *categorise(counts, categories, example.features, settings.category_thresholds)});
+      }
+      lessons.push_back({.digest = sample.digest, .example = std::move(example)});
+    }
+    apply_category_lessons(transaction, kRehearsalKey, std::move(lessons));
+  };
+  trial.counts = rehearsal.replay(step, report);
+  trial.counts.warm_up = seen - trial.outcomes.size();
+  if (trial.outcomes.empty()) {
+    throw Error(Fault::bad_data,
+                fmt::format("nothing was left to judge: all {} distinct messages went into the "
+                            "warm-up, which lasts until two categories have lessons",
+                            seen));
+  }
+  return trial;
+}
+
+Json json_of(const CategoryTrial& trial, std::size_t mistakes) {
+  const CategoryScore score = score_of(trial, mistakes);
+  Json json = json_of(trial.counts);
+  for (std::size_t row = 0; row < trial.names.size(); ++row) {
+    for (std::size_t column = 0; column < score.columns.size(); ++column) {
+      json["confusion"][trial.names[row]][score.columns[column]] = score.confusion[row][column];
+    }
+  }
+  json["accuracy"] = *ratio(score.right, trial.outcomes.size());
+  json["unknown"] = *ratio(score.unknown, trial.outcomes.size());
+  json["best_accuracy"] = *ratio(score.best_right, trial.outcomes.size());
+  json["worst"] = Json::array();
+  for (const CategoryOutcome* outcome : score.worst) {
+    json["worst"].push_back({{"path", outcome->path},
+                             {"expected", trial.names[outcome->answer]},
+                             {"category", outcome->choice.category},
+                             {"category_odds", outcome->choice.odds}});
+  }
+  return json;
+}
+
+Findings findings_of(const CategoryTrial& trial, std::size_t mistakes) {
+  const CategoryScore score = score_of(trial, mistakes);
+  TextTable confusion{"Confusion matrix: a row for each folder, a column for each answer",
+                      "l" + std::string(score.columns.size(), 'r'),
+                      {{""}}};
+  std::ranges::copy(score.columns, std::back_inserter(confusion.rows[0]));
+  for (std::size_t row = 0; row < trial.names.size(); ++row) {
+    confusion.rows.push_back({trial.names[row]});
+    for (const std::size_t count : score.confusion[row])
+      confusion.rows.back().push_back(std::to_string(count));
+  }
+  TextTable worst{"The most confident mistakes", "llrl", {{"is", "judged", "odds", "path"}}};
+  for (const CategoryOutcome* outcome : score.worst) {
+    worst.rows.push_back({trial.names[outcome->answer], outcome->choice.category,
+                          fmt::format("{:.3g}", outcome->choice.odds), outcome->path});
+  }
+  const auto share = [&](std::size_t count) { return percent_text(ratio(count, trial.outcomes.size()), 1); };
+  return {
+      .headline = fmt::format(
+          "{} of {} messages got the right category, and {} were unknown. With no thresholds, {} are right.",
+          share(score.right), trial.outcomes.size(), share(score.unknown), share(score.best_right)),
+      .notes = notes_on(trial.counts),
+      .tables = {std::move(confusion)},
+      .mistakes = {std::move(worst)}};
+}
+
+}  // namespace thresher

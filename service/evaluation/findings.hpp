@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/evaluation/measures.hpp"
+#include "service/evaluation/chart.hpp"
+#include "service/evaluation/rehearsal.hpp"
+#include "service/json.hpp"
+
+namespace thresher {
+
+struct TextTable {
+  std::string title;
+  std::string alignment;                       ///< 'l' or 'r' for each column.
+  std::vector<std::vector<std::string>> rows;  ///< The first holds the headings.
+};
+
+/// A dry run's results, ready for a terminal or a page. No text in it is escaped yet.
+struct Findings {
+  std::string headline;
+  std::vector<std::string> notes;
+  std::vector<TextTable> tables;
+  std::vector<Chart> charts;
+  std::vector<TextTable> mistakes;
+};
+
+/// "99.50%", or "n/a".
+std::string percent_text(Share share, int decimals = 2);
+std::vector<std::string> notes_on(const SampleCounts& counts);
+Json json_of(const SampleCounts& counts);
+
+/// `printable` lines, without the charts.
+std::string as_plain_text(const Findings& findings);
+/// One page that loads nothing and runs no script.
+std::string as_html(const Findings& findings);
+
+}  // namespace thresher

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+
+#include "core/mail/digest.hpp"
+#include "service/retrain.hpp"
+#include "storage/store.hpp"
+
+namespace thresher {
+
+/// A fixed key makes two runs over the same mail agree exactly. No sender ever meets this model.
+inline constexpr HashKey kRehearsalKey{0x9E3779B97F4A7C15};
+
+/// A message whose right answer is known.
+struct Sample {
+  std::string path;
+  std::size_t answer = 0;  ///< A `Label`, or the index of a category.
+  Digest digest{};
+  std::optional<Time> time;
+  std::string features;  ///< Encoded.
+};
+
+/// How the mail given differs from the mail judged.
+struct SampleCounts {
+  std::size_t given = 0;
+  std::size_t repeats = 0;  ///< Left out: they would be judged after they were learnt.
+  std::size_t undated = 0;  ///< Taken as the oldest.
+  std::size_t warm_up = 0;  ///< Only learnt.
+};
+
+/// Replays mail in date order on a scratch database, which is removed with this object. Features wait
+/// on disk, so memory holds only a path for each message.
+class Rehearsal {
+ public:
+  /// Judges the batch, then learns it.
+  using Step = std::function<void(Transaction&, std::vector<Sample>& batch)>;
+
+  Rehearsal();
+
+  void add(Sample sample);
+  /// Of the copies of one message, the one with the lowest `answer` counts.
+  SampleCounts replay(const Step& step, const ProgressReport& report);
+
+ private:
+  struct Waiting {
+    Sample sample;
+    long offset = 0;
+    std::size_t size = 0;
+  };
+  struct Release {
+    void operator()(std::FILE* file) const;
+    void operator()(const std::filesystem::path* folder) const;
+  };
+
+  SampleCounts put_in_order();
+  Sample take(Waiting& waiting);
+
+  std::filesystem::path folder_;
+  std::unique_ptr<const std::filesystem::path, Release> folder_remover_;
+  std::unique_ptr<std::FILE, Release> spool_;
+  long spooled_ = 0;
+  std::vector<Waiting> waiting_;
+};
+
+}  // namespace thresher

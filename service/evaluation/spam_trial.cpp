@@ -1,0 +1,182 @@
+#include "service/evaluation/spam_trial.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "core/classify/judge.hpp"
+#include "core/error.hpp"
+#include "service/evaluation/spam_charts.hpp"
+#include "service/learn.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::array kTrialLabels{Label::spam, Label::ham};
+constexpr std::array kTrialVerdicts{Verdict::spam, Verdict::unsure, Verdict::ham};
+
+struct Measure {
+  std::string_view key;
+  std::string_view name;
+  Share value;
+  std::string_view meaning;
+};
+
+std::vector<Measure> measures_of(const Confusion& confusion) {
+  return {{"precision", "Precision", confusion.precision(), "of marked mail is spam"},
+          {"recall", "Recall", confusion.recall(), "of spam is marked"},
+          {"specificity", "Specificity", confusion.specificity(), "of good mail is delivered"},
+          {"negative_predictive_value", "Negative predictive value", confusion.negative_predictive_value(),
+           "of delivered mail is good"}};
+}
+
+std::vector<std::pair<double, Confusion>> other_thresholds(const SpamTrial& trial) {
+  std::vector<std::pair<double, Confusion>> rows;
+  for (const double bad :
+       std::set<double>{1, 3, 10, 30, 100, 300, 1000, 10'000, 100'000, trial.thresholds.bad}) {
+    rows.emplace_back(bad, confusion_at(trial.outcomes, {.bad = bad, .good = trial.thresholds.good}));
+  }
+  return rows;
+}
+
+Json json_of_share(Share share, double scale = 1) {
+  return share ? Json(*share * scale) : Json();
+}
+
+TextTable confusion_table(const Confusion& confusion) {
+  TextTable table{"Confusion matrix", "lrrr", {{"", "judged spam", "unsure", "judged ham"}}};
+  for (const Label label : kTrialLabels) {
+    table.rows.push_back({std::string(name_of(label))});
+    for (const Verdict verdict : kTrialVerdicts)
+      table.rows.back().push_back(std::to_string(confusion.count(label, verdict)));
+  }
+  return table;
+}
+
+TextTable measures_table(const SpamTrial& trial, const Confusion& confusion) {
+  TextTable table{"Measures, with unsure mail delivered", "lrl", {{"", "", ""}}};
+  for (const auto& [key, name, value, meaning] : measures_of(confusion)) {
+    table.rows.push_back({std::string(name), percent_text(value), std::string(meaning)});
+  }
+  table.rows.push_back({"(1-ROCA)%", percent_text(area_above(roc_curve(trial.outcomes)), 3),
+                        "of ham and spam pairs are ranked the wrong way round"});
+  return table;
+}
+
+TextTable thresholds_table(const SpamTrial& trial) {
+  TextTable table{
+      "Other values of thresholds.bad", "rrrrrl", {{"bad", "ham lost", "", "spam caught", "", ""}}};
+  for (const auto& [bad, confusion] : other_thresholds(trial)) {
+    const std::size_t lost = confusion.marked(Label::ham);
+    table.rows.push_back({fmt::format("{}", bad), std::to_string(lost),
+                          percent_text(ratio(lost, confusion.total(Label::ham))),
+                          std::to_string(confusion.marked(Label::spam)), percent_text(confusion.recall()),
+                          bad == trial.thresholds.bad ? "your setting" : ""});
+  }
+  return table;
+}
+
+TextTable mistakes_table(const SpamTrial& trial, Label label, std::size_t most) {
+  TextTable table{
+      label == Label::ham ? "Good mail that looked most like spam" : "Spam that looked most like good mail",
+      "lrl",
+      {{"verdict", "score", "path"}}};
+  for (const std::size_t i : worst_mistakes(trial.outcomes, label, most)) {
+    const Outcome& outcome = trial.outcomes[i];
+    table.rows.push_back(
+        {std::string(name_of(outcome.verdict)), fmt::format("{:.1f}", outcome.score), trial.paths[i]});
+  }
+  return table;
+}
+
+}  // namespace
+
+Sample spam_sample(std::string path, std::string_view bytes, Label label, const Settings& settings) {
+  const Reading reading = read_message(bytes, kRehearsalKey, settings);
+  return {.path = std::move(path),
+          .answer = static_cast<std::size_t>(label),
+          .digest = digest_of(reading.message, kRehearsalKey),
+          .time = arrival_time(reading.message),
+          .features = encode_features(reading.extraction.features)};
+}
+
+SpamTrial run_spam_trial(Rehearsal& rehearsal, const Settings& settings, std::size_t warm_up,
+                         const ProgressReport& report) {
+  SpamTrial trial{.thresholds = settings.thresholds};
+  std::size_t seen = 0;
+  const auto step = [&](Transaction& transaction, std::vector<Sample>& batch) {
+    const StoredModel model(transaction);
+    std::vector<Lesson> lessons;
+    for (Sample& sample : batch) {
+      Example example{.label = static_cast<Label>(sample.answer),
+                      .features = decode_features(sample.features)};
+      const Judgement judgement =
+          judge(model, model.summary(), example.features, {},
+                {.classifier = settings.classifier, .thresholds = settings.thresholds});
+      if (++seen > warm_up && !judgement.still_learning) {
+        trial.outcomes.push_back({example.label, judgement.verdict, judgement.score});
+        trial.paths.push_back(std::move(sample.path));
+      }
+      lessons.push_back(
+          {.digest = sample.digest, .time = sample.time.value_or(Time()), .example = std::move(example)});
+    }
+    apply_lessons(transaction, kRehearsalKey, std::move(lessons));
+  };
+  trial.counts = rehearsal.replay(step, report);
+  trial.counts.warm_up = seen - trial.outcomes.size();
+  if (trial.outcomes.empty()) {
+    throw Error(Fault::bad_data,
+                fmt::format("nothing was left to judge: all {} distinct messages went into the "
+                            "warm-up, which takes at least {} spam and {} ham",
+                            seen, kFewestLessons, kFewestLessons));
+  }
+  return trial;
+}
+
+Json json_of(const SpamTrial& trial, std::size_t mistakes) {
+  const Confusion confusion(trial.outcomes);
+  Json json = json_of(trial.counts);
+  for (const Label label : kTrialLabels) {
+    for (const Verdict verdict : kTrialVerdicts)
+      json["confusion"][name_of(label)][name_of(verdict)] = confusion.count(label, verdict);
+  }
+  for (const Measure& measure : measures_of(confusion)) json[measure.key] = json_of_share(measure.value);
+  json["roca_percent"] = json_of_share(area_above(roc_curve(trial.outcomes)), 100);
+  for (const auto& [bad, other] : other_thresholds(trial)) {
+    json["thresholds"].push_back({{"bad", bad},
+                                  {"ham_lost", other.marked(Label::ham)},
+                                  {"spam_caught", other.marked(Label::spam)},
+                                  {"current", bad == trial.thresholds.bad}});
+  }
+  for (const Label label : kTrialLabels) {
+    Json& list = json["worst"][name_of(label)] = Json::array();
+    for (const std::size_t i : worst_mistakes(trial.outcomes, label, mistakes)) {
+      list.push_back(
+          json_of(trial.paths[i], {.score = trial.outcomes[i].score, .verdict = trial.outcomes[i].verdict}));
+    }
+  }
+  return json;
+}
+
+Findings findings_of(const SpamTrial& trial, std::size_t mistakes) {
+  const Confusion confusion(trial.outcomes);
+  Findings findings{
+      .headline = fmt::format("Thresher would have caught {} of {} spam, and lost {} of {} good messages.",
+                              confusion.marked(Label::spam), confusion.total(Label::spam),
+                              confusion.marked(Label::ham), confusion.total(Label::ham)),
+      .notes = notes_on(trial.counts),
+      .tables = {confusion_table(confusion), measures_table(trial, confusion), thresholds_table(trial)},
+      .charts = spam_charts(trial.outcomes, trial.thresholds),
+      .mistakes = {mistakes_table(trial, Label::ham, mistakes),
+                   mistakes_table(trial, Label::spam, mistakes)}};
+  for (const Label label : kTrialLabels) {
+    if (confusion.total(label) > 0) continue;
+    findings.notes.push_back(
+        fmt::format("No {} came after the warm-up. Give spam and ham from the same period.", name_of(label)));
+  }
+  return findings;
+}
+
+}  // namespace thresher
