@@ -18,11 +18,9 @@ Assessment gtube_assessment(const Thresholds& thresholds) {
 
 }  // namespace
 
-Reading read_message(std::string_view bytes, HashKey key, const Settings& settings,
-                     std::string_view client_address) {
+Reading read_message(std::string_view bytes, HashKey key, const Settings& settings) {
   Reading reading{.message = parse_message(bytes)};
-  reading.extraction = extract_features(
-      reading.message, {.key = key, .client_address = client_address, .authserv_id = settings.authserv_id});
+  reading.extraction = extract_features(reading.message, {.key = key, .authserv_id = settings.authserv_id});
   return reading;
 }
 
@@ -37,6 +35,9 @@ Assessment assess(const Reading& reading, const EntrySource& entries, const Summ
   }
   Assessment assessment{.score = judgement.score, .verdict = judgement.verdict};
   if (judgement.still_learning) assessment.still_learning = missing_training(summary);
+  if (reasons > 0 && judgement.personal != 0) {
+    assessment.reasons.push_back({"the recipient's own lessons", judgement.personal});
+  }
   for (const auto& [feature, weight] : judgement.reasons) {
     assessment.reasons.push_back({printable(reading.extraction.name(feature)), weight});
   }

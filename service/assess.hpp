@@ -14,8 +14,7 @@ struct Reading {
   Extraction extraction;
 };
 
-Reading read_message(std::string_view bytes, HashKey key, const Settings& settings,
-                     std::string_view client_address = {});
+Reading read_message(std::string_view bytes, HashKey key, const Settings& settings);
 
 struct Assessment {
   double score = 0;

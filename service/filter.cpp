@@ -83,7 +83,7 @@ Scan Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) 
   const bool keeps_history = settings->keep_history > Duration::zero();
 
   const auto users = users_of(envelope, settings->identities, *owners_.get());
-  Reading reading = read_message(bytes, model->key, *settings, envelope.client_address);
+  Reading reading = read_message(bytes, model->key, *settings);
   Scan scan{next_id(), assess(reading, model->table, model->summary, *settings, users,
                               keeps_history ? kReasonsKept : 0)};
   if (const auto categories = model_.categories()) {

@@ -3,32 +3,52 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/classify/bayes.hpp"
+#include "core/classify/evidence.hpp"
+#include "core/classify/personal.hpp"
 
 namespace thresher {
+namespace {
+
+std::vector<Reason> strongest_reasons(std::span<const float> parts, double slope, std::size_t count) {
+  std::vector<Reason> reasons;
+  if (count == 0) return reasons;
+  const auto stronger = [](const Reason& a, const Reason& b) {
+    return std::abs(a.weight) > std::abs(b.weight);
+  };
+  double weakest = 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Reason reason{i, slope * parts[i]};
+    if (std::abs(reason.weight) <= weakest) continue;
+    if (reasons.size() == count) reasons.pop_back();
+    reasons.insert(std::ranges::upper_bound(reasons, reason, stronger), reason);
+    if (reasons.size() == count) weakest = std::abs(reasons.back().weight);
+  }
+  return reasons;
+}
+
+}  // namespace
 
 Judgement judge(const EntrySource& entries, const Summary& summary, const Features& features,
-                std::span<const std::string> /*users*/, const JudgeOptions& options) {
-  Judgement judgement;
-  std::size_t index = 0;
-  for (const Entry& entry : entries.lookup(features.ids)) {
-    const double spam = feature_probability(entry.spam, summary.totals.spam);
-    const double ham = feature_probability(entry.ham, summary.totals.ham);
-    const Smoothing smoothing{.assumed = (spam + ham) / 2};
-    const double seen = entry.spam + entry.ham;
-    if (spam != ham) {
-      const double ratio =
-          weighted_probability(spam, seen, smoothing) / weighted_probability(ham, seen, smoothing);
-      judgement.reasons.push_back({index, std::log(ratio)});
-      judgement.score += std::log(ratio);
-    }
-    ++index;
+                std::span<const std::string> users, const JudgeOptions& options) {
+  const auto shared = entries.lookup(features.ids);
+  Evidence evidence = weigh(features, shared, summary.shared());
+  std::vector<float> parts = std::move(evidence.votes);
+  double raw = evidence.bayes;
+  for (std::size_t i = 0; options.classifier == Classifier::perceptron && i < parts.size(); ++i) {
+    const float part = shared[i].weight * evidence.inputs[i];
+    parts[i] += part;
+    raw += part;
   }
-  std::ranges::stable_sort(judgement.reasons, std::greater{},
-                           [](const Reason& r) { return std::abs(r.weight); });
-  judgement.reasons.resize(std::min(options.reasons, judgement.reasons.size()));
-  judgement.still_learning = !missing_training(summary).empty();
+
+  const Calibration& calibration = summary.calibration(options.classifier);
+  const double shared_score = calibration.score(raw);
+  Judgement judgement;
+  judgement.score =
+      users.empty() ? shared_score : mildest_score(entries, features, shared, users, shared_score);
+  judgement.personal = judgement.score - shared_score;
+  judgement.still_learning = summary.still_learning();
   if (!judgement.still_learning) judgement.verdict = decide(judgement.score, options.thresholds);
+  judgement.reasons = strongest_reasons(parts, calibration.slope(), options.reasons);
   return judgement;
 }
 

@@ -18,13 +18,14 @@ struct JudgeOptions {
 
 struct Reason {
   std::size_t feature = 0;  ///< An index into the message's features.
-  double weight = 0;        ///< Positive towards spam.
+  double weight = 0;        ///< Its part of the score; positive towards spam.
 };
 
 struct Judgement {
   double score = 0;  ///< The natural log of the odds of spam.
   Verdict verdict = Verdict::unsure;
   bool still_learning = false;  ///< The verdict is unsure for lack of training.
+  double personal = 0;          ///< The part of the score that a recipient's own lessons gave.
   std::vector<Reason> reasons;  ///< Strongest first.
 };
 

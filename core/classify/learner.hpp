@@ -15,7 +15,7 @@ struct Example {
   std::string user;  ///< Canonical. Empty for the admin.
   Label label = Label::ham;
   Features features;
-  /// What the learner needs to know to unlearn it. Written by `learn`, stored with the lesson.
+  /// Whether it counts for its user alone. Written by `learn`, stored with the lesson.
   std::string note;
 };
 
@@ -33,6 +33,7 @@ struct ModelChange {
 };
 
 /// Unlearns `removed` and learns `added`. A relabelled lesson is in both.
+/// Looks up entries once. The result depends only on the arguments.
 ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<Example> added,
                   std::span<const Example> removed, LessonPool& pool);
 

@@ -23,8 +23,8 @@ std::string missing_training(const Summary& summary) {
     missing +=
         (missing.empty() ? "needs " : " and ") + std::to_string(kFewestLessons - learnt) + " more " + label;
   };
-  require(summary.totals.spam, "spam");
-  require(summary.totals.ham, "ham");
+  require(summary.shared().spam, "spam");
+  require(summary.shared().ham, "ham");
   return missing;
 }
 

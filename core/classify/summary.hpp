@@ -1,8 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
+
+#include "core/classify/calibration.hpp"
+#include "core/classify/verdict.hpp"
 
 namespace thresher {
 
@@ -13,12 +17,24 @@ struct Totals {
   std::uint32_t ham = 0;
   std::uint32_t spam = 0;
 
+  std::uint32_t& of(Label label) { return label == Label::spam ? spam : ham; }
   bool operator==(const Totals&) const = default;
 };
 
 /// The part of the model that is not about any one feature. Read and written whole, so keep it small.
 struct Summary {
-  Totals totals;  ///< Lessons of each label.
+  Totals totals;                            ///< Lessons of each label.
+  std::uint32_t withheld = 0;               ///< Those spam lessons that count only for their own user.
+  std::array<Calibration, 2> calibrations;  ///< By `Classifier`.
+
+  /// The lessons that the shared model counts.
+  Totals shared() const { return {.ham = totals.ham, .spam = totals.spam - withheld}; }
+  bool still_learning() const { return shared().ham < kFewestLessons || shared().spam < kFewestLessons; }
+
+  Calibration& calibration(Classifier which) { return calibrations[static_cast<std::size_t>(which)]; }
+  const Calibration& calibration(Classifier which) const {
+    return calibrations[static_cast<std::size_t>(which)];
+  }
 };
 
 std::string encode_summary(const Summary& summary);

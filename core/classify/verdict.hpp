@@ -15,6 +15,14 @@ struct Thresholds {
   double good = 1;
 };
 
+/// What a correction brings a message's score to: well past the default thresholds, on either side.
+inline constexpr double kCorrectedScore = 9;
+
+/// The sign of the scores that belong to a label.
+constexpr double sign_of(Label label) {
+  return label == Label::spam ? 1 : -1;
+}
+
 /// `score` is the natural log of the odds of spam.
 Verdict decide(double score, const Thresholds& thresholds);
 double probability_of(double score);

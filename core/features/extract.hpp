@@ -2,7 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "core/features/family.hpp"
 #include "core/features/features.hpp"
 #include "core/hash_key.hpp"
 #include "core/mail/message.hpp"
@@ -11,19 +13,26 @@ namespace thresher {
 
 struct FeatureContext {
   HashKey key{};
-  std::string_view client_address;  ///< Empty for a message read from a file.
-  std::string_view authserv_id;     ///< Only this server's Authentication-Results count. Empty: none do.
+  std::string_view authserv_id;  ///< Only this server's Authentication-Results count. Empty: none do.
+  FamilySet left_out;
 };
 
 /// A message's features, and what is needed to name them. Does not refer to the message.
 struct Extraction {
+  struct Place {
+    std::uint32_t start = 0;
+    std::uint32_t size = 0;
+  };
+
   Features features;
-  std::vector<std::string> names;
+  std::string names;          ///< One after another.
+  std::vector<Place> places;  ///< Of each feature's name.
 
   /// `features.ids[index]` as readable text.
-  std::string name(std::size_t index) const;
+  std::string name(std::size_t index) const { return names.substr(places[index].start, places[index].size); }
 };
 
+/// Gives the same features for a message as the milter sees it and as it lies in a mailbox.
 Extraction extract_features(const Message& message, const FeatureContext& context);
 
 }  // namespace thresher

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,12 +15,28 @@ using FeatureId = std::uint32_t;
 /// Goes up when a release changes what a stored feature means.
 inline constexpr int kFeatureVersion = 1;
 
+/// The perceptron gives each group one voice, so that twenty headers cannot outvote the text.
+enum class Group : std::uint8_t { route, headers, title, structure, pairs, words };
+inline constexpr std::size_t kGroupCount = 6;
+
 /// What the classifier knows of a message. Each feature occurs once.
 struct Features {
-  std::vector<FeatureId> ids;
+  std::vector<FeatureId> ids;  ///< Group after group.
+  /// Where each group begins in `ids`. As constructed, every id is a word.
+  std::array<std::uint16_t, kGroupCount> starts{};
+  /// The address in From, or 0. Only a user's personal record reads it.
+  FeatureId sender = 0;
+
+  std::size_t start_of(Group group) const { return starts[static_cast<std::size_t>(group)]; }
+  std::size_t end_of(Group group) const {
+    return group == Group::words ? ids.size() : starts[static_cast<std::size_t>(group) + 1];
+  }
 
   bool operator==(const Features&) const = default;
 };
+
+inline constexpr std::array<Group, kGroupCount> kGroups{Group::route,     Group::headers, Group::title,
+                                                        Group::structure, Group::pairs,   Group::words};
 
 std::string encode_features(const Features& features);
 /// Throws on bytes that `encode_features` did not write.

@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "core/features/shapes.hpp"
+#include "core/features/sources.hpp"
+#include "core/text/ascii.hpp"
+#include "core/text/printable.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kMostSenderHeaders = 48;
+constexpr std::size_t kMostAddressWords = 12;
+constexpr std::size_t kMostHeaderWords = 8;
+constexpr std::size_t kMostSubjectWords = 40;
+constexpr std::size_t kMostSenderBytes = 80;
+constexpr std::size_t kLongestAddressList = 8192;
+constexpr std::size_t kAddressShape = 8;
+constexpr std::size_t kSubjectShape = 4;
+
+enum class HeaderUse { presence, words, addresses, signer };
+
+// Only headers that senders write are listed, since there is no end to those that servers, filters and
+// mail clients add. Date and Message-ID are left out because a server may supply them after the milter.
+const std::unordered_map<std::string_view, HeaderUse> kSenderHeaders{
+    {"auto-submitted", HeaderUse::words},
+    {"cc", HeaderUse::addresses},
+    {"content-class", HeaderUse::presence},
+    {"content-disposition", HeaderUse::presence},
+    {"content-language", HeaderUse::words},
+    {"content-transfer-encoding", HeaderUse::presence},
+    {"content-type", HeaderUse::presence},
+    {"dkim-signature", HeaderUse::signer},
+    {"errors-to", HeaderUse::presence},
+    {"feedback-id", HeaderUse::presence},
+    {"from", HeaderUse::addresses},
+    {"importance", HeaderUse::words},
+    {"in-reply-to", HeaderUse::presence},
+    {"list-id", HeaderUse::presence},
+    {"list-post", HeaderUse::presence},
+    {"list-unsubscribe", HeaderUse::presence},
+    {"list-unsubscribe-post", HeaderUse::presence},
+    {"mail-followup-to", HeaderUse::presence},
+    {"mailing-list", HeaderUse::presence},
+    {"mime-version", HeaderUse::words},
+    {"organization", HeaderUse::words},
+    {"precedence", HeaderUse::presence},
+    {"references", HeaderUse::presence},
+    {"reply-to", HeaderUse::addresses},
+    {"sender", HeaderUse::presence},
+    {"subject", HeaderUse::presence},
+    {"thread-index", HeaderUse::presence},
+    {"to", HeaderUse::addresses},
+    {"user-agent", HeaderUse::words},
+    {"x-accept-language", HeaderUse::presence},
+    {"x-mailer", HeaderUse::words},
+    {"x-mailing-list", HeaderUse::presence},
+    {"x-mimeole", HeaderUse::words},
+    {"x-msmail-priority", HeaderUse::words},
+    {"x-php-originating-script", HeaderUse::presence},
+    {"x-priority", HeaderUse::words},
+    {"x-sender", HeaderUse::presence},
+};
+
+// Calls `use` with the name and the first word of the value of each "name=value" between semicolons.
+template <class Use>
+void for_each_tag(std::string_view value, Use use) {
+  constexpr int kMostTags = 16;
+  for (int count = 0; count < kMostTags && !value.empty(); ++count) {
+    const std::size_t end = ascii::find_or_end(value, ';');
+    const std::string_view tag = value.substr(0, end);
+    if (const std::size_t equals = tag.find('='); equals != std::string_view::npos) {
+      const std::string_view rest = ascii::trim(tag.substr(equals + 1));
+      use(ascii::trim(tag.substr(0, equals)),
+          first_bytes(rest.substr(0, rest.find_first_of(" (")), kMaxWordBytes));
+    }
+    value.remove_prefix(std::min(end + 1, value.size()));
+  }
+}
+
+void add_authentication(std::string_view value, std::string_view authserv_id, Collector& out) {
+  const std::string_view server = value.substr(0, value.find_first_of("; "));
+  if (authserv_id.empty() || !ascii::equals(server, ascii::lower(authserv_id))) return;
+  for_each_tag(value, [&](std::string_view method, std::string_view result) {
+    out.add(Family::authentication, "authentication:", ascii::lower(method), "=", ascii::lower(result));
+  });
+}
+
+void add_header_value(const Header& header, HeaderUse use, Collector& out) {
+  if (use == HeaderUse::words) {
+    for_first_words(header.value, kMostHeaderWords,
+                    [&](const Word& word) { out.add(Family::header_words, header.name, ":", word.text); });
+  } else if (use == HeaderUse::addresses) {
+    for_first_words(header.value, kMostAddressWords, [&](const Word& word) {
+      out.add(Family::addresses, header.name, ":", word.text);
+      if (const std::size_t dot = word.text.rfind('.'); dot != std::string_view::npos) {
+        out.add(Family::addresses, header.name, ":", domain_of(word.text));
+        out.add(Family::addresses, header.name, ":", word.text.substr(dot));
+      }
+    });
+    out.add(Family::header_layout, header.name, " shape:", shape_of(header.value, kAddressShape));
+  } else if (use == HeaderUse::signer) {
+    for_each_tag(header.value, [&](std::string_view tag, std::string_view domain) {
+      if (tag == "d") out.add(Family::addresses, "signer:", ascii::lower(domain));
+    });
+  }
+}
+
+// Runs of four characters catch the made-up names and addresses that no whole word would repeat.
+void add_sender_grams(std::string_view from, Collector& out) {
+  constexpr std::size_t kGram = 4;
+  from = first_bytes(from, kMostSenderBytes);
+  std::array<std::size_t, kGram> starts{};
+  std::size_t characters = 0;
+  for (std::size_t at = 0; at <= from.size(); ++at) {
+    const bool continues_character = at < from.size() && (from[at] & 0xC0) == 0x80;
+    if (continues_character) continue;
+    const std::size_t start = std::exchange(starts[characters % kGram], at);
+    if (++characters > kGram) out.add(Family::sender_grams, "from part:", from.substr(start, at - start));
+  }
+}
+
+void add_subject(std::string_view subject, Collector& out) {
+  for_first_words(subject, kMostSubjectWords, [&](const Word& word) {
+    out.add(Family::subject, "subject:", word.text);
+    if (word.disguised) out.add(Family::subject, "subject style:disguised");
+  });
+  out.add(Family::subject, "subject shape:", shape_of(subject, kSubjectShape));
+}
+
+}  // namespace
+
+void add_header_features(const Message& message, std::string_view authserv_id, Collector& out) {
+  std::string_view previous = "start";
+  std::size_t read = 0;
+  std::size_t recipients = 0;
+  for (const Header& header : message.headers) {
+    if (header.name == "authentication-results") add_authentication(header.value, authserv_id, out);
+    const auto known = kSenderHeaders.find(header.name);
+    if (known == kSenderHeaders.end()) continue;
+    out.add(Family::header_layout, "header:", header.name);
+    out.add(Family::header_layout, "order:", std::exchange(previous, header.name), ",", header.name);
+    add_header_value(header, known->second, out);
+    if (header.name == "to" || header.name == "cc") {
+      recipients += std::ranges::count(std::string_view(header.value).substr(0, kLongestAddressList), '@');
+    }
+    if (++read == kMostSenderHeaders) break;
+  }
+  out.add(Family::addresses, "recipients:", magnitude_of(recipients));
+  add_sender_grams(message.header("from"), out);
+  add_subject(untagged_subject(message), out);
+}
+
+}  // namespace thresher

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/features/collector.hpp"
+#include "core/mail/message.hpp"
+
+namespace thresher {
+
+/// The relays that a message passed before it reached our own mail server.
+void add_route_features(const Message& message, Collector& out);
+
+/// The headers that senders write, and our own server's Authentication-Results.
+void add_header_features(const Message& message, std::string_view authserv_id, Collector& out);
+
+/// MIME parts, defects, links and markup.
+void add_structure_features(const Message& message, Collector& out);
+
+/// The text that a reader sees.
+void add_text_features(const Message& message, Collector& out);
+
+}  // namespace thresher

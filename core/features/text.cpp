@@ -1,0 +1,88 @@
+#include <array>
+
+#include "core/features/shapes.hpp"
+#include "core/features/sources.hpp"
+#include "core/text/ascii.hpp"
+#include "core/text/printable.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kMostTextWords = 1000;
+constexpr std::size_t kMostPairedWords = 1000;
+constexpr std::size_t kLongestGap = 4;
+constexpr std::size_t kGreetingWords = 2;
+constexpr std::size_t kSkipLinks = 1;
+
+// "$1,250.00" as "$9,999.99".
+std::string masked_digits(std::string_view number) {
+  std::string masked(number);
+  std::ranges::replace_if(masked, ascii::is_digit, '9');
+  return masked;
+}
+
+class TextReader {
+ public:
+  TextReader(std::string_view text, Collector& out) : text_(text), out_(out) {}
+
+  void read() {
+    WordSplitter words(text_);
+    while (count_ < kMostTextWords) {
+      const auto word = words.next();
+      if (!word) break;
+      add_gap_before(*word);
+      add_word(*word);
+      // A written link has its own features, and its tracking codes would use up the words allowed.
+      if (kSkipLinks && text_.substr(read_).starts_with("://")) {
+        read_ = ascii::skip(text_, read_, [](char c) { return !ascii::is_blank(c) && !ascii::is_8bit(c); });
+        words = WordSplitter(text_.substr(read_));
+      }
+    }
+    constexpr std::size_t kPercent = 100;
+    out_.add(Family::style, "capitals percent:", magnitude_of(kPercent * capitals_ / (count_ + 1)));
+    out_.add(Family::style, "length:", magnitude_of(text_.size()));
+  }
+
+ private:
+  void add_gap_before(const Word& word) {
+    const auto start = static_cast<std::size_t>(word.original.data() - text_.data());
+    if (start > read_) {
+      const std::string_view gap = text_.substr(read_, start - read_);
+      if (gap != " ") out_.add(Family::punctuation, "signs:", first_bytes(gap, kLongestGap));
+    }
+    read_ = start + word.original.size();
+  }
+
+  void add_word(const Word& word) {
+    const std::string_view text = is_noise(word) ? "(code)" : word.text;
+    out_.add(Family::words, text);
+    if (count_ > 0 && count_ < kMostPairedWords) out_.add(Family::pairs, previous_, " ", text);
+    if (count_ < kGreetingWords) out_.add(Family::style, "greeting:", previous_, count_ > 0 ? " " : "", text);
+    if (word.capitals) {
+      out_.add(Family::style, "capitals:", text);
+      ++capitals_;
+    }
+    if (word.disguised) out_.add(Family::style, "style:disguised");
+    if (word.kind == Word::Kind::money || word.kind == Word::Kind::number) {
+      out_.add(Family::style, "number:", masked_digits(text));
+    }
+    previous_ = {previous_bytes_.data(), text.copy(previous_bytes_.data(), previous_bytes_.size())};
+    ++count_;
+  }
+
+  std::string_view text_;
+  Collector& out_;
+  std::size_t read_ = 0;  // Where the last word ended.
+  std::size_t count_ = 0;
+  std::size_t capitals_ = 0;
+  std::array<char, kMaxWordBytes> previous_bytes_{};
+  std::string_view previous_;
+};
+
+}  // namespace
+
+void add_text_features(const Message& message, Collector& out) {
+  TextReader(message.text.empty() ? message.other_text : message.text, out).read();
+}
+
+}  // namespace thresher
