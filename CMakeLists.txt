@@ -49,6 +49,8 @@ thresher_list_files(storage/tables tables.inc)
 set_property(TARGET thresher_cli thresher_daemon APPEND PROPERTY
              COMPILE_DEFINITIONS THRESHER_VERSION="${PROJECT_VERSION}")
 
+include(cmake/page.cmake)
+
 add_executable(thresher main.cpp)
 target_link_libraries(thresher PRIVATE thresher_cli)
 

@@ -1,0 +1,204 @@
+#include "daemon/http/api.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "config/quantity.hpp"
+#include "service/clock.hpp"
+#include "service/learn.hpp"
+#include "service/similarity/campaigns.hpp"
+#include "service/statistics.hpp"
+#include "service/status.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::int64_t kMostListed = 1000;
+constexpr std::size_t kReasonsInAnswer = 10;
+
+// Nothing if the parameter is absent. What `parse` throws is the client's mistake.
+template <class Parse>
+auto parsed(const Request& request, const std::string& name, Parse parse)
+    -> std::optional<decltype(parse(name))> {
+  const auto text = request.parameter(name);
+  if (!text) return std::nullopt;
+  try {
+    return parse(*text);
+  } catch (const Error& error) {
+    throw Error(Fault::usage, name + ": " + error.what());
+  }
+}
+
+template <class T>
+T or_expected(std::optional<T> value, const std::string& form) {
+  if (!value) throw Error(Fault::usage, "expected " + form);
+  return *value;
+}
+
+std::optional<ScanId> scan_id_in(const Request& request, const std::string& name) {
+  return parsed(request, name,
+                [](const auto& text) { return or_expected(parse_scan_id(text), "a message's id"); });
+}
+
+std::optional<Time> since_in(const Request& request) {
+  return parsed(request, "since", [](const auto& text) { return parse_moment(text, now()); });
+}
+
+std::optional<std::int64_t> limit_in(const Request& request) {
+  return parsed(request, "limit", [](const auto& text) { return parse_count(text, 1, kMostListed); });
+}
+
+Label label_in(const Request& request) {
+  const auto named = verdict_named(request.parameter("label").value_or(""));
+  if (!named || named == Verdict::unsure) throw Error(Fault::usage, "label: expected spam or ham");
+  return named == Verdict::spam ? Label::spam : Label::ham;
+}
+
+// Empty for the admin.
+std::string user_in(const Request& request, const Settings& settings) {
+  const auto given = request.parameters.find("user");
+  if (given == request.parameters.end()) return {};
+  std::string user = settings.identities.user_of(given->second);
+  if (user.empty()) throw Error(Fault::usage, "user: the name is empty");
+  return user;
+}
+
+Reading posted_message(const Request& request, HashKey key, const Settings& settings) {
+  if (!looks_like_mail(request.body)) throw Error(Fault::bad_data, "the body must be a message, as it is");
+  return read_message(request.body, key, settings);
+}
+
+// A database that does not open is our failure, whatever the kind of fault.
+Store open_store(const Settings& settings) {
+  Store store(settings.database, Access::existing);
+  try {
+    store.read();
+  } catch (const Error& error) {
+    throw Error(Fault::unavailable, error.what());
+  }
+  return store;
+}
+
+// The next message is judged with the lessons in place.
+Json answer_after_learning(const DaemonContext& context, const LessonCounts& counts) {
+  context.filter.model().refresh();
+  return {{"learnt", counts.learnt}, {"relabelled", counts.relabelled}, {"known", counts.known}};
+}
+
+Json get_status(const DaemonContext& context, const Request& /*request*/) {
+  const auto settings = context.filter.settings();
+  Json daemon = context.live_status();
+  Json status = Json::object();
+  try {
+    Store store = open_store(*settings);
+    status = database_status(store, *settings, now());
+  } catch (const Error& error) {
+    daemon["database_problem"] = error.what();
+  }
+  status["keeps_history"] = settings->keep_history > Duration::zero();
+  status["daemon"] = std::move(daemon);
+  return status;
+}
+
+Json get_statistics(const DaemonContext& context, const Request& request) {
+  const Time since = since_in(request).value_or(now() - kRatesPeriod);
+  const auto settings = context.filter.settings();
+  Store store = open_store(*settings);
+  auto transaction = store.read();
+  return statistics_of(tallies_since(transaction, since), settings->thresholds);
+}
+
+Json get_history(const DaemonContext& context, const Request& request) {
+  HistoryQuery query{.text = request.parameter("text").value_or(""),
+                     .verdict = parsed(request, "verdict",
+                                       [](const auto& text) {
+                                         return or_expected(verdict_named(text), "spam, unsure or ham");
+                                       }),
+                     .before = scan_id_in(request, "before"),
+                     .since = since_in(request).value_or(Time())};
+  query.limit = limit_in(request).value_or(query.limit);
+  Store store = open_store(*context.filter.settings());
+  auto transaction = store.read();
+  const auto records = search_history(transaction, query);
+  Json messages = Json::array();
+  for (const ScanRecord& record : records) messages.push_back(json_of(record));
+  return {{"messages", std::move(messages)},
+          {"next", records.size() == query.limit ? Json(to_string(records.back().id)) : Json()}};
+}
+
+Json post_classify(const DaemonContext& context, const Request& request) {
+  const auto settings = context.filter.settings();
+  const auto model = context.filter.model().get();
+  if (!model) throw Error(Fault::unavailable, "there is no model: " + context.filter.model().problem());
+  std::vector<std::string> users;
+  if (std::string user = user_in(request, *settings); !user.empty()) users.push_back(std::move(user));
+  const Reading reading = posted_message(request, model->key, *settings);
+  Json answer = json_of(assess(reading, model->table, model->summary, *settings, users, kReasonsInAnswer));
+  const auto categories = context.filter.model().categories();
+  answer.update(json_of_traits(
+      reading.message,
+      categories ? categories->choose(reading.message, settings->category_thresholds) : std::nullopt));
+  return answer;
+}
+
+LessonCounts learn_by_id(Store& store, const std::string& id, Label label, const std::string& user) {
+  auto transaction = store.write();
+  const auto counts = learn_scans(transaction, {require_scan(transaction, id)}, label, user, now());
+  transaction.commit();
+  return counts;
+}
+
+LessonCounts learn_posted(Store& store, const Request& request, const Settings& settings, Label label,
+                          const std::string& user) {
+  const HashKey key = hash_key(store);
+  Lesson lesson = lesson_from(posted_message(request, key, settings), key, label, user, now());
+  auto transaction = store.write();
+  const auto counts = apply_lessons(transaction, key, {std::move(lesson)});
+  transaction.commit();
+  return counts;
+}
+
+Json post_learn(const DaemonContext& context, const Request& request) {
+  const auto settings = context.filter.settings();
+  const Label label = label_in(request);
+  const std::string user = user_in(request, *settings);
+  const auto id = request.parameter("id");
+  if (id.has_value() != request.body.empty()) throw Error(Fault::usage, "send either an id or a message");
+  Store store = open_store(*settings);
+  return answer_after_learning(context, id ? learn_by_id(store, *id, label, user)
+                                           : learn_posted(store, request, *settings, label, user));
+}
+
+Json get_campaigns(const DaemonContext& context, const Request& request) {
+  CampaignQuery query{.since = since_in(request).value_or(Time())};
+  query.limit = limit_in(request).value_or(query.limit);
+  Store store = open_store(*context.filter.settings());
+  auto transaction = store.read();
+  Json campaigns = Json::array();
+  for (const Campaign& campaign : list_campaigns(transaction, query)) campaigns.push_back(json_of(campaign));
+  return {{"campaigns", std::move(campaigns)}};
+}
+
+Json post_campaign_learn(const DaemonContext& context, const Request& request) {
+  const auto settings = context.filter.settings();
+  const ScanId id = or_expected(scan_id_in(request, "id"), "an id");
+  Store store = open_store(*settings);
+  return answer_after_learning(
+      context, label_campaign(store, id, label_in(request), user_in(request, *settings), now()));
+}
+
+}  // namespace
+
+const std::vector<Endpoint>& api_endpoints() {
+  static const std::vector<Endpoint> endpoints{
+      {"GET", "/api/status", {}, get_status},
+      {"GET", "/api/statistics", {"since"}, get_statistics},
+      {"GET", "/api/history", {"text", "verdict", "since", "before", "limit"}, get_history},
+      {"POST", "/api/classify", {"user"}, post_classify},
+      {"POST", "/api/learn", {"label", "user", "id"}, post_learn},
+      {"GET", "/api/campaigns", {"since", "limit"}, get_campaigns},
+      {"POST", "/api/campaigns/learn", {"label", "user", "id"}, post_campaign_learn}};
+  return endpoints;
+}
+
+}  // namespace thresher

@@ -1,0 +1,104 @@
+#include "daemon/http/metrics.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "service/clock.hpp"
+#include "service/status.hpp"
+
+namespace thresher {
+namespace {
+
+/// Writes one family of samples after another.
+class Exposition {
+ public:
+  /// A name that ends in _total is a counter, and any other a gauge.
+  Exposition& family(std::string_view name, std::string_view help) {
+    name_ = fmt::format("thresher_{}", name);
+    text_ += fmt::format("# HELP {0} {1}\n# TYPE {0} {2}\n", name_, help,
+                         name.ends_with("_total") ? "counter" : "gauge");
+    return *this;
+  }
+
+  void sample(const Json& value, std::string_view label = {}, std::string_view label_value = {}) {
+    const std::string labels = label.empty() ? "" : fmt::format("{{{}=\"{}\"}}", label, label_value);
+    text_ +=
+        fmt::format("{}{} {}\n", name_, labels, (value.is_boolean() ? Json(value ? 1 : 0) : value).dump());
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string name_;
+  std::string text_;
+};
+
+void expose_scans(Exposition& out, const Json& live, const ScanCounters& counters) {
+  constexpr double kMicrosecondsPerSecond = 1e6;
+  out.family("build_info", "The running release.").sample(1, "version", THRESHER_VERSION);
+  out.family("messages_total", "Messages scanned. Unjudged ones were delivered without a verdict.");
+  for (const auto& [verdict, count] : live.at("scanned").items()) out.sample(count, "verdict", verdict);
+  out.family("scan_seconds_total", "Time spent judging messages.")
+      .sample(static_cast<double>(counters.microseconds) / kMicrosecondsPerSecond);
+  out.family("history_dropped_total", "History records lost while the database failed.")
+      .sample(live.at("history_dropped"));
+}
+
+void expose_milter(Exposition& out, const Json& milter) {
+  out.family("messages_skipped_total", "Messages left alone: authenticated, or from milter.skip_networks.")
+      .sample(milter.at("skipped"));
+  out.family("milter_connections", "Open connections from the mail server.").sample(milter.at("connections"));
+  out.family("milter_refused_connections_total", "Connections closed at once, for being over the limit.")
+      .sample(milter.at("refused_connections"));
+}
+
+void expose_model(Exposition& out, const Model* model) {
+  out.family("trained", "Whether there is a model with enough lessons to mark mail.")
+      .sample(model != nullptr && missing_training(model->summary).empty());
+  if (model == nullptr) return;
+  out.family("lessons", "Messages that the model has learnt.");
+  out.sample(model->summary.totals.spam, "label", "spam");
+  out.sample(model->summary.totals.ham, "label", "ham");
+}
+
+// Null if the database fails. One that is known to fail is not waited for.
+Json reachable_database_status(const Filter& filter) {
+  if (!filter.database_problem().empty()) return {};
+  try {
+    const auto settings = filter.settings();
+    Store store(settings->database, Access::existing);
+    return database_status(store, *settings, now());
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+void expose_database(Exposition& out, const Json& status) {
+  out.family("database_up", "Whether the database can be read and written.").sample(!status.is_null());
+  if (status.is_null()) return;
+  out.family("database_size_bytes", "What the database takes.").sample(status.at("size_bytes"));
+  out.family("database_budget_bytes", "What it may take; 0 without a budget.")
+      .sample(status.at("size_budget_bytes"));
+  out.family("features", "Features in the model.").sample(status.at("features"));
+  const Json& rates = status.at("last_30_days");
+  out.family("false_positive_ratio", "Share of the last 30 days' good mail that was marked, by corrections.")
+      .sample(rates.at("false_positive_rate"));
+  out.family("miss_ratio", "Share of the last 30 days' spam that was not marked, by corrections.")
+      .sample(rates.at("miss_rate"));
+}
+
+}  // namespace
+
+std::string metrics_of(const DaemonContext& context) {
+  const Json live = context.live_status();
+  Exposition out;
+  expose_scans(out, live, context.filter.counters());
+  if (live.contains("milter")) expose_milter(out, live.at("milter"));
+  expose_model(out, context.filter.model().get().get());
+  expose_database(out, reachable_database_status(context.filter));
+  return out.text();
+}
+
+}  // namespace thresher

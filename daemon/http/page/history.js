@@ -1,0 +1,96 @@
+// The list changes only when asked to, so that no row moves under a pointer that is about to teach.
+
+import { get } from "./api.js";
+import { byId, chosen, facts, html } from "./dom.js";
+import { moment, signed } from "./format.js";
+import { labelButtons, row } from "./rows.js";
+
+const TYPING_PAUSE_MILLISECONDS = 200;
+const PAGE_SIZE = 25;
+
+let next = null;
+let searching = false;
+let outdated = false;
+
+function reasonList(reasons) {
+  if (!reasons.length) return html("p", { class: "quiet" }, "Nothing in this message had been learnt.");
+  const strongest = Math.max(...reasons.map(({ weight }) => Math.abs(weight))) || 1;
+  return html("ul", { class: "reasons" }, reasons.map(({ feature, weight }) =>
+    html("li", { class: weight > 0 ? "spam" : "ham" },
+      html("bdi", {}, feature),
+      html("span", { class: "track" }, html("i", { style: { width: `${(50 * Math.abs(weight)) / strongest}%` } })),
+      html("b", {}, signed(weight, 2)))));
+}
+
+function detailsOf(message) {
+  return [
+    html("div", {}, html("h3", {}, "Why ", html("small", {}, "− ham, + spam")), reasonList(message.reasons)),
+    html("dl", { class: "facts" }, facts({
+      Probability: message.probability.toFixed(4),
+      To: message.recipients.replaceAll(" ", ", "),
+      Time: new Date(message.time).toLocaleString(),
+      Language: message.language,
+      Category: message.category,
+      "Queue id": message.queue_id,
+      Id: message.id,
+    })),
+  ];
+}
+
+function messageRow(message) {
+  const tag = (text) => text && html("span", { class: "tag" }, text);
+  return row({
+    badge: html("span", { class: `badge ${message.verdict}` }, message.verdict, html("small", {}, signed(message.score))),
+    subject: message.subject,
+    about: [html("time", {}, moment(message.time)), html("bdi", {}, message.sender), tag(message.category), tag(message.language)],
+    buttons: labelButtons({
+      path: "learn",
+      id: message.id,
+      label: message.label,
+      names: { spam: "Junk", ham: "Not junk" },
+      announce: (counts, label) => `${counts.known ? "Already learnt" : "Learnt"} as ${label}.`,
+    }),
+    details: () => detailsOf(message),
+  });
+}
+
+function showPage(page, query) {
+  const rows = page.messages.map(messageRow);
+  if (!query.before) byId("messages").replaceChildren();
+  byId("messages").append(...rows);
+  if (query.before) rows[0]?.firstChild.focus();
+  next = page.next;
+  const nothing = query.text || query.verdict ? "No message matches." : "No mail is in history yet.";
+  byId("history-note").textContent = byId("messages").children.length ? "" : nothing;
+}
+
+// One search at a time: the daemon would finish even those that nobody waits for.
+export async function loadHistory(before = "") {
+  outdated = searching;
+  if (searching) return;
+  searching = true;
+  byId("messages").setAttribute("aria-busy", true);
+  const query = { text: byId("text").value.trim(), verdict: chosen("verdict"), before, limit: PAGE_SIZE };
+  try {
+    const page = await get("history", query);
+    if (!outdated) showPage(page, query);
+  } catch (error) {
+    byId("history-note").textContent = error.message;
+  }
+  searching = false;
+  byId("older").hidden = !next;
+  if (outdated) await loadHistory();
+  byId("messages").setAttribute("aria-busy", false);
+}
+
+let typingTimer;
+byId("search").addEventListener("input", () => {
+  clearTimeout(typingTimer);
+  typingTimer = setTimeout(loadHistory, TYPING_PAUSE_MILLISECONDS);
+});
+byId("search").addEventListener("submit", (event) => {
+  event.preventDefault();
+  clearTimeout(typingTimer);
+  loadHistory();
+});
+byId("older").addEventListener("click", () => loadHistory(next));

@@ -1,0 +1,82 @@
+#include "daemon/http/routes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "daemon/http/api.hpp"
+#include "daemon/http/guard.hpp"
+#include "daemon/http/metrics.hpp"
+#include "daemon/http/page.hpp"
+
+namespace thresher {
+namespace {
+
+std::optional<Response> check_method(const Request& request, std::string_view method) {
+  if (request.method == method || (request.method == "HEAD" && method == "GET")) return std::nullopt;
+  Response response = refusal(HttpStatus::method_not_allowed, fmt::format("use {}", method));
+  response.allow = method;
+  return response;
+}
+
+// A misspelt "user" must not turn one person's lesson into the admin's.
+std::optional<Response> check_parameters(const Request& request, const Endpoint& endpoint) {
+  for (const auto& [name, value] : request.parameters) {
+    if (std::ranges::find(endpoint.parameters, name) != endpoint.parameters.end()) continue;
+    return refusal(HttpStatus::bad_request, fmt::format("there is no parameter \"{}\"; {} takes [{}]", name,
+                                                        endpoint.path, fmt::join(endpoint.parameters, ", ")));
+  }
+  return std::nullopt;
+}
+
+std::variant<Response, Work> route_to_api(const DaemonContext& context, const Request& request) {
+  const auto endpoint = std::ranges::find(api_endpoints(), request.path, &Endpoint::path);
+  if (endpoint == api_endpoints().end()) return refusal(HttpStatus::not_found, "the API has no such path");
+  if (auto refused = check_method(request, endpoint->method)) return *refused;
+  if (auto refused = check_parameters(request, *endpoint)) return *refused;
+  return Work{Lane::api, [&context, answer = endpoint->answer](const Request& whole) {
+                return json_response(answer(context, whole));
+              }};
+}
+
+// Anyone may ask, so it leaves the cause to the log.
+Response health_of(Filter& filter) {
+  if (!filter.model().get()) return {.status = HttpStatus::unavailable, .body = "there is no model\n"};
+  if (!filter.database_problem().empty())
+    return {.status = HttpStatus::unavailable, .body = "the database fails\n"};
+  return {.body = "ok\n"};
+}
+
+std::string_view media_type_of(std::string_view name) {
+  if (name.ends_with(".js")) return "text/javascript; charset=utf-8";
+  if (name.ends_with(".css")) return "text/css; charset=utf-8";
+  if (name.ends_with(".svg")) return "image/svg+xml";
+  return "text/html; charset=utf-8";
+}
+
+Response page_file_at(std::string_view path) {
+  const auto files = page_files();
+  const auto file = std::ranges::find(files, path == "/" ? "/index.html" : path, &PageFile::path);
+  if (file == files.end()) return refusal(HttpStatus::not_found, "there is no such page");
+  return {.type = media_type_of(file->path), .body = std::string(file->content)};
+}
+
+}  // namespace
+
+std::variant<Response, Work> route(const DaemonContext& context, const Request& request,
+                                   std::string_view token) {
+  if (auto refused = check_host(request, context.filter.settings()->web.hosts)) return *refused;
+  if (request.path.starts_with("/api/")) {
+    if (auto refused = check_caller(request, token)) return *refused;
+    return route_to_api(context, request);
+  }
+  if (auto refused = check_method(request, "GET")) return *refused;
+  if (request.path == "/healthz") return health_of(context.filter);
+  if (request.path != "/metrics") return page_file_at(request.path);
+  return Work{Lane::monitoring, [&context](const Request&) {
+                return Response{.type = "text/plain; version=0.0.4; charset=utf-8",
+                                .body = metrics_of(context)};
+              }};
+}
+
+}  // namespace thresher
