@@ -91,7 +91,8 @@ int dispatch(std::vector<std::string> arguments) {
   if (verb == "--version") {
     print_text("thresher " THRESHER_VERSION "\n");
   } else if (verb == "--help" || verb == "-h" || verb == "help") {
-    print_text(arguments.empty() ? general_help() : help_for(command_named(arguments[0])));
+    const auto topic = find_verb(arguments);
+    print_text(topic == arguments.end() ? general_help() : help_for(command_named(*topic)));
   } else {
     const Command& command = command_named(verb);
     if (const auto invocation = parse_options(command, std::move(arguments))) return command.run(*invocation);

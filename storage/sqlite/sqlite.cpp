@@ -225,8 +225,14 @@ class Sqlite final : public Backend {
         throw failure(Fault::try_again, " by another process");
       case SQLITE_READONLY:
       case SQLITE_PERM:
-        throw failure(Fault::permission, "; this user must be able to write the file and its folder");
       case SQLITE_CANTOPEN:
+        // Readers too write the files beside the database.
+        for (const auto& needed :
+             {std::filesystem::absolute(path_), std::filesystem::absolute(path_).parent_path()}) {
+          if (access(needed.c_str(), W_OK) != 0)
+            throw system_failure("cannot write " + needed.string(), errno);
+        }
+        [[fallthrough]];
       case SQLITE_IOERR:
         throw failure(Fault::io,
                       ": " + std::generic_category().message(sqlite3_system_errno(database_.get())));

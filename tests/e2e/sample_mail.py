@@ -63,6 +63,14 @@ def ham(number=100, headers=None, body=None):
     return compose("ham", HAM, number, headers, body)
 
 
+def unfamiliar(headers=None):
+    """Looks good and is like none of the samples, so one lesson decides its verdict."""
+    return ham(headers={"From": "Orchard Club <club@orchard.example>", "Subject": "Grafting day"}
+               | (headers or {}),
+               body="Hello, bring rootstock, a sharp knife, wax and raffia to the walled orchard on Friday.\n"
+                    "We will graft quince, medlar, damson and russet scions, then prune the espaliers.\n")
+
+
 def write_mbox(path, messages):
     separator = b"From sample@mail.example Mon Jan  5 09:00:00 2026\n"
     path.write_bytes(b"".join(separator + message + b"\n" for message in messages))
