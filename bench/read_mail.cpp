@@ -1,10 +1,10 @@
 // Measures and inspects the reading of mail, apart from the rest of the filter. See docs/reading-mail.md.
 #include <fmt/core.h>
 
-#include <ctime>
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "bench/cpu_time.hpp"
 #include "core/error.hpp"
 #include "core/mail/digest.hpp"
 #include "core/text/words.hpp"
@@ -14,12 +14,6 @@ namespace thresher {
 namespace {
 
 constexpr std::size_t kWordsUsed = 1000;
-
-double cpu_microseconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
-}
 
 std::size_t split_words(std::string_view text) {
   WordSplitter words(text);

@@ -9,7 +9,7 @@ namespace thresher {
 
 /// How many times likelier than the runner-up a category must be.
 struct CategoryThresholds {
-  double usual = 1.5;
+  double usual = 1.25;
   std::map<std::string, double> by_name;  ///< Names are in lower case.
 };
 

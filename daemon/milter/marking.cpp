@@ -90,6 +90,7 @@ Marking marking_for(const Scan& scan, const Settings& settings, std::vector<Head
                          std::string(static_cast<std::size_t>(std::min(assessment.score, kMostStars)), '*'));
   }
   if (milter.x_spam && spam) headers.emplace_back("X-Spam", "Yes");
+  if (!scan.category.empty()) headers.emplace_back("X-Thresher-Category", scan.category);
   headers.emplace_back("X-Thresher", thresher_header(scan));
   headers.emplace_back("X-Spam-Status", fmt::format("{}, score={:.1f} required={:.1f}", spam ? "Yes" : "No",
                                                     assessment.score, std::log(settings.thresholds.bad)));

@@ -95,7 +95,7 @@ std::string as_svg(const Chart& chart) {
   for (const auto& [value, text] : chart.marks) {
     const long x = column_of(value, chart);
     svg += svg_line(x, kPlotTop, x, kPlotBottom, "mark") +
-           svg_text(x + 4, kPlotTop + kTextHeight, "start", text);
+           svg_text(x + 4, (kPlotTop + kPlotBottom) / 2 - 4, "start", text);
   }
   return svg + svg_text(kPlotRight, kPlotTop - 10, "end", legend) + "</svg>\n";
 }

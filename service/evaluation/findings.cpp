@@ -19,23 +19,24 @@ constexpr std::string_view kReportHead = R"(<!doctype html>
 <title>Thresher dry run</title>
 <style>
 :root { color-scheme: light dark; --line: #8884; --ham: #2474c4; --spam: #d45d12 }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 76rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.5rem }
 h2 { font-size: 1rem; margin: 1.5rem 0 .4rem }
 .headline { font-size: 1.15rem }
 .note { opacity: .75; margin: .2rem 0 }
-.grid { display: grid; gap: 0 3rem; grid-template-columns: repeat(auto-fit, minmax(min(28rem, 100%), 1fr)) }
+.grid { display: grid; gap: 0 3rem; grid-template-columns: repeat(auto-fit, minmax(min(30rem, 100%), 1fr)) }
 section { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .7rem; text-align: left; border-bottom: 1px solid var(--line) }
+th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid var(--line) }
 td.l:last-child { overflow-wrap: anywhere }
 .r { text-align: right; white-space: nowrap }
 svg { width: 100%; font-size: 12px; fill: currentColor }
 svg line { stroke: var(--line) }
 svg line.mark { stroke: currentColor; stroke-dasharray: 4 3 }
 svg polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoin: round }
-.ham { color: var(--ham); fill: var(--ham) }
-.spam { color: var(--spam); fill: var(--spam) }
+.ham { color: var(--ham) }
+.spam { color: var(--spam) }
+tspan { fill: currentColor }
 </style>
 <h1>Thresher dry run</h1>
 )";

@@ -73,7 +73,7 @@ TextTable thresholds_table(const SpamTrial& trial) {
     table.rows.push_back({fmt::format("{}", bad), std::to_string(lost),
                           percent_text(ratio(lost, confusion.total(Label::ham))),
                           std::to_string(confusion.marked(Label::spam)), percent_text(confusion.recall()),
-                          bad == trial.thresholds.bad ? "your setting" : ""});
+                          bad == trial.thresholds.bad ? "yours" : ""});
   }
   return table;
 }
