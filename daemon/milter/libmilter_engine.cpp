@@ -49,6 +49,13 @@ std::string_view macro(SMFICTX* context, const char* name) {
   return value == nullptr ? "" : value;
 }
 
+// libmilter keeps the last message's macros when the next one comes with none, so the login is wiped once
+// read.
+bool take_login(SMFICTX* context) {
+  char* login = smfi_getsymval(context, c_text(kLoginMacro));
+  return login != nullptr && std::exchange(*login, '\0') != '\0';
+}
+
 // Nothing may unwind into C. Whatever goes wrong, the mail server goes on without us.
 template <class Use>
 sfsistat guarded_callback(SMFICTX* context, Use use) {
@@ -107,7 +114,7 @@ sfsistat on_connect(SMFICTX* context, char* /*name*/, sockaddr* address) {
 
 sfsistat on_sender(SMFICTX* context, char** words) {
   return on_step(context, SMFIP_NR_MAIL,
-                 [&](Session& session) { session.sender(words[0], !macro(context, kLoginMacro).empty()); });
+                 [&](Session& session) { session.sender(words[0], take_login(context)); });
 }
 
 sfsistat on_recipient(SMFICTX* context, char** words) {

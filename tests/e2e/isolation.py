@@ -20,7 +20,7 @@ FIRST_ACCOUNT_ID = 64100
 CLONE_NEWNS, CLONE_NEWUTS, CLONE_NEWNET = 0x20000, 0x4000000, 0x40000000
 
 
-def enter():
+def enter() -> None:
     SERVERS.parent.mkdir(exist_ok=True)
     subprocess.run(["flock", SERVERS.parent, SOURCE / "scripts/fetch-test-servers", SERVERS], check=True)
     if ctypes.CDLL(None, use_errno=True).unshare(CLONE_NEWNS | CLONE_NEWUTS | CLONE_NEWNET) != 0:
@@ -34,11 +34,11 @@ def enter():
     add_accounts()
 
 
-def mount(*arguments):
+def mount(*arguments: str) -> None:
     subprocess.run(["mount", "--no-mtab", *arguments], check=True)
 
 
-def lay_servers_over_system():
+def lay_servers_over_system() -> None:
     mount("-t", "tmpfs", "-o", "mode=755", "tmpfs", "/var/spool")
     for name in ("etc", "usr"):
         upper, work = Path("/var/spool/.upper", name), Path("/var/spool/.work", name)
@@ -54,7 +54,7 @@ def lay_servers_over_system():
     Path("/etc/postfix/main.cf").write_text("compatibility_level = 3.6\n")
 
 
-def add_accounts():
+def add_accounts() -> None:
     users, groups = {user.pw_name for user in pwd.getpwall()}, {group.gr_name for group in grp.getgrall()}
     for number, name in enumerate(ACCOUNTS, FIRST_ACCOUNT_ID):
         if name not in groups:

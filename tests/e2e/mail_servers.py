@@ -6,17 +6,20 @@ import smtplib
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from isolation import HOST_NAME
 from waiting import PATIENCE, accepts_connections, free_port, wait_until
 
 
-def crlf(message):
+def crlf(message: bytes) -> bytes:
     return message.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
 
 
 class MailServer:
-    def __init__(self, parent):
+    command: list[str | Path]
+
+    def __init__(self, parent: Path) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="mta", dir=parent))
         self.folder.chmod(0o755)
         self.port = free_port()
@@ -25,9 +28,9 @@ class MailServer:
         shutil.chown(self.folder / "mail", "vmail", "vmail")
         self.log_file = self.folder / "log"
         self.log_file.touch()
-        self.collected = set()
+        self.collected: set[Path] = set()
 
-    def __enter__(self):
+    def __enter__(self) -> "MailServer":
         with open(self.log_file, "ab") as log:
             self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
                                             start_new_session=True)
@@ -35,30 +38,31 @@ class MailServer:
         assert self.process.poll() is None, self.log
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.process.terminate()
         self.process.wait(PATIENCE)
         print(self.log[-8000:])
 
     @property
-    def log(self):
+    def log(self) -> str:
         return self.log_file.read_text(errors="replace")
 
-    def smtp(self):
+    def smtp(self) -> smtplib.SMTP:
         connection = smtplib.SMTP("127.0.0.1", self.port, "out.example.net", timeout=PATIENCE)
         connection.ehlo()
         return connection
 
-    def send(self, message, recipients=("alice@example.test",), sender="sender@example.net", connection=None):
+    def send(self, message: bytes, recipients: tuple[str, ...] = ("alice@example.test",),
+             sender: str = "sender@example.net", connection: smtplib.SMTP | None = None) -> None:
         if connection:
             connection.sendmail(sender, recipients, crlf(message))
         else:
             with self.smtp() as own:
                 self.send(message, recipients, sender, own)
 
-    def collect(self, count=1):
+    def collect(self, count: int = 1) -> list[bytes]:
         """Waits for so many new messages in the one Maildir that all recipients share, and returns them."""
-        def arrived():
+        def arrived() -> set[Path]:
             return set(self.maildir.glob("new/*")) - self.collected
         wait_until(lambda: len(arrived()) >= count, "delivery")
         files = arrived()
@@ -66,7 +70,7 @@ class MailServer:
         assert len(files) == count
         return [file.read_bytes() for file in files]
 
-    def deliver(self, message, **envelope):
+    def deliver(self, message: bytes, **envelope: Any) -> bytes:
         """Sends a message, and returns it as delivered."""
         self.send(message, **envelope)
         return self.collect()[0]
@@ -75,14 +79,15 @@ class MailServer:
 class Postfix(MailServer):
     """Delivers to `maildir`, or with `lmtp_port` to an LMTP server. XCLIENT lets a test play any client."""
 
-    def __init__(self, parent, milter, lmtp_port=None, chroot=False, **main_cf):
+    def __init__(self, parent: Path, milter: str | None, lmtp_port: int | None = None, chroot: bool = False,
+                 **main_cf: object) -> None:
         """`milter` is a daemon's address, or None. `main_cf` overrides settings."""
         super().__init__(parent)
         if milter and milter.startswith("inet:"):
             milter = "inet:{1}:{0}".format(*milter.removeprefix("inet:").split("@"))
         self.config = self.folder / "etc"
         shutil.copytree("/etc/postfix", self.config)
-        self.settings = {
+        self.settings: dict[str, Any] = {
             "compatibility_level": "3.6", "myhostname": HOST_NAME, "mydestination": "", "alias_maps": "",
             "queue_directory": self.folder / "queue", "data_directory": self.folder / "data",
             "maillog_file": self.log_file, "maillog_file_prefixes": self.folder,
@@ -102,13 +107,13 @@ class Postfix(MailServer):
         self.create_queue()
         self.command = ["/usr/lib/postfix/sbin/master", "-c", self.config, "-d"]
 
-    def write_config(self, chroot):
+    def write_config(self, chroot: bool) -> None:
         (self.config / "main.cf").write_text("".join(f"{k} = {v}\n" for k, v in self.settings.items()))
         shutil.copy("/usr/share/postfix/master.cf.dist", self.config / "master.cf")
         self.tool("postconf", "-F", f"smtp/inet/service={self.port}", *([] if chroot else ["*/*/chroot=n"]))
 
     # `postfix check` does the same, but takes a second.
-    def create_queue(self):
+    def create_queue(self) -> None:
         (self.queue / "pid").mkdir(parents=True, exist_ok=True)
         for name in ("active", "bounce", "corrupt", "defer", "deferred", "flush", "hold", "incoming",
                      "maildrop", "private", "public", "saved", "trace"):
@@ -117,7 +122,7 @@ class Postfix(MailServer):
         Path(self.settings["data_directory"]).mkdir()
         shutil.chown(self.settings["data_directory"], "postfix")
 
-    def tool(self, name, *arguments, stdin=None):
+    def tool(self, name: str, *arguments: str, stdin: bytes | None = None) -> str:
         """Runs postconf, postqueue or the like on this instance, and returns its output."""
         return subprocess.run([name, *arguments], env={"MAIL_CONFIG": self.config, "PATH": "/usr/sbin"},
                               input=stdin, stdout=subprocess.PIPE, check=True).stdout.decode()
@@ -151,7 +156,7 @@ MAILER_DEFINITIONS
 Mmaildir, P={folder}/deliver, F=DFMnS8, U=vmail:vmail, T=DNS/RFC822/X-Unix, A=deliver $u
 """
 
-    def __init__(self, parent, milter, filter_lines=None):
+    def __init__(self, parent: Path, milter: str, filter_lines: str | None = None) -> None:
         """`filter_lines` takes the place of the INPUT_MAIL_FILTER line made from `milter`."""
         super().__init__(parent)
         for path in (self.maildir, self.maildir / "tmp", self.maildir / "new"):

@@ -32,7 +32,7 @@ def test_5000_open_connections_are_fine(trained, engine, running):
     assert daemon.scan(spam()).verdict == connections[0].send(spam()).verdict == "spam"
 
 
-def test_a_silent_connection_is_closed(trained, engine):
+def test_a_silent_connection_is_closed(trained):
     trained.configure(milter={"idle_timeout": "1s"})
     daemon = trained.serve()
     with open_socket(daemon.address) as mute, daemon.connect() as idle:

@@ -1,10 +1,13 @@
 import socket
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 PATIENCE = 30  # Seconds. Only a failing test waits this long.
+T = TypeVar("T")
 
 
-def wait_until(condition, what="the condition", patience=PATIENCE):
+def wait_until(condition: Callable[[], T], what: str = "the condition", patience: float = PATIENCE) -> T:
     """Returns the first true value of condition()."""
     deadline = time.monotonic() + patience
     while not (value := condition()):
@@ -13,11 +16,11 @@ def wait_until(condition, what="the condition", patience=PATIENCE):
     return value
 
 
-def free_port():
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+        return int(probe.getsockname()[1])
 
 
-def accepts_connections(port):
+def accepts_connections(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
