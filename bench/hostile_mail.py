@@ -46,7 +46,9 @@ CASES: dict[str, Callable[[], str]] = {
     "a million stray end tags": lambda: HTML + "<b>" * 1000 + "</i>" * MB + PAYLOAD,
     "ten million open tags": lambda: HTML + "<p>" * 10 * MB + PAYLOAD,
     "unclosed comments and styles": lambda: HTML + "<!-- x><style>" * MB + PAYLOAD,
-    "a million style rules": lambda: HTML + "<style>" + numbered(".c{}{{color:red}}", MB) + "</style>" + PAYLOAD,
+    "a million style rules": lambda: (
+        HTML + "<style>" + numbered(".c{}{{color:red}}", MB) + "</style>" + PAYLOAD
+    ),
     "a million frames": lambda: HTML + "<iframe>" * MB + "</iframe>" + PAYLOAD,
     "five million entities": lambda: HTML + "&shy;" * 5 * MB + PAYLOAD,
     "a 10 MB line": lambda: "\n" + "a" * 10 * MB + PAYLOAD,

@@ -23,7 +23,8 @@ function shown(node) {
   const view = node.ownerDocument.defaultView, own = view.getComputedStyle(node.parentElement);
   const range = node.ownerDocument.createRange();
   range.selectNode(node);
-  if (!range.getClientRects().length || own.visibility != "visible" || parseFloat(own.fontSize) < 2) return false;
+  if (!range.getClientRects().length) return false;
+  if (own.visibility != "visible" || parseFloat(own.fontSize) < 2) return false;
   let background;
   for (let element = node.parentElement; element; element = element.parentElement) {
     const style = view.getComputedStyle(element);
@@ -67,10 +68,11 @@ def main() -> int:
         mbox.write_text("".join(f"From x\nContent-Type: text/html\n\n{page}\n\n" for page in pages))
         script.write_text(f"<body><script>const pages = {json.dumps(pages)};{SHOWN_WORDS}</script>")
         ours = subprocess.check_output([options.reader, "json", mbox]).splitlines()
-        browser = ["chromium", "--headless", "--no-sandbox", f"--user-data-dir={folder}/profile", "--dump-dom"]
+        browser = ["chromium", "--headless", "--no-sandbox", f"--user-data-dir={folder}/data", "--dump-dom"]
         dump = subprocess.check_output([*browser, script.as_uri()], text=True, stderr=subprocess.DEVNULL)
     shown = missed = hidden = found = 0
-    for page, line, text in zip(pages, ours, json.loads(re.findall(r"RESULT(\[.*\])END", dump)[0]), strict=True):
+    texts = json.loads(re.findall(r"RESULT(\[.*\])END", dump)[0])
+    for page, line, text in zip(pages, ours, texts, strict=True):
         theirs, mine = set(text.split()), set(json.loads(line)["text"].split())
         unseen = set(re.findall(r"w\d", page)) - theirs
         shown, missed = shown + len(theirs), missed + len(theirs - mine)

@@ -20,8 +20,8 @@ class Decompressor {
 /// The first bytes of a file tell its format.
 inline constexpr std::size_t kSignatureBytes = 12;
 
-/// The decompressor for a file that starts so, or null if it needs none. Throws for a format that we cannot
-/// read.
+/// The decompressor for a file that starts so, or null if it needs none. Throws for a format that
+/// we cannot read.
 std::unique_ptr<Decompressor> decompressor_for(std::string_view start);
 
 }  // namespace thresher

@@ -1,5 +1,6 @@
 #include "mailbox/mbox.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -42,9 +43,16 @@ bool starts_with_dated_line(std::string_view bytes) {
 MessageSplitter::MessageSplitter(ReadMore read_more, Format format)
     : read_more_(std::move(read_more)), format_(format) {}
 
+bool MessageSplitter::read_more() {
+  const std::size_t old_size = buffer_.size();
+  if (!read_more_(buffer_)) return false;
+  if (bare_returns_) std::replace(buffer_.begin() + old_size, buffer_.end(), '\r', '\n');
+  return true;
+}
+
 bool MessageSplitter::fill(std::size_t size) {
   while (buffer_.size() < size) {
-    if (!read_more_(buffer_)) return false;
+    if (!read_more()) return false;
   }
   return true;
 }
@@ -52,6 +60,10 @@ bool MessageSplitter::fill(std::size_t size) {
 void MessageSplitter::start() {
   started_ = true;
   fill(kLookAhead);
+  const std::string_view head = std::string_view(buffer_).substr(0, kLookAhead);
+  bare_returns_ = head.starts_with("From ") && head.find('\n') == std::string_view::npos &&
+                  head.find('\r') < head.size() - 1;
+  if (bare_returns_) std::ranges::replace(buffer_, '\r', '\n');
   std::string_view rest = std::string_view(buffer_).substr(0, kLookAhead);
   const std::size_t size = rest.size();
   if (rest.starts_with(kByteOrderMark)) rest.remove_prefix(kByteOrderMark.size());
@@ -90,7 +102,7 @@ std::size_t MessageSplitter::find_separator() {
       buffer_.erase(limit, at - kLookAhead - limit);
       at = limit + kLookAhead;
     }
-    if (found == nullptr && !read_more_(buffer_)) return std::string::npos;
+    if (found == nullptr && !read_more()) return std::string::npos;
   }
 }
 

@@ -25,6 +25,7 @@ class MessageSplitter {
 
  private:
   void start();
+  bool read_more();
   bool fill(std::size_t size);
   bool is_separator(std::size_t at) const;
   std::size_t find_separator();
@@ -35,7 +36,8 @@ class MessageSplitter {
   std::string buffer_;
   std::size_t begin_ = 0;  ///< Of the next message in `buffer_`.
   bool started_ = false;
-  bool dated_ = false;  ///< The first "From " line has a date.
+  bool dated_ = false;         ///< The first "From " line has a date.
+  bool bare_returns_ = false;  ///< Lines end in CR, as on old Macs.
   bool done_ = false;
 };
 

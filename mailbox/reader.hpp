@@ -14,11 +14,13 @@ struct MailItem {
   std::string problem;  ///< Why it is skipped. Empty for mail.
 };
 
-/// Calls `take` for each message under `paths`, in order, holding one message at a time. A path is a message
-/// file, an mbox, a Maildir, a folder of these, or "-". Throws, before any call, if one does not exist.
+/// Calls `take` for each message under `paths`, in order, holding one message at a time. A path is
+/// a message file, an mbox, a Maildir, a folder of these, or "-". Throws, before any call, if one
+/// does not exist.
 ///
-/// A Maildir is its own cur/ and new/. Its subfolders, such as .Junk, are read only when they are named
-/// themselves. Among the mailboxes of an account, Junk, Trash and Sent are reported instead of read.
+/// A Maildir is its own cur/ and new/. Its subfolders, such as .Junk, are read only when they are
+/// named themselves. Among the mailboxes of an account, Junk, Trash and Sent are reported instead
+/// of read.
 void read_mail(std::span<const std::string> paths, const std::function<void(MailItem)>& take);
 
 /// Throws if one of `paths` does not exist. Returns, for each, whether it is a folder.

@@ -11,16 +11,16 @@ namespace {
 
 constexpr auto kBase64Values = [] {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::array<std::int8_t, 256> values{};
+  std::array<std::int16_t, 256> values{};
   values.fill(-1);
-  for (std::size_t i = 0; i < kDigits.size(); ++i) values[kDigits[i]] = static_cast<std::int8_t>(i);
+  for (std::size_t i = 0; i < kDigits.size(); ++i) values[kDigits[i]] = static_cast<std::int16_t>(i);
   return values;
 }();
 
 constexpr auto kHexValues = [] {
-  std::array<std::int8_t, 256> values{};
+  std::array<std::int16_t, 256> values{};
   for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = static_cast<std::int8_t>(ascii::hex_value(static_cast<char>(i)));
+    values[i] = static_cast<std::int16_t>(ascii::hex_value(static_cast<char>(i)));
   return values;
 }();
 

@@ -81,8 +81,8 @@ void Spelling::push(Letter letter) {
   if (letter.script != Character::Script::none) scripts_ |= 1U << static_cast<unsigned>(letter.script);
 }
 
-// In alphabets with case, an accent that forms no letter is decoration: a stress mark, a strike-through,
-// noise.
+// In alphabets with case, an accent that forms no letter is decoration: a stress mark, a strike-
+// through, noise.
 void Spelling::add_mark(char32_t mark) {
   if (size_ == 0 || full() || ++marks_ > kMaxWordBytes) return;
   Letter& base = letters_[size_ - 1];

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cassert>
 #include <cstdint>
 #include <vector>
@@ -30,7 +31,8 @@ void check_splitting(std::string_view bytes) {
   assert(messages == split(bytes, 7));
   std::string joined;
   for (const std::string& message : messages) joined += message;
-  assert(bytes.ends_with(joined));
+  const auto same = [](char kept, char given) { return kept == given || (kept == '\n' && given == '\r'); };
+  assert(joined.size() <= bytes.size() && std::equal(joined.rbegin(), joined.rend(), bytes.rbegin(), same));
   assert(bytes.substr(0, bytes.size() - joined.size()).find_first_not_of("\xEF\xBB\xBF\r\n") ==
          std::string_view::npos);
 }

@@ -58,6 +58,12 @@ TEST_F(Reader, SplitsAnMbox) {
               ElementsAre("f:1=a", "f:2=b"));
 }
 
+TEST_F(Reader, SplitsAnMboxWhoseLinesEndInCr) {
+  std::string mbox = kPostmark + mail_about("a") + std::string(100'000, '\n') + kPostmark + mail_about("b");
+  std::ranges::replace(mbox, '\n', '\r');
+  EXPECT_THAT(read_file(mbox), ElementsAre("f:1=a", "f:2=b"));
+}
+
 TEST_F(Reader, DoesNotSplitAtFromInABody) {
   EXPECT_THAT(read_file(kPostmark + mail_about("a") +
                         "From the start\nNote: x\n\nFrom 10:00 on\nwe meet\n\nFrom 9:30 to 10:30\nRoom: 4\n"),

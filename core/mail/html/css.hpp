@@ -59,8 +59,8 @@ Declarations parse_declarations(std::string_view css);
 /// Reads "#fff", "#ffffff", "rgb(255, 255, 255)" or "white".
 Colour parse_colour(std::string_view text);
 
-/// The first of one or two `stops` from `at` on that is outside strings, parentheses and comments, or the
-/// end.
+/// The first of one or two `stops` from `at` on that is outside strings, parentheses and comments,
+/// or the end.
 std::size_t find_css_stop(std::string_view css, std::size_t at, std::string_view stops);
 
 }  // namespace thresher

@@ -47,8 +47,8 @@ const Entity* bare_entity_starting(std::string_view text) {
   return nullptr;
 }
 
-// These append what the reference at the start of `text`, after its "&", stands for. They return its length,
-// or 0.
+// These append what the reference at the start of `text`, after its "&", stands for. They return
+// its length, or 0.
 
 std::size_t append_numbered(std::string_view text, std::string& out) {
   const bool hex = ascii::starts_with(text, "#x");

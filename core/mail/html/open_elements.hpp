@@ -8,15 +8,15 @@
 
 namespace thresher {
 
-/// How an element takes part in layout and in the closing of others. The parts of a table go from the inside
-/// out.
+/// How an element takes part in layout and in the closing of others. The parts of a table go from
+/// the inside out.
 enum class Layout : std::uint8_t { in_line, block, cell, row, row_group, table, empty, line_break };
 
 Layout layout_of(std::uint64_t tag);
 
-/// The elements that enclose the current position, with their styles. Closes elements at least as early as
-/// a browser does, so that a style never hides more than it would there. Each call takes amortised constant
-/// time.
+/// The elements that enclose the current position, with their styles. Closes elements at least as
+/// early as a browser does, so that a style never hides more than it would there. Each call takes
+/// amortised constant time.
 class OpenElements {
  public:
   static constexpr std::size_t kMaxDepth = 1024;
