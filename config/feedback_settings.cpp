@@ -1,5 +1,6 @@
 #include "config/feedback_settings.hpp"
 
+#include "core/categories/name.hpp"
 #include "core/error.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/split.hpp"
@@ -18,6 +19,20 @@ void require_imap_url(const std::string& url) {
   if (parts.size() != 2 || (ascii::lower(parts[0]) != "imaps:" && ascii::lower(parts[0]) != "imap:")) {
     throw Error(Fault::config, "expected imaps://HOST or imap://HOST, with :PORT if need be");
   }
+}
+
+Setting categories_setting(std::map<std::string, std::string>& categories) {
+  return {.key = "feedback.categories",
+          .help = "Folders whose mail teaches a category, as lines of the form \"folder: category\".",
+          .type = "map",
+          .value = "{}",
+          .shape = Setting::Shape::map,
+          .take =
+              [&categories](const std::string& folder, const std::string& category) {
+                require_category_name(category);
+                categories[folder] = category;
+              },
+          .clear = [&categories] { categories.clear(); }};
 }
 
 }  // namespace
@@ -45,6 +60,7 @@ std::vector<Setting> settings_table(FeedbackSettings& feedback) {
       list_setting("feedback.not_junk_folders", feedback.folders.not_junk, "More names for Not junk."),
       list_setting("feedback.ignored_folders", feedback.folders.ignored,
                    "More names for Trash, Sent, Drafts and other folders that teach nothing."),
+      categories_setting(feedback.folders.categories),
       duration_setting("feedback.kept_for", feedback.kept_for,
                        "Mail that a user has read and kept for this long is learnt as ham."),
       count_setting("feedback.import", feedback.import, 0, kLargestImport,

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "daemon/component.hpp"
 #include "daemon/control.hpp"
+#include "daemon/feedback.hpp"
 #include "daemon/http/web.hpp"
 #include "daemon/maintenance.hpp"
 #include "daemon/milter/milter.hpp"
@@ -25,6 +26,7 @@ using Components = std::vector<std::unique_ptr<Component>>;
 void start_components(const DaemonContext& context, Components& components) {
   components.push_back(std::make_unique<Maintenance>(context.filter));
   components.push_back(std::make_unique<Milter>(context.filter));
+  components.push_back(std::make_unique<FeedbackComponent>(context.filter));
   components.push_back(std::make_unique<Web>(context));
 }
 

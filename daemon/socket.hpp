@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "config/socket_address.hpp"
-#include "daemon/descriptor.hpp"
+#include "mailbox/descriptor.hpp"
 
 namespace thresher {
 

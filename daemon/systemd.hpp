@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "daemon/descriptor.hpp"
+#include "mailbox/descriptor.hpp"
 
 namespace thresher {
 

@@ -41,6 +41,27 @@ void print_database_status(const Json& status) {
                                number(rates["misses"]), percent(rates["miss_rate"])));
 }
 
+void print_feedback_status(const Json& sources) {
+  const auto text = [](const Json& json) { return json.get<std::string>(); };
+  if (sources.empty()) print_status_row("Feedback", "off; feedback.maildirs turns it on");
+  for (const Json& source : sources) {
+    const auto mailboxes = source["mailboxes"].get<std::size_t>();
+    print_status_row("Feedback", fmt::format("{} {}, {} mailbox{}", text(source["kind"]),
+                                             text(source["name"]), mailboxes, mailboxes == 1 ? "" : "es"));
+    print_status_row(
+        "", fmt::format("taught {} spam and {} ham; {}", source["spam"].get<std::int64_t>(),
+                        source["ham"].get<std::int64_t>(),
+                        source["last_event"].is_null() ? "no event yet"
+                                                       : "last event " + text(source["last_event"])));
+    for (const Json& problem : source["problems"]) {
+      print_status_row("Problem", text(problem["where"]) + ": " + text(problem["cause"]));
+      if (!text(problem["fix"]).empty()) print_status_row("Fix", text(problem["fix"]));
+    }
+    const auto more = source["problem_count"].get<std::size_t>() - source["problems"].size();
+    if (more > 0) print_status_row("", "and " + counted(more, "more problem"));
+  }
+}
+
 void print_daemon_status(const Json& daemon) {
   if (daemon.is_null()) return print_status_row("Daemon", "not running");
   if (daemon.contains("unreachable"))
@@ -57,6 +78,7 @@ void print_daemon_status(const Json& daemon) {
                    fmt::format("{} spam, {} unsure, {} ham, {} skipped, {} unjudged", number(scanned["spam"]),
                                number(scanned["unsure"]), number(scanned["ham"]), number(milter["skipped"]),
                                number(scanned["unjudged"])));
+  print_feedback_status(daemon["feedback"]["sources"]);
   if (daemon["database_problem"].is_string()) {
     print_status_row("Outage", text(daemon["database_problem"]));
     print_status_row(

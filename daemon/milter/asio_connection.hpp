@@ -6,8 +6,8 @@
 #include <boost/intrusive/list.hpp>
 #include <span>
 
-#include "daemon/descriptor.hpp"
 #include "daemon/milter/dialogue.hpp"
+#include "mailbox/descriptor.hpp"
 
 namespace thresher {
 

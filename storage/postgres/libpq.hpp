@@ -2,6 +2,8 @@
 
 #include <libpq-fe.h>
 
+#include "core/shared_library.hpp"
+
 namespace thresher {
 
 // clang-format off
@@ -17,9 +19,7 @@ namespace thresher {
 /// libpq, loaded at first use: SQLite sites need not install it, nor wait for it and the twenty
 /// libraries behind it at every start.
 struct Libpq {
-#define THRESHER_DECLARE(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
-  THRESHER_LIBPQ_FUNCTIONS(THRESHER_DECLARE)
-#undef THRESHER_DECLARE
+  THRESHER_LIBPQ_FUNCTIONS(THRESHER_DECLARE_FUNCTION)
 };
 
 /// Throws if libpq 14 or later is not installed.

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "mailbox/imap/session.hpp"
+#include "mailbox/mailbox.hpp"
+
+namespace thresher {
+
+/// One account's own folders. It uses EXAMINE and BODY.PEEK only, which change no flag.
+class ImapMailbox final : public Mailbox {
+ public:
+  static constexpr std::size_t kMostMessages = 500'000;
+
+  ImapMailbox(const ImapLogin& login, std::stop_token stop);
+
+  std::vector<Folder> folders() override;
+  std::optional<Listing> contents(const Folder& folder) override { return changes(folder, ""); }
+  std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override;
+  Time arrival(const Folder& /*folder*/, const ListedMessage& message) override { return *message.arrival; }
+  bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
+            const Take& take) override;
+
+  /// Ends a visit.
+  void close_folder();
+
+  /// Whether the server reports changes by itself.
+  bool is_notified() const { return is_notified_; }
+  /// Takes in such reports. Call it when `descriptor` is readable.
+  void listen() { has_news_ = has_news_ || session_.has_input(); }
+  int descriptor() const { return session_.descriptor(); }
+  /// Whether something may have changed since the last visit began.
+  bool has_news() const { return has_news_; }
+
+ private:
+  void find_shared_prefixes();
+  bool attempt(const Folder& folder, const std::string& command, const ImapSession::Handler& handle);
+  std::optional<std::string> current_stamp(const Folder& folder);
+  bool examine(const Folder& folder);
+  std::optional<Listing> list(const Folder& folder, std::string_view since_modseq);
+  std::string name_of(std::uint64_t uid) const;
+
+  ImapSession session_;
+  bool has_qresync_ = false;
+  bool is_notified_ = false;
+  bool has_news_ = false;
+  std::vector<std::string> shared_prefixes_;
+  std::optional<std::string> open_folder_;
+  std::uint64_t uid_validity_ = 0;  ///< Of the open folder.
+};
+
+}  // namespace thresher

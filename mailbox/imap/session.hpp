@@ -1,0 +1,44 @@
+#pragma once
+
+#include <set>
+
+#include "mailbox/imap/connection.hpp"
+#include "mailbox/imap/response.hpp"
+
+namespace thresher {
+
+/// Commands and their responses, one command at a time.
+class ImapSession {
+ public:
+  static constexpr std::chrono::minutes kLongestCommand{10};
+
+  using Handler = std::function<void(const ImapResponse&)>;
+
+  ImapSession(const ImapLogin& login, std::stop_token stop);
+  ImapSession(const ImapSession&) = delete;
+  ImapSession& operator=(const ImapSession&) = delete;
+
+  /// Passes on each untagged response. Returns the server's words if it refuses the command.
+  std::optional<std::string> attempt(const std::string& command, const Handler& handle = {});
+  /// The same, but a refusal throws.
+  void run(const std::string& command, const Handler& handle = {});
+
+  /// `capability` is in lower case.
+  bool can(const std::string& capability) const { return capabilities_.contains(capability); }
+
+  /// Whether the server has spoken unasked, or hung up. Never waits.
+  bool has_input();
+  int descriptor() const { return connection_.descriptor(); }
+
+ private:
+  ImapConnection connection_;
+  ImapReader reader_;
+  std::chrono::steady_clock::time_point deadline_;
+  std::uint64_t commands_ = 0;
+  std::set<std::string> capabilities_;
+};
+
+/// A folder's name as a command takes it. It must have no line break.
+std::string imap_quoted(std::string_view name);
+
+}  // namespace thresher

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/feedback/rules.hpp"
+#include "core/time.hpp"
+#include "mailbox/problem.hpp"
+
+namespace thresher {
+
+inline constexpr std::size_t kMostFolders = 10'000;
+/// `Extent::headers` gives at most this much.
+inline constexpr std::size_t kMostHeaderBytes = 64 << 10;
+
+struct Folder {
+  std::string id;                        ///< As the mailbox spells it.
+  std::string path;                      ///< In UTF-8, with "/" between its levels.
+  std::vector<std::string> special_use;  ///< Its IMAP attributes, then those of its parents.
+};
+
+struct ListedMessage {
+  std::string name;   ///< The same for as long as the message stays in its folder.
+  std::string place;  ///< What else the mailbox needs to find it.
+  Marks marks;
+  std::optional<Time> arrival;  ///< If the listing gives it for nothing.
+};
+
+struct Listing {
+  bool whole = false;  ///< If so, a message that it leaves out is gone.
+  std::vector<ListedMessage> messages;
+  std::vector<std::string> removed;  ///< Names. One that is in `messages` too has left and come back.
+  /// To keep for `Mailbox::changes`, once all of this is dealt with. Without it, the last one still holds.
+  std::optional<std::string> stamp;
+};
+
+/// One user's folders, which are only ever read. Trouble with one folder or message goes to `problems`;
+/// losing the whole mailbox throws.
+class Mailbox {
+ public:
+  enum class Extent { headers, all };
+  /// Gets a message's position in the request, and its bytes. They are empty if it is not mail.
+  using Take = std::function<void(std::size_t, std::string_view)>;
+
+  Mailbox() = default;
+  Mailbox(const Mailbox&) = delete;
+  Mailbox& operator=(const Mailbox&) = delete;
+  virtual ~Mailbox() = default;
+
+  /// Begins a visit, with no problems yet.
+  virtual std::vector<Folder> folders() = 0;
+  /// Nothing if the folder cannot be read.
+  virtual std::optional<Listing> contents(const Folder& folder) = 0;
+  /// At least what has changed since the listing that gave `stamp`.
+  virtual std::optional<Listing> changes(const Folder& folder, std::string_view stamp) = 0;
+
+  /// When the message was delivered. A move does not change that.
+  virtual Time arrival(const Folder& folder, const ListedMessage& message) = 0;
+  /// Passes over messages that are gone. Returns false if any other could not be read.
+  virtual bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
+                    const Take& take) = 0;
+
+  const std::vector<MailboxProblem>& problems() const { return problems_; }
+
+ protected:
+  void note(MailboxProblem problem);
+  void clear_problems() { problems_.clear(); }
+
+ private:
+  std::vector<MailboxProblem> problems_;
+};
+
+/// A folder's name in UTF-8, from IMAP's modified UTF-7 or from UTF-8, with "/" for each `separator`.
+std::string folder_path(std::string_view name, char separator);
+
+}  // namespace thresher

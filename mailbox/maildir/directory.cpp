@@ -1,0 +1,109 @@
+#include "mailbox/maildir/directory.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <grp.h>
+#include <linux/magic.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include <array>
+#include <cerrno>
+#include <memory>
+
+#include "core/text/ascii.hpp"
+#include "core/text/split.hpp"
+
+namespace thresher {
+namespace {
+
+FileKind kind_of_entry(const Descriptor& directory, const dirent& entry) {
+  int type = entry.d_type;
+  struct stat status {};
+  if (type == DT_UNKNOWN && fstatat(directory.get(), entry.d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+    type = IFTODT(status.st_mode);
+  }
+  if (type == DT_REG) return FileKind::file;
+  if (type == DT_DIR) return FileKind::directory;
+  return type == DT_LNK ? FileKind::link : FileKind::other;
+}
+
+template <class Id, class Record>
+std::string name_of_id(Id id, int (*look_up)(Id, Record*, char*, std::size_t, Record**),
+                       char* Record::*name) {
+  std::array<char, 4096> buffer{};
+  Record record{};
+  Record* found = nullptr;
+  look_up(id, &record, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? std::string(found->*name) : std::to_string(id);
+}
+
+std::string own_account() {
+  return name_of_id(geteuid(), getpwuid_r, &passwd::pw_name);
+}
+
+}  // namespace
+
+// openat2 does this in one call, but systemd's RestrictSUIDSGID forbids it.
+Descriptor open_directory(std::string_view absolute_path) {
+  constexpr int kFlags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+  Descriptor directory(open("/", kFlags));
+  for (const std::string_view name : split(absolute_path, "/")) {
+    if (!directory) break;
+    directory = Descriptor(openat(directory.get(), std::string(name).c_str(), kFlags));
+  }
+  return directory;
+}
+
+int list_directory(const Descriptor& directory, const std::function<void(const char*, FileKind)>& visit) {
+  Descriptor readable(openat(directory.get(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!readable) return errno;
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(fdopendir(readable.get()), closedir);
+  if (!stream) return errno;
+  readable.release();
+  while (true) {
+    errno = 0;
+    const dirent* entry = readdir(stream.get());
+    if (entry == nullptr) return errno;
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") visit(entry->d_name, kind_of_entry(directory, *entry));
+  }
+}
+
+bool is_on_network(const Descriptor& directory) {
+  constexpr std::array<std::uint32_t, 6> kShared{NFS_SUPER_MAGIC,  CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC,
+                                                 CEPH_SUPER_MAGIC, FUSE_SUPER_MAGIC, OCFS2_SUPER_MAGIC};
+  struct statfs system {};
+  return fstatfs(directory.get(), &system) == 0 &&
+         std::ranges::count(kShared, static_cast<std::uint32_t>(system.f_type)) > 0;
+}
+
+bool is_absence(int error_number) {
+  return error_number == ENOENT || error_number == ENOTDIR || error_number == ELOOP;
+}
+
+std::string own_group() {
+  return name_of_id(getegid(), getgrgid_r, &group::gr_name);
+}
+
+std::string command_to_read(std::string_view path) {
+  return fmt::format("setfacl -RP -m u:{0}:rX,d:u:{0}:rX {1}", own_account(), shell_word(path));
+}
+
+std::string command_to_enter(std::string_view path) {
+  return fmt::format("setfacl -m u:{}:x {}", own_account(), shell_word(path));
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return ascii::is_alnum(c) || std::string_view("/._-@").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+}  // namespace thresher

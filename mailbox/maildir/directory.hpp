@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "mailbox/descriptor.hpp"
+
+namespace thresher {
+
+/// Opens a directory, as a place only, and follows no symbolic link on the way. On failure the result
+/// is empty and errno says why; a link gives ENOTDIR.
+Descriptor open_directory(std::string_view absolute_path);
+
+enum class FileKind { file, directory, link, other };
+
+/// Visits all but "." and "..". Returns 0, or the errno that stopped it.
+int list_directory(const Descriptor& directory, const std::function<void(const char*, FileKind)>& visit);
+
+/// Whether other hosts can change it behind the kernel's back.
+bool is_on_network(const Descriptor& directory);
+
+/// Whether a failure only means that there is nothing to read.
+bool is_absence(int error_number);
+
+/// The name of the group that this process runs as.
+std::string own_group();
+
+/// The command that lets this process read all below `path`, now and in future.
+std::string command_to_read(std::string_view path);
+/// The command that lets this process pass through `path`.
+std::string command_to_enter(std::string_view path);
+
+/// One word for a shell.
+std::string shell_word(std::string_view text);
+
+}  // namespace thresher

@@ -1,0 +1,64 @@
+#include "mailbox/maildir/file_name.hpp"
+
+#include <fcntl.h>
+
+#include <charconv>
+
+#include "core/text/ascii.hpp"
+#include "core/text/split.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kPartLength = 3;
+
+std::string_view flag_letters(const ListedMessage& message) {
+  const std::string_view info = std::string_view(message.place).substr(kPartLength);
+  return info.starts_with(":2,") ? info.substr(3, info.find(',', 3) - 3) : "";
+}
+
+}  // namespace
+
+MaildirFlags::MaildirFlags(const Descriptor& folder) {
+  const Descriptor file(
+      openat(folder.get(), kKeywordsFile.data(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  std::array<char, 8192> text;
+  const ssize_t size = file ? read(file.get(), text.data(), text.size()) : 0;
+  for (const std::string_view line : split(std::string_view(text.data(), std::max<ssize_t>(size, 0)), "\n")) {
+    std::size_t index = keywords_.size();
+    const char* end = std::from_chars(line.begin(), line.end(), index).ptr;
+    if (index < keywords_.size()) keywords_.at(index) = ascii::trim({end, line.end()});
+  }
+}
+
+Marks MaildirFlags::marks(const ListedMessage& message) const {
+  std::vector<std::string> flags;
+  for (const char letter : flag_letters(message)) {
+    if (letter == 'S') flags.emplace_back("\\Seen");
+    if (letter == 'T') flags.emplace_back("\\Deleted");
+    if (letter == 'D') flags.emplace_back("\\Draft");
+    if (ascii::is_lower(letter)) flags.push_back(keywords_.at(letter - 'a'));
+  }
+  return marks_of(flags);
+}
+
+bool MaildirFlags::knows_keywords(const ListedMessage& message) const {
+  return std::ranges::none_of(flag_letters(message), [this](char letter) {
+    return ascii::is_lower(letter) && keywords_.at(letter - 'a').empty();
+  });
+}
+
+ListedMessage message_in_file(std::string_view part, std::string_view file) {
+  const std::size_t colon = ascii::find_or_end(file, ':');
+  return {.name = std::string(file.substr(0, colon)), .place = std::string(part).append(file.substr(colon))};
+}
+
+std::string part_of(const ListedMessage& message) {
+  return message.place.substr(0, kPartLength);
+}
+
+std::string file_of(const ListedMessage& message) {
+  return message.name + message.place.substr(kPartLength);
+}
+
+}  // namespace thresher

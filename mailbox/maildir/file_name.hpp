@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "mailbox/descriptor.hpp"
+#include "mailbox/mailbox.hpp"
+
+namespace thresher {
+
+/// Dovecot's list of what the letters a to z mean in one folder's file names.
+inline constexpr std::string_view kKeywordsFile = "dovecot-keywords";
+
+/// Reads the flags in the file names of one folder.
+class MaildirFlags {
+ public:
+  explicit MaildirFlags(const Descriptor& folder);
+
+  Marks marks(const ListedMessage& message) const;
+  /// False if the name has a keyword that Dovecot has yet to add to its list.
+  bool knows_keywords(const ListedMessage& message) const;
+
+ private:
+  std::array<std::string, 26> keywords_;
+};
+
+/// Splits the name of a file in `part`, "cur" or "new", into what lasts and what changes with its flags.
+ListedMessage message_in_file(std::string_view part, std::string_view file);
+
+/// The reverse.
+std::string part_of(const ListedMessage& message);
+std::string file_of(const ListedMessage& message);
+
+}  // namespace thresher

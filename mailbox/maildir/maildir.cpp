@@ -1,0 +1,190 @@
+#include "mailbox/maildir/maildir.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cerrno>
+
+#include "core/error.hpp"
+#include "core/mail/message.hpp"
+#include "mailbox/maildir/directory.hpp"
+#include "mailbox/maildir/file_name.hpp"
+#include "mailbox/reader.hpp"
+#include "mailbox/source.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kDeepestFolder = 16;
+// In this order, a message that moves from new/ to cur/ during a listing is not missed.
+constexpr std::array<std::string_view, 2> kMaildirParts{"new", "cur"};
+
+// Changes with the folder's content. Empty while the folder is so fresh that a further change could
+// fall into the same tick of the file system's clock.
+std::string stamp_of_folder(const Descriptor& folder) {
+  constexpr std::time_t kCoarsestTick = 2;
+  std::string stamp;
+  for (const std::string_view name : {kMaildirParts[0], kMaildirParts[1], kKeywordsFile}) {
+    struct stat status {};
+    if (fstatat(folder.get(), name.data(), &status, AT_SYMLINK_NOFOLLOW) != 0 && errno != ENOENT) return {};
+    if (status.st_ctim.tv_sec + kCoarsestTick > std::time(nullptr)) return {};
+    stamp += fmt::format("{}.{} ", status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  }
+  return stamp;
+}
+
+// Empty if it is not mail.
+std::string start_of_message(const Descriptor& file) {
+  std::string bytes;
+  try {
+    Source source(file.get());
+    while (bytes.size() < kMostHeaderBytes && source.read_more(bytes)) continue;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::bad_data) throw;
+    return {};
+  }
+  bytes.resize(std::min(bytes.size(), kMostHeaderBytes));
+  return looks_like_mail(bytes) ? bytes : "";
+}
+
+}  // namespace
+
+std::string Maildir::directory_of(std::string_view id, std::string_view part) const {
+  std::string directory = path_;
+  for (const std::string_view level : {id, part}) {
+    if (!level.empty()) directory.append("/").append(level);
+  }
+  return directory;
+}
+
+// Returns whether the caller can go on as if there was nothing at `path`.
+bool Maildir::tolerate(const std::string& path, int error_number) {
+  if (error_number == 0 || is_absence(error_number)) return true;
+  note({path, system_failure("cannot read it", error_number).what(),
+        error_number == EACCES ? command_to_read(path_) : ""});
+  return false;
+}
+
+std::vector<Folder> Maildir::folders() {
+  clear_problems();
+  has_news_ = false;
+  const Descriptor root = open_directory(path_);
+  // A mailbox that is away, as on a disk that is not mounted, must not pass for an empty one.
+  if (!root) note({path_, system_failure("cannot read it", errno).what(), ""});
+  if (!std::exchange(trusts_events_, true)) {
+    forget_watches();
+    is_watched_ = root && inotify_ != nullptr && !is_on_network(root);
+  }
+  std::vector<Folder> found;
+  if (root) find_folders("", 0, found);
+  if (found.size() >= kMostFolders) {
+    note({path_, fmt::format("only its first {} folders are read", kMostFolders), ""});
+  }
+  return found;
+}
+
+void Maildir::find_folders(const std::string& id, std::size_t depth, std::vector<Folder>& found) {
+  found.push_back({.id = id, .path = id.empty() ? "INBOX" : folder_path(id, '/')});
+  const std::string path = directory_of(id);
+  watch_directory(path);
+  std::vector<std::string> names;
+  const Descriptor directory = open_directory(path);
+  tolerate(path, !directory ? errno : list_directory(directory, [&](const char* name, FileKind kind) {
+             if (kind == FileKind::directory && names.size() < kMostFolders) names.emplace_back(name);
+           }));
+  for (const std::string& name : names) {
+    if (found.size() >= kMostFolders) return;
+    if (name == "cur" || name == "new" || name == "tmp" || name.starts_with("..")) continue;
+    if (name.starts_with('.')) {
+      if (id.empty()) found.push_back({.id = name, .path = folder_path(name.substr(1), '.')});
+    } else if (depth < kDeepestFolder) {
+      find_folders(id.empty() ? name : fmt::format("{}/{}", id, name), depth + 1, found);
+    }
+  }
+}
+
+std::optional<Listing> Maildir::changes(const Folder& folder, std::string_view stamp) {
+  FolderNews& news = news_[folder.id];
+  std::optional<Listing> listing = Listing();
+  auto files = std::exchange(news.files, {});
+  if (news.listed && !stamp.empty()) {
+    for (auto& [name, file] : files) {
+      if (file.unlinked || file.message.place.empty()) listing->removed.push_back(name);
+      if (!file.message.place.empty()) listing->messages.push_back(std::move(file.message));
+    }
+  } else {
+    const bool watched = watch_folder(folder, news);
+    listing = list_from_disk(folder, stamp);
+    news.listed = watched && listing;
+  }
+  if (listing && !listing->messages.empty()) add_marks(folder, *listing, news);
+  return listing;
+}
+
+std::optional<Listing> Maildir::list_from_disk(const Folder& folder, std::string_view known_stamp) {
+  const Descriptor directory = open_directory(directory_of(folder.id));
+  const std::string stamp = stamp_of_folder(directory);
+  if (!stamp.empty() && stamp == known_stamp) return Listing();
+  Listing listing{.whole = true, .stamp = stamp.empty() ? "unsettled" : stamp};
+  for (const std::string_view part : kMaildirParts) {
+    if (!list_part(folder, part, listing)) return std::nullopt;
+  }
+  return listing;
+}
+
+bool Maildir::list_part(const Folder& folder, std::string_view part, Listing& listing) {
+  const Descriptor directory = open_directory(directory_of(folder.id, part));
+  const int failure = !directory ? errno : list_directory(directory, [&](const char* name, FileKind kind) {
+    if (kind == FileKind::file && name[0] != '.') listing.messages.push_back(message_in_file(part, name));
+  });
+  return tolerate(directory_of(folder.id), failure);
+}
+
+void Maildir::add_marks(const Folder& folder, Listing& listing, FolderNews& news) const {
+  const MaildirFlags flags(open_directory(directory_of(folder.id)));
+  for (ListedMessage& message : listing.messages) {
+    message.marks = flags.marks(message);
+    // Dovecot renames the file first, and lists a new keyword afterwards.
+    if (!flags.knows_keywords(message) && news.files.size() < kMostFileNews / 2) {
+      news.files[message.name].message = message;
+    }
+  }
+}
+
+Time Maildir::arrival(const Folder& folder, const ListedMessage& message) {
+  struct stat status {};
+  const std::string path = directory_of(folder.id, part_of(message)) + "/" + file_of(message);
+  return Time(Duration(lstat(path.c_str(), &status) == 0 ? status.st_mtime : std::time(nullptr)));
+}
+
+bool Maildir::read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
+                   const Take& take) {
+  bool complete = true;
+  for (const std::string_view part : kMaildirParts) {
+    const Descriptor directory = open_directory(directory_of(folder.id, part));
+    if (!directory) {
+      complete &= tolerate(directory_of(folder.id), errno);
+      continue;
+    }
+    for (std::size_t i = 0; i < messages.size(); ++i) {
+      if (part_of(*messages[i]) != part) continue;
+      const Descriptor file(openat(directory.get(), file_of(*messages[i]).c_str(),
+                                   O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+      struct stat status {};
+      if (!file || fstat(file.get(), &status) != 0) {
+        const int failure = errno;
+        complete &= tolerate(directory_of(folder.id), failure);
+      } else if (S_ISREG(status.st_mode)) {
+        const std::string bytes =
+            extent == Extent::headers ? start_of_message(file) : read_message_file(file.get(), "").bytes;
+        holds_ciphertext_ = bytes.empty() && status.st_size > 0;
+        take(i, bytes);
+      }
+    }
+  }
+  return complete;
+}
+
+}  // namespace thresher

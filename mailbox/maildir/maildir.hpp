@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "mailbox/mailbox.hpp"
+#include "mailbox/maildir/inotify.hpp"
+
+namespace thresher {
+
+/// A Maildir with its subfolders, in the Maildir++ or the plain layout. It follows no symbolic link.
+/// Once a folder has been listed, inotify's events stand in for reading its directories again.
+class Maildir final : public Mailbox {
+ public:
+  /// `path` is absolute and has no links in it. Without `inotify`, nothing is watched.
+  Maildir(std::string path, Inotify* inotify) : path_(std::move(path)), inotify_(inotify) {}
+  ~Maildir() override { forget_watches(); }
+
+  std::vector<Folder> folders() override;
+  std::optional<Listing> contents(const Folder& folder) override { return changes(folder, ""); }
+  std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override;
+  Time arrival(const Folder& folder, const ListedMessage& message) override;
+  bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
+            const Take& take) override;
+
+  /// Whether events have come since the last visit began.
+  bool has_news() const { return has_news_; }
+  /// False if some changes show only when it is visited.
+  bool is_watched() const { return is_watched_; }
+  /// Whether the last file read was not mail, as in a store that is encrypted.
+  bool holds_ciphertext() const { return holds_ciphertext_; }
+  /// For when events were lost, or a listing was not dealt with: the next visit looks at the disk.
+  void distrust_events() { trusts_events_ = false; }
+
+ private:
+  /// Past this many changed files, a folder is listed afresh.
+  static constexpr std::size_t kMostFileNews = 4096;
+
+  struct FileNews {
+    ListedMessage message;  ///< Its place is empty if it is gone.
+    bool unlinked = false;  ///< It left the folder, even if it is back.
+  };
+  struct FolderNews {
+    Maildir* maildir = nullptr;
+    bool listed = false;  ///< The last listing and `files` together tell all.
+    std::map<std::string, FileNews> files;
+  };
+
+  void find_folders(const std::string& id, std::size_t depth, std::vector<Folder>& found);
+  std::optional<Listing> list_from_disk(const Folder& folder, std::string_view known_stamp);
+  bool list_part(const Folder& folder, std::string_view part, Listing& listing);
+  void add_marks(const Folder& folder, Listing& listing, FolderNews& news) const;
+
+  bool watch(const std::string& directory, Inotify::Handler handler);
+  bool watch_directory(const std::string& directory);
+  bool watch_folder(const Folder& folder, FolderNews& news);
+  void file_event(FolderNews& news, std::string_view part, std::uint32_t mask, std::string_view file);
+  void directory_event(std::uint32_t mask, std::string_view name);
+  void forget_watches();
+
+  std::string directory_of(std::string_view id, std::string_view part = {}) const;
+  bool tolerate(const std::string& path, int error_number);
+
+  std::string path_;
+  Inotify* inotify_;
+  std::set<int> watches_;
+  std::map<std::string, FolderNews> news_;
+  bool has_news_ = false;
+  bool is_watched_ = false;
+  bool trusts_events_ = false;
+  bool holds_ciphertext_ = false;
+};
+
+}  // namespace thresher

@@ -1,0 +1,147 @@
+#include "service/feedback/feedback.hpp"
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+
+#include <cerrno>
+#include <thread>
+
+#include "core/error.hpp"
+#include "mailbox/descriptor.hpp"
+#include "service/clock.hpp"
+#include "service/feedback/source.hpp"
+#include "service/log.hpp"
+#include "storage/tables/folders.hpp"
+#include "storage/tables/owners.hpp"
+
+namespace thresher {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Long enough for both halves of a move to be seen together.
+constexpr auto kSettlePause = 50ms;
+constexpr auto kFailurePause = 1s;
+constexpr auto kUpkeepPause = 1s;
+// Mail can come back from Trash, and a mailbox from a disk that was away.
+constexpr std::chrono::days kRememberDeparted{30};
+// The hook names a user only when they correct something.
+constexpr std::chrono::days kRememberOwners{365};
+
+// On Linux both calls concern this thread alone. If they fail, feedback merely competes as an equal.
+void give_way_to_milter() {
+  constexpr int kNiceness = 10;
+  const sched_param none{};
+  sched_setscheduler(0, SCHED_BATCH, &none);
+  setpriority(PRIO_PROCESS, 0, kNiceness);
+}
+
+}  // namespace
+
+Instant next_visit(Duration pause, std::optional<Time> due) {
+  return instant_now() + (due ? std::clamp(*due - now(), Duration(1), pause) : pause);
+}
+
+class Feedback::Runner {
+ public:
+  using MakeSource = std::unique_ptr<FeedbackSource> (*)(Teacher&);
+
+  Runner(Filter& filter, const std::string& kind, std::string name, MakeSource make)
+      : teacher_(filter, kind, std::move(name), stop_.get_token()), failures_("learning from " + kind) {
+    if (!stopping_) throw system_failure("cannot start feedback", errno);
+    thread_ = std::thread([this, make] { run(*make(teacher_)); });
+  }
+
+  ~Runner() {
+    stop_.request_stop();
+    eventfd_write(stopping_.get(), 1);
+    thread_.join();
+  }
+
+  SourceReport report() const { return teacher_.report(); }
+
+ private:
+  void run(FeedbackSource& source) {
+    give_way_to_milter();
+    for (bool has_totals = false; !stop_.stop_requested();) {
+      try {
+        if (!has_totals) teacher_.recall_totals();
+        has_totals = true;
+        const FeedbackSource::Rest rest = source.work();
+        teacher_.set_failure("");
+        failures_.succeeded();
+        if (wait(rest)) wait({instant_now() + kSettlePause});
+      } catch (const std::exception& error) {
+        if (stop_.stop_requested()) return;
+        teacher_.set_failure(error.what());
+        failures_.failed(error.what());
+        wait({instant_now() + kFailurePause});
+      }
+    }
+  }
+
+  // Returns whether input ended the wait.
+  bool wait(const FeedbackSource::Rest& rest) const {
+    const auto pause = std::chrono::ceil<std::chrono::milliseconds>(rest.until - instant_now());
+    if (pause <= 0ms) return false;
+    std::vector<pollfd> inputs{{stopping_.get(), POLLIN, 0}};
+    for (const int descriptor : rest.descriptors) inputs.push_back({descriptor, POLLIN, 0});
+    return poll(inputs.data(), inputs.size(), static_cast<int>(pause.count())) > 0;
+  }
+
+  Descriptor stopping_{eventfd(0, EFD_CLOEXEC)};
+  std::stop_source stop_;
+  Teacher teacher_;
+  FailureLog failures_;
+  std::thread thread_;
+};
+
+Feedback::Feedback(Filter& filter)
+    : filter_(filter),
+      store_(filter.settings()->database, Access::existing),
+      next_sweep_(now() + 1h),  // By then, the sources have visited the mailboxes that still exist.
+      upkeep_("following the mailboxes' owners", kUpkeepPause, [this] {
+        follow_owners();
+        sweep();
+      }) {
+  const auto settings = filter.settings();
+  const FeedbackSettings& sources = settings->feedback;
+  const auto start = [&](const char* kind, std::string name, Runner::MakeSource make) {
+    if (!name.empty()) runners_.push_back(std::make_unique<Runner>(filter, kind, std::move(name), make));
+  };
+  start("maildir", fmt::to_string(fmt::join(sources.maildirs, " ")), maildir_source);
+  start("imap", sources.imap.url, imap_source);
+  start("hook", sources.hook_queue, hook_source);
+}
+
+Feedback::~Feedback() = default;
+
+std::vector<SourceReport> Feedback::report() const {
+  std::vector<SourceReport> reports;
+  reports.reserve(runners_.size());
+  for (const auto& runner : runners_) reports.push_back(runner->report());
+  return reports;
+}
+
+void Feedback::follow_owners() {
+  auto transaction = store_.read();
+  const std::int64_t checksum = owners_checksum(transaction);
+  if (checksum == owners_checksum_) return;
+  filter_.set_owners(stored_owners(transaction));
+  owners_checksum_ = checksum;
+}
+
+void Feedback::sweep() {
+  const Time time = now();
+  if (time < next_sweep_) return;
+  auto transaction = store_.write();
+  const bool has_more = sweep_folders(transaction, time - kRememberDeparted);
+  delete_owners_unseen_since(transaction, time - kRememberOwners);
+  transaction.commit();
+  if (!has_more) next_sweep_ = time + std::chrono::days(1);
+}
+
+}  // namespace thresher

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "mailbox/mailbox.hpp"
+#include "mailbox/maildir/inotify.hpp"
+#include "service/clock.hpp"
+#include "service/feedback/queue.hpp"
+#include "service/feedback/source.hpp"
+#include "service/log.hpp"
+#include "storage/tables/model.hpp"
+#include "storage/tables/owners.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kMovesPerStep = 1024;
+constexpr Duration kQueueRescanPause{10};
+
+// The hook is not told the server's separator, and both of these are common.
+FolderRole role_of_hooked(const std::string& folder, const FolderNames& names) {
+  return role_of_folder(folder_path(folder, '.'), {}, names);
+}
+
+// The hook sees only what users do, so that no header can mean that a rule filed the message.
+std::optional<Label> lesson_of_move(FolderRole from, FolderRole to) {
+  return next_step({.last = from == FolderRole::junk ? from : FolderRole::ordinary}, {.folder = to}).lesson;
+}
+
+class HookSource final : public FeedbackSource {
+ public:
+  explicit HookSource(Teacher& teacher) : teacher_(teacher), queue_(teacher.settings().feedback.hook_queue) {}
+
+  Rest work() override {
+    inotify_.watch(queue_ + "/", [](auto, auto) {});
+    inotify_.dispatch();
+    problem_ = queue_problem(queue_);
+    const bool has_more = !problem_ && learn_oldest();
+    std::vector<MailboxProblem> problems;
+    for (const auto& problem : {problem_, unknown_folder_}) {
+      if (problem) problems.push_back(*problem);
+    }
+    teacher_.set_state(users_.size(), std::move(problems));
+    return {has_more ? Instant() : instant_now() + kQueueRescanPause, {inotify_.descriptor()}};
+  }
+
+ private:
+  // A crash between the commit and the removal has the newest moves learnt again, to the same end.
+  bool learn_oldest() {
+    const std::vector<std::string> paths = queued_moves(queue_);
+    if (paths.empty()) return false;
+    const HashKey key = hash_key(teacher_.store());
+    std::vector<std::string> done;
+    std::vector<FolderLesson> lessons;
+    for (const std::string& path : paths) {
+      if (done.size() == kMovesPerStep) break;
+      teacher_.check_stop();
+      try {
+        if (auto lesson = lesson_in(path, key)) lessons.push_back(std::move(*lesson));
+        done.push_back(path);
+      } catch (const Error& error) {
+        problem_ = {queue_, error.what(), command_to_make_queue(queue_)};
+      }
+    }
+    if (done.empty()) return false;
+    commit(key, std::move(lessons));
+    for (const std::string& path : done) {
+      if (unlink(path.c_str()) != 0 && errno != ENOENT)
+        throw system_failure("cannot remove a queued message", errno);
+    }
+    return done.size() == kMovesPerStep;
+  }
+
+  std::optional<FolderLesson> lesson_in(const std::string& path, HashKey key) {
+    const auto move = read_move(path);
+    const std::string user = move ? owner_named(move->login) : "";
+    if (user.empty()) {
+      log(Level::warning, fmt::format("feedback: dropping {}, which the hook did not write", path));
+      return std::nullopt;
+    }
+    const FolderNames& names = teacher_.settings().feedback.folders;
+    const FolderRole from = role_of_hooked(move->from, names);
+    const FolderRole to = role_of_hooked(move->to, names);
+    if (from == FolderRole::ordinary && to == FolderRole::ordinary) {
+      unknown_folder_ = {queue_,
+                         fmt::format(R"(neither "{}" nor "{}" is known as Junk)", move->from, move->to),
+                         "add your Junk folder's name to feedback.junk_folders"};
+    }
+    const auto label = lesson_of_move(from, to);
+    if (!label) return std::nullopt;
+    const Reading reading = read_message(move->message, key, teacher_.settings());
+    return FolderLesson{.lesson = lesson_from(reading, key, *label, user, now()),
+                        .scan = delivery_of(reading.message, key).scan};
+  }
+
+  void commit(HashKey key, std::vector<FolderLesson> lessons) {
+    Owners users;
+    for (const FolderLesson& given : lessons) users.insert(given.lesson.example.user);
+    auto transaction = teacher_.store().write();
+    for (const std::string& user : users) note_owner(transaction, user, now());
+    teacher_.commit(transaction, key, std::move(lessons));
+    users_.merge(users);
+  }
+
+  Teacher& teacher_;
+  std::string queue_;
+  Inotify inotify_;
+  Owners users_;
+  std::optional<MailboxProblem> problem_;
+  std::optional<MailboxProblem> unknown_folder_;
+};
+
+}  // namespace
+
+std::unique_ptr<FeedbackSource> hook_source(Teacher& teacher) {
+  return std::make_unique<HookSource>(teacher);
+}
+
+}  // namespace thresher

@@ -1,0 +1,197 @@
+#include "service/feedback/plan.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "storage/tables/owners.hpp"
+
+namespace thresher {
+namespace {
+
+using Treatment = Change::Treatment;
+
+constexpr std::size_t kMostJunkRemembered = 10'000;
+// Visits are daily at the least, and a record that is not renewed for a month is swept away.
+constexpr std::chrono::hours kRenewRecordsAfter{12};
+
+template <class Id>
+Id hashed_id(std::string_view name, std::int64_t seed = 0) {
+  return Id{static_cast<std::int64_t>(XXH3_64bits_withSeed(name.data(), name.size(), seed))};
+}
+
+bool keywords_differ(Marks one, Marks other) {
+  return one.junk != other.junk || one.not_junk != other.not_junk;
+}
+
+class Planner {
+ public:
+  Planner(Store& store, Mailbox& mailbox, const MailboxName& name, const FeedbackSettings& settings,
+          Time time)
+      : store_(store), mailbox_(mailbox), name_(name), settings_(settings), time_(time) {}
+
+  MailboxPlan plan(std::size_t import_share) {
+    match_folders();
+    for (FolderPlan& folder : plan_.folders) compare(folder);
+    choose_import(Label::spam, import_share / 2);
+    choose_import(Label::ham, import_share - import_share / 2);
+    for (const TrailId trail : left_junk_) plan_.refiled.erase(trail);
+    return std::move(plan_);
+  }
+
+ private:
+  std::map<FolderId, FolderRecord> stored_folders() {
+    std::map<FolderId, FolderRecord> stored;
+    auto transaction = store_.read();
+    for (FolderRecord& record : folders_of_mailbox(transaction, id_of(name_)))
+      stored[record.id] = std::move(record);
+    return stored;
+  }
+
+  void match_folders() {
+    auto stored = stored_folders();
+    const bool is_first_visit = stored.empty();
+    std::vector<FolderRecord> added;
+    std::set<FolderId> listed;
+    for (Folder& folder : mailbox_.folders()) {
+      const FolderRole role = role_of_folder(folder.path, folder.special_use, settings_.folders);
+      const auto id = hashed_id<FolderId>(folder.id, static_cast<std::int64_t>(id_of(name_)));
+      if (role == FolderRole::neutral || !listed.insert(id).second) continue;
+      auto known = stored.extract(id);
+      if (!known) added.push_back({.id = id, .role = role, .importing = is_first_visit, .visited = time_});
+      FolderPlan plan{
+          .category = role == FolderRole::ordinary ? category_of_folder(folder.path, settings_.folders) : "",
+          .record = known ? known.mapped() : added.back()};
+      plan.needs_saving = plan.record.role != role || plan.record.visited + kRenewRecordsAfter < time_;
+      plan.record.role = role;
+      plan.record.visited = time_;
+      plan.folder = std::move(folder);
+      plan_.folders.push_back(std::move(plan));
+    }
+    if (!added.empty()) record_folders(added);
+    if (!mailbox_.problems().empty()) return;  // What is missing may only be out of sight.
+    for (const auto& [id, record] : stored) plan_.folders.push_back({.record = record, .is_gone = true});
+  }
+
+  void record_folders(std::span<const FolderRecord> added) {
+    auto transaction = store_.write();
+    const auto stored = folders_of_mailbox(transaction, id_of(name_));
+    for (const FolderRecord& record : added) {
+      // Another node may have come first.
+      if (std::ranges::count(stored, record.id, &FolderRecord::id) == 0) {
+        save_folder(transaction, id_of(name_), record, false);
+      }
+    }
+    note_owner(transaction, name_.user, time_);
+    transaction.commit();
+  }
+
+  std::optional<Listing> list(const FolderPlan& plan) {
+    if (plan.is_gone) return Listing{.whole = true};
+    const auto due = due_time(plan.record, settings_);
+    if (plan.record.importing || (due && *due <= time_)) return mailbox_.contents(plan.folder);
+    return mailbox_.changes(plan.folder, plan.record.stamp);
+  }
+
+  std::vector<SeenMessage> recorded(FolderId folder, const Listing& listing) {
+    std::vector<SeenId> ids;
+    if (!listing.whole) {
+      for (const ListedMessage& message : listing.messages) ids.push_back(hashed_id<SeenId>(message.name));
+      for (const std::string& name : listing.removed) ids.push_back(hashed_id<SeenId>(name));
+      if (ids.empty()) return {};
+    }
+    auto transaction = store_.read();
+    return listing.whole ? seen_in_folder(transaction, folder)
+                         : seen_in_folder(transaction, folder, std::move(ids));
+  }
+
+  void compare(FolderPlan& plan) {
+    std::optional<Listing> listing = list(plan);
+    if (!listing) return;
+    const std::vector<SeenMessage> seen = recorded(plan.record.id, *listing);
+    std::set<SeenId> removed;
+    for (const std::string& name : listing->removed) removed.insert(hashed_id<SeenId>(name));
+    std::vector<bool> stays(seen.size());
+    for (ListedMessage& message : listing->messages) {
+      const auto id = hashed_id<SeenId>(message.name);
+      const auto known = std::ranges::lower_bound(seen, id, {}, &SeenMessage::id);
+      if (known == seen.end() || known->id != id || removed.contains(id)) {
+        message.arrival = mailbox_.arrival(plan.folder, message);
+        plan.changes.push_back(
+            {std::move(message), id, plan.record.importing ? Treatment::note : Treatment::observe, true});
+        continue;
+      }
+      stays[known - seen.begin()] = true;
+      if (keywords_differ(known->marks, message.marks) || is_kept_long(known->kept_since, settings_, time_)) {
+        plan.changes.push_back({std::move(message), id, Treatment::observe});
+      } else if (known->marks != message.marks) {
+        plan.changes.push_back({std::move(message), id, Treatment::note});
+      }
+    }
+    for (std::size_t i = 0; i < seen.size(); ++i) {
+      if (stays[i]) continue;
+      plan.departures.push_back(seen[i].id);
+      (plan.record.role == FolderRole::junk ? left_junk_ : plan_.refiled).insert(seen[i].trail);
+    }
+    plan.was_listed_whole = listing->whole;
+    plan.needs_saving |= listing->whole || listing->stamp;
+    if (listing->stamp) plan.record.stamp = *listing->stamp;
+  }
+
+  bool is_worth_importing(const FolderPlan& plan, const ListedMessage& message) const {
+    return plan.record.role != FolderRole::ordinary || !plan.category.empty() ||
+           (is_being_kept(plan.record.role, message.marks) &&
+            is_kept_long(message.arrival, settings_, time_));
+  }
+
+  void choose_import(Label label, std::size_t most) {
+    std::vector<Change*> candidates;
+    for (FolderPlan& plan : plan_.folders) {
+      if (!plan.record.importing || (plan.record.role == FolderRole::junk) != (label == Label::spam))
+        continue;
+      for (Change& change : plan.changes) {
+        if (change.is_new && is_worth_importing(plan, change.message)) candidates.push_back(&change);
+      }
+    }
+    std::ranges::sort(candidates, std::greater(),
+                      [](const Change* change) { return std::pair(*change->message.arrival, change->id); });
+    for (std::size_t rank = 0; rank < candidates.size(); ++rank) {
+      if (rank < most) {
+        candidates[rank]->treatment = Treatment::import;
+      } else if (label == Label::spam && rank < kMostJunkRemembered) {
+        candidates[rank]->treatment = Treatment::remember;
+      }
+    }
+  }
+
+  Store& store_;
+  Mailbox& mailbox_;
+  const MailboxName& name_;
+  const FeedbackSettings& settings_;
+  Time time_;
+  MailboxPlan plan_;
+  std::set<TrailId> left_junk_;
+};
+
+}  // namespace
+
+MailboxId id_of(const MailboxName& name) {
+  return hashed_id<MailboxId>(name.location);
+}
+
+MailboxPlan plan_visit(Store& store, Mailbox& mailbox, const MailboxName& name,
+                       const FeedbackSettings& settings, std::size_t import_share, Time time) {
+  return Planner(store, mailbox, name, settings, time).plan(import_share);
+}
+
+bool is_kept_long(std::optional<Time> kept_since, const FeedbackSettings& settings, Time time) {
+  return kept_since && settings.kept_for > Duration::zero() && *kept_since + settings.kept_for <= time;
+}
+
+std::optional<Time> due_time(const FolderRecord& folder, const FeedbackSettings& settings) {
+  constexpr int kListingsPerPeriod = 28;
+  if (!folder.kept_since || settings.kept_for == Duration::zero()) return std::nullopt;
+  return *folder.kept_since + settings.kept_for + settings.kept_for / kListingsPerPeriod;
+}
+
+}  // namespace thresher

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <set>
+
+#include "config/feedback_settings.hpp"
+#include "mailbox/mailbox.hpp"
+#include "storage/tables/folders.hpp"
+
+namespace thresher {
+
+/// A message that differs from our record of it.
+struct Change {
+  /// In the order in which they are dealt with. An import that is cut short then resumes with the
+  /// same messages.
+  enum class Treatment {
+    note,      ///< Its marks are recorded, and it is not opened.
+    remember,  ///< Old Junk beyond the import: it teaches only if it is taken out.
+    import,
+    observe,  ///< It may teach.
+  };
+
+  ListedMessage message;
+  SeenId id{};
+  Treatment treatment = Treatment::observe;
+  bool is_new = false;  ///< If so, `message.arrival` is set.
+};
+
+struct FolderPlan {
+  Folder folder;
+  std::string category;
+  FolderRecord record;  ///< As it should be once all is done.
+  bool is_gone = false;
+  bool was_listed_whole = false;
+  bool needs_saving = false;
+  std::vector<SeenId> departures;
+  std::vector<Change> changes;
+};
+
+/// How a mailbox differs from our record of it.
+struct MailboxPlan {
+  std::vector<FolderPlan> folders;
+  /// Messages that have left an ordinary folder, and have not left Junk.
+  std::set<TrailId> refiled;
+};
+
+struct MailboxName {
+  std::string location;  ///< Names it for good: a path or a URL.
+  std::string user;
+};
+
+MailboxId id_of(const MailboxName& name);
+
+/// Lists what it must and opens no message. It writes only to record folders that are new. In a mailbox
+/// that is new, it picks up to `import_share` messages to import, half of each label and newest first.
+MailboxPlan plan_visit(Store& store, Mailbox& mailbox, const MailboxName& name,
+                       const FeedbackSettings& settings, std::size_t import_share, Time time);
+
+bool is_kept_long(std::optional<Time> kept_since, const FeedbackSettings& settings, Time time);
+/// When to list a folder for its kept mail. That is up to a few hours late, so that one listing serves many.
+std::optional<Time> due_time(const FolderRecord& folder, const FeedbackSettings& settings);
+
+}  // namespace thresher

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mailbox/problem.hpp"
+
+namespace thresher {
+
+// The folder through which Dovecot's hook hands mail to the daemon. It belongs to the mail user and to
+// the daemon's group, and its permissions are what keeps everybody else out.
+
+inline constexpr std::size_t kMostQueuedMoves = 20'000;
+inline constexpr std::size_t kMostQueuedBytes = std::size_t{1} << 30;
+
+/// A message that a user has put into a folder.
+struct QueuedMove {
+  std::string login;
+  std::string from;  ///< Empty for an APPEND.
+  std::string to;
+  std::string message;
+};
+
+/// The move is on disk when this returns. Throws if the queue is full.
+void enqueue_move(const std::string& queue, const QueuedMove& move);
+
+/// Why the daemon cannot or must not use the queue.
+std::optional<MailboxProblem> queue_problem(const std::string& queue);
+
+/// The paths of the queued moves, oldest first. Removes what hooks that were killed left behind.
+std::vector<std::string> queued_moves(const std::string& queue);
+/// Nothing if the file does not hold a move. Throws if it cannot be read.
+std::optional<QueuedMove> read_move(const std::string& path);
+
+/// The command that sets the queue up for this process.
+std::string command_to_make_queue(const std::string& queue);
+
+}  // namespace thresher

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <vector>
+
+#include "service/feedback/teacher.hpp"
+
+namespace thresher {
+
+using Instant = std::chrono::steady_clock::time_point;
+
+inline Instant instant_now() {
+  return std::chrono::steady_clock::now();
+}
+
+/// When to visit a mailbox next: after `pause`, or at `due` if that is sooner.
+Instant next_visit(Duration pause, std::optional<Time> due);
+
+/// A place where users' feedback shows. Each lives on a thread of its own.
+class FeedbackSource {
+ public:
+  /// What to wait for before the next call: a time, or input on any of the descriptors.
+  struct Rest {
+    Instant until;
+    std::vector<int> descriptors;
+  };
+
+  FeedbackSource() = default;
+  FeedbackSource(const FeedbackSource&) = delete;
+  FeedbackSource& operator=(const FeedbackSource&) = delete;
+  virtual ~FeedbackSource() = default;
+
+  /// Does a share of what is due. After it throws, it is called again a little later.
+  virtual Rest work() = 0;
+};
+
+std::unique_ptr<FeedbackSource> maildir_source(Teacher& teacher);
+std::unique_ptr<FeedbackSource> imap_source(Teacher& teacher);
+std::unique_ptr<FeedbackSource> hook_source(Teacher& teacher);
+
+/// For `check_feedback`.
+std::vector<MailboxProblem> check_maildirs(const FeedbackSettings& settings);
+std::vector<MailboxProblem> check_imap(const ImapSettings& settings);
+
+}  // namespace thresher

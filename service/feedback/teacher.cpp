@@ -1,0 +1,133 @@
+#include "service/feedback/teacher.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "service/clock.hpp"
+#include "service/log.hpp"
+#include "storage/tables/folders.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kProblemsShown = 20;
+
+using KnownLabels = std::map<LessonKey, Label>;
+
+// What the users themselves and the admin have said about these messages.
+KnownLabels known_labels(Transaction& transaction, std::span<const FolderLesson> lessons) {
+  std::vector<LessonKey> keys;
+  for (const FolderLesson& given : lessons) {
+    keys.push_back({given.lesson.digest, given.lesson.example.user});
+    if (given.presumed) keys.push_back({given.lesson.digest, ""});
+  }
+  KnownLabels known;
+  for (const Lesson& stored : find_lessons(transaction, keys)) {
+    known[{stored.digest, stored.example.user}] = stored.example.label;
+  }
+  return known;
+}
+
+// The milter knew more than the file tells, such as the client's address. But anyone can write an id
+// into a header, so a record counts only if it is of this very message.
+void draw_on_history(Transaction& transaction, std::span<FolderLesson> lessons) {
+  std::vector<ScanId> ids;
+  for (const FolderLesson& given : lessons) {
+    if (given.scan) ids.push_back(*given.scan);
+  }
+  std::map<ScanId, ScanRecord> records;
+  for (ScanRecord& record : scans_numbered(transaction, ids)) records[record.id] = std::move(record);
+  std::map<ScanId, Label> corrections;
+  for (auto& [lesson, presumed, scan] : lessons) {
+    const auto record = scan ? records.find(*scan) : records.end();
+    if (record == records.end() || record->second.digest != lesson.digest) continue;
+    lesson.example.features = record->second.features;
+    if (!presumed) corrections[*scan] = lesson.example.label;
+  }
+  for (const Label label : {Label::spam, Label::ham}) {
+    ids.clear();
+    for (const auto& [id, said] : corrections) {
+      if (said == label) ids.push_back(id);
+    }
+    if (!ids.empty()) label_scans(transaction, ids, label);
+  }
+}
+
+void show_totals(SourceReport& report, const SourceTotals& totals) {
+  report.last_event = totals.last_event;
+  report.spam = totals.spam;
+  report.ham = totals.ham;
+}
+
+}  // namespace
+
+Teacher::Teacher(Filter& filter, std::string kind, std::string name, std::stop_token stop)
+    : filter_(filter),
+      settings_(filter.settings()),
+      kind_(std::move(kind)),
+      stop_(std::move(stop)),
+      store_(settings_->database, Access::existing),
+      report_(SourceReport{.kind = kind_, .name = std::move(name)}) {}
+
+void Teacher::check_stop() const {
+  if (stop_.stop_requested()) throw Error(Fault::try_again, "stopping");
+}
+
+void Teacher::commit(Transaction& transaction, HashKey key, std::vector<FolderLesson> lessons,
+                     std::vector<CategoryLesson> categories) {
+  KnownLabels known = known_labels(transaction, lessons);
+  draw_on_history(transaction, lessons);
+  SourceTotals more{.last_event = now()};
+  std::vector<Lesson> news;
+  for (auto& [lesson, presumed, scan] : lessons) {
+    if (presumed && known.contains({lesson.digest, ""})) continue;
+    const Label label = lesson.example.label;
+    const auto [stored, is_first] = known.try_emplace({lesson.digest, lesson.example.user}, label);
+    if (!is_first && (presumed || stored->second == label)) continue;
+    stored->second = label;
+    ++(label == Label::spam ? more.spam : more.ham);
+    news.push_back(std::move(lesson));
+  }
+  const bool changes_model = !news.empty() || !categories.empty();
+  apply_lessons(transaction, key, std::move(news));
+  if (!categories.empty()) apply_category_lessons(transaction, key, std::move(categories));
+  const SourceTotals totals = add_source_totals(transaction, kind_, more);
+  transaction.commit();
+  if (changes_model) filter_.model().refresh();
+  report_.with([&](SourceReport& report) { show_totals(report, totals); });
+}
+
+void Teacher::recall_totals() {
+  auto transaction = store_.read();
+  const SourceTotals totals = source_totals(transaction, kind_);
+  report_.with([&](SourceReport& report) { show_totals(report, totals); });
+}
+
+void Teacher::set_state(std::size_t mailboxes, std::vector<MailboxProblem> problems) {
+  const std::size_t count = problems.size();
+  problems.resize(std::min(count, kProblemsShown));
+  const auto before = report_.with([&](SourceReport& report) {
+    report.mailboxes = mailboxes;
+    report.problem_count = count;
+    return std::exchange(report.problems, problems);
+  });
+  for (const MailboxProblem& problem : problems) {
+    if (std::ranges::count(before, problem) > 0) continue;
+    log(Level::warning, fmt::format("feedback: {}: {}{}{}", problem.where, problem.cause,
+                                    problem.fix.empty() ? "" : "; fix: ", problem.fix));
+  }
+}
+
+SourceReport Teacher::report() const {
+  SourceReport report = report_.get();
+  if (const std::string failure = failure_.get(); !failure.empty()) {
+    report.problems.insert(report.problems.begin(), {report.name, failure, ""});
+    ++report.problem_count;
+  }
+  return report;
+}
+
+}  // namespace thresher

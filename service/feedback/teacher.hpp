@@ -1,0 +1,53 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/feedback/delivery.hpp"
+#include "service/categories/teach.hpp"
+#include "service/feedback/report.hpp"
+#include "service/filter.hpp"
+
+namespace thresher {
+
+/// A lesson that a user has given by handling their mail.
+struct FolderLesson {
+  Lesson lesson;
+  bool presumed = false;       ///< As in `Step`.
+  std::optional<ScanId> scan;  ///< What the message's header claims.
+};
+
+/// One source's way to the database, the live model and the status. It belongs to the source's thread;
+/// only `report` is for others.
+class Teacher {
+ public:
+  Teacher(Filter& filter, std::string kind, std::string name, std::stop_token stop);
+
+  const Settings& settings() const { return *settings_; }
+  Store& store() { return store_; }
+  const std::stop_token& stop() const { return stop_; }
+  /// Throws once the source is to stop.
+  void check_stop() const;
+
+  /// Learns the lessons in order, and commits them along with whatever else the transaction holds.
+  void commit(Transaction& transaction, HashKey key, std::vector<FolderLesson> lessons,
+              std::vector<CategoryLesson> categories = {});
+
+  /// Reads what earlier runs of the daemon have done.
+  void recall_totals();
+  /// Logs the problems that are new.
+  void set_state(std::size_t mailboxes, std::vector<MailboxProblem> problems);
+  /// Why the whole source is held up. Empty if it is not.
+  void set_failure(const std::string& cause) { failure_.exchange(cause); }
+  SourceReport report() const;
+
+ private:
+  Filter& filter_;
+  std::shared_ptr<const Settings> settings_;
+  std::string kind_;
+  std::stop_token stop_;
+  Store store_;
+  Guarded<SourceReport> report_;
+  Guarded<std::string> failure_;
+};
+
+}  // namespace thresher

@@ -1,0 +1,200 @@
+#include "service/feedback/visit.hpp"
+
+#include <algorithm>
+
+#include "storage/tables/model.hpp"
+#include "storage/tables/owners.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kMessagesPerStep = 1024;
+constexpr std::size_t kRecordsPerStep = 8192;
+
+std::size_t import_share(std::int64_t total, std::size_t mailboxes) {
+  return (total + mailboxes - 1) / mailboxes;
+}
+
+template <class T, class Take>
+void for_each_batch(std::span<const T> items, std::size_t size, Take take) {
+  for (std::size_t at = 0; at < items.size(); at += size)
+    take(items.subspan(at, std::min(size, items.size() - at)));
+}
+
+// The import takes Junk first, so that a message which also lies elsewhere is spam. Later, for the
+// same reason, a copy in Junk is seen last.
+std::pair<Change::Treatment, bool> turn_of(const Change& change, FolderRole role) {
+  return {change.treatment, (role == FolderRole::junk) == (change.treatment == Change::Treatment::observe)};
+}
+
+}  // namespace
+
+/// A message, read and taken apart outside the transaction that learns it.
+struct Visit::Prepared {
+  Wish wish;
+  std::optional<FolderLesson> lesson;
+  std::optional<CategoryLesson> category;
+};
+
+Visit::Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::size_t mailboxes, Time time)
+    : teacher_(teacher),
+      mailbox_(mailbox),
+      name_(name),
+      time_(time),
+      plan_(plan_visit(teacher.store(), mailbox, name, teacher.settings().feedback,
+                       import_share(teacher.settings().feedback.import, mailboxes), time)) {
+  add_tasks();
+}
+
+void Visit::add_tasks() {
+  std::vector<Task> changes;
+  for (FolderPlan& folder : plan_.folders) {
+    for_each_batch<SeenId>(folder.departures, kRecordsPerStep,
+                           [&](auto batch) { tasks_.push_back({.folder = &folder, .departures = batch}); });
+    std::ranges::sort(folder.changes, {}, [](const Change& change) {
+      return std::pair(change.treatment, -seconds_of(change.message.arrival.value_or(Time())));
+    });
+    for (std::span<const Change> rest = folder.changes; !rest.empty();) {
+      const Change::Treatment treatment = rest.front().treatment;
+      const auto end = std::ranges::upper_bound(rest, treatment, {}, &Change::treatment);
+      for_each_batch<Change>({rest.begin(), end},
+                             treatment == Change::Treatment::note ? kRecordsPerStep : kMessagesPerStep,
+                             [&](auto batch) { changes.push_back({.folder = &folder, .changes = batch}); });
+      rest = {end, rest.end()};
+    }
+  }
+  std::ranges::stable_sort(
+      changes, {}, [](const Task& task) { return turn_of(task.changes.front(), task.folder->record.role); });
+  tasks_.insert(tasks_.end(), changes.begin(), changes.end());
+}
+
+bool Visit::step() {
+  teacher_.check_stop();
+  if (!tasks_.empty()) {
+    const Task task = tasks_.front();
+    tasks_.pop_front();
+    task.changes.empty() ? record_departures(task) : record_changes(task);
+  }
+  if (tasks_.empty()) finish();
+  return !tasks_.empty();
+}
+
+void Visit::record_departures(const Task& task) {
+  auto transaction = teacher_.store().write();
+  delete_seen(transaction, task.folder->record.id, task.departures, time_);
+  transaction.commit();
+}
+
+void Visit::read(const Task& task, std::span<const ListedMessage* const> messages, Mailbox::Extent extent,
+                 const Mailbox::Take& take) {
+  const auto take_unless_stopping = [&](std::size_t index, std::string_view bytes) {
+    teacher_.check_stop();
+    take(index, bytes);
+  };
+  if (!messages.empty() && !mailbox_.read(task.folder->folder, messages, extent, take_unless_stopping)) {
+    unsettled_.insert(task.folder->record.id);
+  }
+}
+
+std::vector<Observation> Visit::observe(const Task& task, HashKey key) {
+  std::vector<Observation> observations;
+  std::vector<const ListedMessage*> messages;
+  for (const Change& change : task.changes) {
+    if (change.treatment == Change::Treatment::note) {
+      observations.push_back({&change});
+    } else {
+      messages.push_back(&change.message);
+    }
+  }
+  read(task, messages, Mailbox::Extent::headers, [&](std::size_t index, std::string_view bytes) {
+    observations.push_back({&task.changes[index]});
+    if (!bytes.empty()) observations.back().delivery = delivery_of(parse_headers(bytes), key);
+  });
+  return observations;
+}
+
+std::map<const Change*, Visit::Prepared> Visit::prepare(const Task& task, std::span<const Wish> wishes,
+                                                        HashKey key) {
+  std::vector<const ListedMessage*> messages;
+  for (const Wish& wish : wishes) messages.push_back(&wish.change->message);
+  std::map<const Change*, Prepared> prepared;
+  read(task, messages, Mailbox::Extent::all, [&](std::size_t index, std::string_view bytes) {
+    const Wish& wish = wishes[index];
+    Prepared& result = prepared[wish.change] = {wish};
+    if (bytes.empty()) return;
+    const Reading reading = read_message(bytes, key, teacher_.settings());
+    if (wish.teaches_category) {
+      result.category = category_lesson_from(reading.message, key, task.folder->category, name_.user, time_);
+    }
+    if (wish.label) {
+      result.lesson = {lesson_from(reading, key, *wish.label, name_.user, time_), wish.presumed,
+                       delivery_of(reading.message, key).scan};
+    }
+  });
+  return prepared;
+}
+
+Decision Visit::decide(Transaction& transaction, const Task& task,
+                       std::span<const Observation> observations) const {
+  return decide_changes(transaction, id_of(name_), plan_, *task.folder, observations,
+                        teacher_.settings().feedback, time_);
+}
+
+// Decides twice: first to know which messages to read, and then, holding the database, for good.
+void Visit::record_changes(const Task& task) {
+  Store& store = teacher_.store();
+  const HashKey key = hash_key(store);
+  std::vector<Observation> observations = observe(task, key);
+  const std::vector<Wish> expected = [&] {
+    auto transaction = store.read();
+    return decide(transaction, task, observations).wishes;
+  }();
+  auto prepared = prepare(task, expected, key);
+  for (const Wish& wish : expected) {
+    if (prepared.contains(wish.change)) continue;
+    std::erase_if(observations, [&](const Observation& vanished) { return vanished.change == wish.change; });
+  }
+  if (observations.empty()) return;
+
+  auto transaction = store.write();
+  const Decision decision = decide(transaction, task, observations);
+  std::vector<FolderLesson> lessons;
+  std::vector<CategoryLesson> categories;
+  for (const Wish& wish : decision.wishes) {
+    const auto found = prepared.find(wish.change);
+    if (found == prepared.end() || found->second.wish != wish) {
+      // Another node has seen something later than we have.
+      unsettled_.insert(task.folder->record.id);
+      return;
+    }
+    if (found->second.lesson) lessons.push_back(std::move(*found->second.lesson));
+    if (found->second.category) categories.push_back(std::move(*found->second.category));
+  }
+  save_seen(transaction, task.folder->record.id, decision.seen);
+  save_trails(transaction, decision.trails);
+  teacher_.commit(transaction, key, std::move(lessons), std::move(categories));
+}
+
+void Visit::finish() {
+  std::erase_if(plan_.folders, [this](const FolderPlan& folder) {
+    return !folder.needs_saving || unsettled_.contains(folder.record.id);
+  });
+  Store& store = teacher_.store();
+  auto transaction = plan_.folders.empty() ? store.read() : store.write();
+  for (FolderPlan& folder : plan_.folders) {
+    folder.record.importing &= !folder.was_listed_whole;
+    if (folder.is_gone) {
+      delete_folder(transaction, folder.record.id);
+    } else {
+      save_folder(transaction, id_of(name_), folder.record, folder.was_listed_whole);
+    }
+  }
+  if (!plan_.folders.empty()) note_owner(transaction, name_.user, time_);
+  for (const FolderRecord& folder : folders_of_mailbox(transaction, id_of(name_))) {
+    if (const auto due = due_time(folder, teacher_.settings().feedback))
+      next_due_ = std::min(*due, next_due_.value_or(*due));
+  }
+  transaction.commit();
+}
+
+}  // namespace thresher

@@ -1,0 +1,212 @@
+#include "storage/tables/folders.hpp"
+
+#include <algorithm>
+
+namespace thresher {
+namespace {
+
+Value value_of_time(std::optional<Time> time) {
+  return time ? Value(seconds_of(*time)) : Value();
+}
+
+std::optional<Time> time_in_column(const Row& row, int column) {
+  return row.is_null(column) ? std::nullopt : std::optional(Time(Duration(row.integer(column))));
+}
+
+enum MarkBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8 };
+
+int bits_of_marks(Marks marks) {
+  return (marks.read ? kReadBit : 0) | (marks.discarded ? kDiscardedBit : 0) | (marks.junk ? kJunkBit : 0) |
+         (marks.not_junk ? kNotJunkBit : 0);
+}
+
+RowHandler seen_collector(std::vector<SeenMessage>& messages) {
+  return [&messages](const Row& row) {
+    const auto has = [bits = row.integer(1)](MarkBit bit) { return (bits & bit) != 0; };
+    messages.push_back({SeenId{row.integer(0)},
+                        {has(kReadBit), has(kDiscardedBit), has(kJunkBit), has(kNotJunkBit)},
+                        TrailId{row.integer(2)},
+                        time_in_column(row, 3)});
+  };
+}
+
+Batch batch_of_seen(FolderId folder, std::span<const SeenId> ids) {
+  Batch batch;
+  for (const SeenId id : ids) batch.add({folder, id});
+  return batch;
+}
+
+}  // namespace
+
+std::vector<Table> folders_tables() {
+  using enum ColumnType;
+  return {{.name = "folders",
+           .columns = {{"id", integer},
+                       {"mailbox", integer},
+                       {"role", integer},
+                       {"importing", integer},
+                       {"stamp", blob},
+                       {"kept_since", integer},
+                       {"visited", integer},
+                       {"messages", integer}},
+           .primary_key = "id",
+           .indexes = {"mailbox"}},
+          {.name = "folder_messages",
+           .columns = {{"folder", integer},
+                       {"id", integer},
+                       {"marks", integer},
+                       {"trail", integer},
+                       {"kept_since", integer}},
+           .primary_key = "folder, id"},
+          {.name = "trails",
+           .columns = {{"id", integer},
+                       {"role", integer},
+                       {"taught", integer},
+                       {"copies", integer},
+                       {"departed", integer}},
+           .primary_key = "id"},
+          {.name = "feedback_sources",
+           .columns = {{"kind", text}, {"last_event", integer}, {"spam", integer}, {"ham", integer}},
+           .primary_key = "kind"}};
+}
+
+std::vector<FolderRecord> folders_of_mailbox(Transaction& transaction, MailboxId mailbox) {
+  std::vector<FolderRecord> folders;
+  transaction.run("SELECT id, role, importing, stamp, kept_since, visited FROM folders WHERE mailbox = $1",
+                  {mailbox}, [&](const Row& row) {
+                    folders.push_back({FolderId{row.integer(0)}, static_cast<FolderRole>(row.integer(1)),
+                                       row.integer(2) != 0, std::string(row.bytes(3)), time_in_column(row, 4),
+                                       Time(Duration(row.integer(5)))});
+                  });
+  return folders;
+}
+
+void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord& folder, bool recount) {
+  transaction.run(
+      "INSERT INTO folders VALUES ($1, $2, $3, $4, $5, NULL, $6, 0) "
+      "ON CONFLICT (id) DO UPDATE SET role = $3, importing = $4, stamp = $5, visited = $6",
+      {folder.id, mailbox, folder.role, folder.importing, Blob{folder.stamp}, seconds_of(folder.visited)});
+  if (!recount) return;
+  transaction.run(
+      "UPDATE folders SET (kept_since, messages) = "
+      "(SELECT MIN(kept_since), COUNT(*) FROM folder_messages WHERE folder = $1) WHERE id = $1",
+      {folder.id});
+}
+
+void delete_folder(Transaction& transaction, FolderId folder) {
+  transaction.run("DELETE FROM folders WHERE id = $1", {folder});
+}
+
+std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder) {
+  std::vector<SeenMessage> messages;
+  transaction.run("SELECT id, marks, trail, kept_since FROM folder_messages WHERE folder = $1 ORDER BY id",
+                  {folder}, seen_collector(messages));
+  return messages;
+}
+
+std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder, std::vector<SeenId> ids) {
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  std::vector<SeenMessage> messages;
+  transaction.run_each(
+      "SELECT id, marks, trail, kept_since FROM folder_messages WHERE folder = $1 AND id = $2",
+      batch_of_seen(folder, ids), seen_collector(messages));
+  return messages;
+}
+
+void save_seen(Transaction& transaction, FolderId folder, std::span<const SeenMessage> messages) {
+  Batch batch;
+  std::optional<Time> earliest;
+  for (const auto& [id, marks, trail, kept_since] : messages) {
+    batch.add({folder, id, bits_of_marks(marks), trail, value_of_time(kept_since)});
+    if (kept_since) earliest = std::min(*kept_since, earliest.value_or(*kept_since));
+  }
+  transaction.run_each(
+      "INSERT INTO folder_messages VALUES ($1, $2, $3, $4, $5) "
+      "ON CONFLICT (folder, id) DO UPDATE SET marks = $3, trail = $4, kept_since = $5",
+      batch);
+  if (!earliest) return;
+  transaction.run(
+      "UPDATE folders SET kept_since = $2 WHERE id = $1 AND (kept_since IS NULL OR kept_since > $2)",
+      {folder, seconds_of(*earliest)});
+}
+
+void delete_seen(Transaction& transaction, FolderId folder, std::span<const SeenId> ids, Time time) {
+  Batch trails;
+  transaction.run_each("DELETE FROM folder_messages WHERE folder = $1 AND id = $2 RETURNING trail",
+                       batch_of_seen(folder, ids), [&](const Row& row) {
+                         trails.add({row.integer(0), seconds_of(time)});
+                       });
+  transaction.run_each("UPDATE trails SET copies = copies - 1, departed = $2 WHERE id = $1", trails);
+}
+
+Trails find_trails(Transaction& transaction, std::span<const TrailId> ids) {
+  Trails trails;
+  Batch batch;
+  for (const TrailId id : ids) {
+    if (trails.try_emplace(id).second) batch.add({id});
+  }
+  transaction.run_each(
+      "SELECT id, role, taught, copies FROM trails WHERE id = $1", batch, [&](const Row& row) {
+        const auto taught = row.is_null(2) ? std::nullopt : std::optional(static_cast<Label>(row.integer(2)));
+        trails[TrailId{row.integer(0)}] = {{static_cast<FolderRole>(row.integer(1)), taught}, row.integer(3)};
+      });
+  return trails;
+}
+
+void save_trails(Transaction& transaction, const Trails& trails) {
+  Batch batch;
+  for (const auto& [id, record] : trails) {
+    const auto& [last, taught] = record.trail;
+    if (record.copies > 0) batch.add({id, last, taught ? Value(*taught) : Value(), record.copies});
+  }
+  transaction.run_each(
+      "INSERT INTO trails VALUES ($1, $2, $3, $4, 0) ON CONFLICT (id) DO UPDATE SET role = $2, taught = $3, "
+      "copies = $4",
+      batch);
+}
+
+bool sweep_folders(Transaction& transaction, Time time) {
+  constexpr std::size_t kRowsPerSweep = 20'000;
+  std::size_t swept = 0;
+  transaction.run(
+      "DELETE FROM trails WHERE id IN (SELECT id FROM trails WHERE copies <= 0 AND departed < $1 LIMIT $2) "
+      "RETURNING id",
+      {seconds_of(time), kRowsPerSweep}, [&](const Row&) { ++swept; });
+  if (swept == kRowsPerSweep) return true;
+
+  const FolderId folder{
+      transaction.integer("SELECT id FROM folders WHERE visited < $1 LIMIT 1", {seconds_of(time)})};
+  if (folder == FolderId{}) return false;
+  std::vector<SeenId> ids;
+  transaction.run("SELECT id FROM folder_messages WHERE folder = $1 LIMIT $2", {folder, kRowsPerSweep},
+                  [&](const Row& row) { ids.push_back(SeenId{row.integer(0)}); });
+  delete_seen(transaction, folder, ids, Time());
+  if (ids.size() < kRowsPerSweep) delete_folder(transaction, folder);
+  return true;
+}
+
+std::int64_t folder_state_bytes(Transaction& transaction) {
+  constexpr std::int64_t kBytesPerMessage = 100;
+  return kBytesPerMessage * transaction.integer("SELECT CAST(SUM(messages) AS BIGINT) FROM folders");
+}
+
+SourceTotals source_totals(Transaction& transaction, const std::string& kind) {
+  SourceTotals totals;
+  transaction.run("SELECT last_event, spam, ham FROM feedback_sources WHERE kind = $1", {kind},
+                  [&](const Row& row) {
+                    totals = {time_in_column(row, 0), row.integer(1), row.integer(2)};
+                  });
+  return totals;
+}
+
+SourceTotals add_source_totals(Transaction& transaction, const std::string& kind, const SourceTotals& more) {
+  transaction.run(
+      "INSERT INTO feedback_sources VALUES ($1, $2, $3, $4) ON CONFLICT (kind) DO UPDATE SET last_event = "
+      "$2, "
+      "spam = feedback_sources.spam + $3, ham = feedback_sources.ham + $4",
+      {kind, value_of_time(more.last_event), more.spam, more.ham});
+  return source_totals(transaction, kind);
+}
+
+}  // namespace thresher

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/feedback/rules.hpp"
+#include "storage/store.hpp"
+
+namespace thresher {
+
+// Where users' mail was last seen. Mailboxes, folders and messages go by hashes of their names.
+enum class MailboxId : std::int64_t {};
+enum class FolderId : std::int64_t {};
+enum class SeenId : std::int64_t {};
+enum class TrailId : std::int64_t { none = 0 };
+
+struct FolderRecord {
+  FolderId id{};
+  FolderRole role = FolderRole::ordinary;
+  bool importing = false;  ///< What it holds was there before we came.
+  std::string stamp;
+  std::optional<Time> kept_since;  ///< The earliest among its messages, or earlier.
+  Time visited;
+};
+
+std::vector<FolderRecord> folders_of_mailbox(Transaction& transaction, MailboxId mailbox);
+/// Works out `kept_since` anew if `recount`, and otherwise leaves the stored one.
+void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord& folder, bool recount);
+/// Its messages must be gone.
+void delete_folder(Transaction& transaction, FolderId folder);
+
+/// One message in one folder.
+struct SeenMessage {
+  SeenId id{};
+  Marks marks;
+  TrailId trail = TrailId::none;   ///< None until its headers have been read.
+  std::optional<Time> kept_since;  ///< While it waits to count as kept.
+};
+
+/// Both in the order of their ids.
+std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder);
+std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder, std::vector<SeenId> ids);
+
+/// Adds or replaces them. The caller counts new copies in their trails.
+void save_seen(Transaction& transaction, FolderId folder, std::span<const SeenMessage> messages);
+/// Removes those that are there, and counts their trails down.
+void delete_seen(Transaction& transaction, FolderId folder, std::span<const SeenId> ids, Time time);
+
+struct TrailRecord {
+  Trail trail;
+  std::int64_t copies = 0;  ///< How many seen messages refer to it.
+};
+
+using Trails = std::map<TrailId, TrailRecord>;
+
+/// Has a blank record for each that is not stored.
+Trails find_trails(Transaction& transaction, std::span<const TrailId> ids);
+void save_trails(Transaction& transaction, const Trails& trails);
+
+/// Deletes a share of the trails whose last copy went before `time`, and of the folders that nobody has
+/// visited since. Returns false once none is left.
+bool sweep_folders(Transaction& transaction, Time time);
+
+/// About how much of the database all this takes.
+std::int64_t folder_state_bytes(Transaction& transaction);
+
+/// What one kind of source has done.
+struct SourceTotals {
+  std::optional<Time> last_event;
+  std::int64_t spam = 0;
+  std::int64_t ham = 0;
+};
+
+SourceTotals source_totals(Transaction& transaction, const std::string& kind);
+/// Returns the new totals.
+SourceTotals add_source_totals(Transaction& transaction, const std::string& kind, const SourceTotals& more);
+
+}  // namespace thresher
