@@ -66,3 +66,6 @@ if(THRESHER_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/reference.cmake)
+include(cmake/install.cmake)

@@ -8,8 +8,6 @@
 namespace thresher {
 namespace {
 
-constexpr std::string_view kGtube = "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X";
-
 // Just over the threshold, so that the test message is marked and delivered, not rejected.
 Assessment gtube_assessment(const Thresholds& thresholds) {
   const double score = std::log(thresholds.bad) + 0.1;

@@ -8,6 +8,10 @@
 
 namespace thresher {
 
+/// The standard test string for spam filters.
+inline constexpr std::string_view kGtube =
+    "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X";
+
 /// A message, parsed and taken apart. The milter, the CLI and the web API all start here.
 struct Reading {
   Message message;

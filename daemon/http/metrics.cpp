@@ -54,6 +54,22 @@ void expose_milter(Exposition& out, const Json& milter) {
       .sample(milter.at("refused_connections"));
 }
 
+// There is one source of each kind at most. Its name may hold a user's, so the kind is the label.
+void expose_feedback(Exposition& out, const Json& sources) {
+  const auto for_each_source = [&](const auto& value_of) {
+    for (const Json& source : sources)
+      out.sample(value_of(source), "source", source.at("kind").get<std::string>());
+  };
+  out.family("feedback_mailboxes", "Mailboxes that a feedback source follows.");
+  for_each_source([](const Json& source) { return source.at("mailboxes"); });
+  out.family("feedback_problems", "Folders, accounts or queues that a feedback source cannot read.");
+  for_each_source([](const Json& source) { return source.at("problem_count"); });
+  out.family("feedback_lessons_total", "Lessons taken from a feedback source.");
+  for_each_source([](const Json& source) {
+    return source.at("spam").get<std::int64_t>() + source.at("ham").get<std::int64_t>();
+  });
+}
+
 void expose_model(Exposition& out, const Model* model) {
   out.family("trained", "Whether there is a model with enough lessons to mark mail.")
       .sample(model != nullptr && missing_training(model->summary).empty());
@@ -96,6 +112,7 @@ std::string metrics_of(const DaemonContext& context) {
   Exposition out;
   expose_scans(out, live, context.filter.counters());
   if (live.contains("milter")) expose_milter(out, live.at("milter"));
+  if (live.contains("feedback")) expose_feedback(out, live.at("feedback").at("sources"));
   expose_model(out, context.filter.model().get().get());
   expose_database(out, reachable_database_status(context.filter));
   return out.text();

@@ -3,6 +3,8 @@
 import { byId, facts, html } from "./dom.js";
 import { counted, moment, number, percent, size, total } from "./format.js";
 
+const PROBLEMS_SHOWN = 3;
+
 function showHealth(tone, word, notices) {
   byId("health").className = `pill ${tone}`;
   byId("health").textContent = word;
@@ -26,10 +28,13 @@ export function showFigures(totals) {
 
 function sourceItem(source) {
   const lastEvent = source.last_event ? `last event ${moment(source.last_event)}` : "no event yet";
+  const unshown = source.problem_count - PROBLEMS_SHOWN;
   return html("li", {},
     html("p", { class: `key ${source.problems.length ? "spam" : "ham"}` }, source.name),
-    html("p", { class: "quiet" }, `${counted(source.lessons, "lesson")}, ${lastEvent}`),
-    source.problems.map(({ problem, fix }) => html("div", { class: "notice spam" }, problem, fix && html("code", {}, fix))));
+    html("p", { class: "quiet" }, `${counted(source.spam + source.ham, "lesson")}, ${lastEvent}`),
+    source.problems.slice(0, PROBLEMS_SHOWN).map(({ where, cause, fix }) =>
+      html("div", { class: "notice spam" }, `${where}: ${cause}`, fix && html("code", {}, fix))),
+    unshown > 0 && html("p", { class: "quiet" }, `And ${number(unshown)} more; run thresher doctor.`));
 }
 
 function showSources(sources) {
@@ -50,7 +55,8 @@ function showModel(status) {
 }
 
 export function showStatus(status) {
-  const { database_problem: problem, feedback: sources = [] } = status.daemon;
+  const problem = status.daemon.database_problem;
+  const sources = status.daemon.feedback?.sources ?? [];
   showSources(sources);
   if (problem) return showHealth("spam", "Database fails", [`Mail keeps flowing, but the database fails: ${problem}`]);
   showModel(status);

@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+
+#include "cli/doctor/examination.hpp"
+#include "cli/doctor/host.hpp"
+#include "core/error.hpp"
+#include "daemon/control.hpp"
+
+namespace thresher {
+namespace {
+
+Finding silent_daemon(const Installation& installation, const Error& error) {
+  const auto fault = [&](std::string_view text, std::vector<std::string> fix) {
+    return Finding{"daemon", Severity::fault, fmt::format("{} ({})", text, error.what()), std::move(fix)};
+  };
+  switch (error.fault()) {
+    case Fault::permission:
+      return fault("this user may not ask it", {"sudo " + installation.program + " doctor"});
+    case Fault::unavailable:
+      return fault("it is not running", {"systemctl enable --now thresher", kShowDaemonLog});
+    default:
+      return fault("it does not answer", {kRestartDaemon});
+  }
+}
+
+// The daemon's own report, since only it sees the folders as its user and from inside its sandbox.
+void examine_source(const Json& source, const Installation& installation, Diagnosis& findings) {
+  const auto text = [](const Json& json) { return json.get<std::string>(); };
+  for (const Json& problem : source["problems"]) {
+    const std::string fix = text(problem["fix"]);
+    findings.push_back({"feedback",
+                        Severity::fault,
+                        text(problem["where"]) + ": " + text(problem["cause"]),
+                        {fix.empty() ? installation.edit("feedback to what is there") : fix,
+                         installation.program + " reload"}});
+  }
+  if (source["problems"].empty()) {
+    findings.push_back({"feedback", Severity::ok, text(source["name"]) + " is readable"});
+  } else if (const std::size_t all = source["problem_count"]; all > source["problems"].size()) {
+    findings.back().text += fmt::format(" (and {} more)", all - source["problems"].size());
+  }
+}
+
+}  // namespace
+
+SocketAddress Installation::milter_address() const {
+  return parse_socket_address(daemon.contains("milter") ? daemon["milter"]["listen"].get<std::string>()
+                                                        : settings.milter.listen);
+}
+
+std::string Installation::edit(std::string_view setting) const {
+  return fmt::format("# In {}, set {}", settings.file.empty() ? kDefaultConfigFile : settings.file, setting);
+}
+
+Diagnosis examine_daemon(Installation& installation) {
+  try {
+    installation.daemon = ask_daemon(installation.settings, "status");
+  } catch (const Error& error) {
+    return {silent_daemon(installation, error)};
+  }
+  const SocketAddress actual = installation.milter_address();
+  const std::string& wanted = installation.settings.milter.listen;
+  if (leads_to(parse_socket_address(wanted), actual))
+    return {{"daemon", Severity::ok, "listens on " + to_string(actual)}};
+  return {{"daemon",
+           Severity::warning,
+           fmt::format("it listens on {}, but milter.listen says {}", to_string(actual), wanted),
+           {"systemctl edit --full thresher.socket  # Make ListenStream agree with milter.listen.",
+            kRestartDaemon}}};
+}
+
+Diagnosis examine_feedback(const Installation& installation) {
+  if (!installation.daemon.contains("feedback")) return {};
+  Diagnosis findings;
+  for (const Json& source : installation.daemon["feedback"]["sources"])
+    examine_source(source, installation, findings);
+  if (!findings.empty()) return findings;
+  return {{"feedback",
+           Severity::warning,
+           "no source is set, so users' Junk folders teach nothing",
+           {installation.edit("feedback.maildirs: [\"/var/vmail/*/*/Maildir\"]"),
+            installation.program + " reload"}}};
+}
+
+Diagnosis examine_web(const Installation& installation) {
+  if (!installation.daemon.contains("web")) return {};
+  const Json& web = installation.daemon["web"];
+  if (web["url"].is_string()) return {{"web", Severity::ok, "served at " + web["url"].get<std::string>()}};
+  if (web["problem"].is_null()) return {};
+  const std::string problem = web["problem"];
+  const bool is_about_port = problem.starts_with("cannot listen") || problem.starts_with("cannot look up");
+  return {{"web",
+           Severity::warning,
+           problem,
+           {is_about_port ? installation.edit("web.listen to a free port, or off")
+                          : "# Let the daemon's user read web.token_file, and write its state folder.",
+            installation.program + " reload"}}};
+}
+
+}  // namespace thresher

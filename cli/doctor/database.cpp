@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "cli/doctor/examination.hpp"
+#include "cli/doctor/host.hpp"
+#include "config/quantity.hpp"
+#include "core/error.hpp"
+#include "core/location.hpp"
+#include "core/text/shell.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+// Nothing if there is no telling.
+std::optional<Account> account_of_daemon(const Installation& installation) {
+  if (!installation.daemon.is_null()) return account_owning("/proc/" + installation.daemon["pid"].dump());
+  if (installation.settings.database.starts_with(kDefaultStateFolder)) return account_named("thresher");
+  return std::nullopt;
+}
+
+Diagnosis examine_database_files(const Installation& installation) {
+  const std::string file = std::filesystem::absolute(installation.settings.database);
+  const std::string folder = std::filesystem::path(file).parent_path();
+  const auto daemon = account_of_daemon(installation);
+  const auto stranger = account_named("nobody");
+  Diagnosis findings;
+  for (const std::string& path : {folder, file, file + "-wal", file + "-shm"}) {
+    if (!daemon || !is_denied(*daemon, path, R_OK | W_OK)) continue;
+    findings.push_back({"database",
+                        Severity::fault,
+                        fmt::format("the daemon's user, {}, cannot write {}", daemon->name, path),
+                        {fmt::format("chown {0}: {1} && chmod u+rwX {1}", daemon->name, shell_word(path))}});
+  }
+  std::error_code absent;
+  const auto others =
+      std::filesystem::status(file, absent).permissions() & std::filesystem::perms::others_all;
+  if (!absent && others != std::filesystem::perms::none && stranger && !is_denied(*stranger, file, R_OK)) {
+    findings.push_back({"database",
+                        Severity::warning,
+                        "every local user can read history, with its senders and subjects",
+                        {fmt::format("chmod o= {}*", shell_word(file))}});
+  }
+  return findings;
+}
+
+std::vector<std::string> fix_for_database(const Installation& installation, Fault fault) {
+  const std::string& location = installation.settings.database;
+  if (fault == Fault::permission) return {"sudo " + installation.program + " doctor"};
+  if (fault == Fault::no_input) return {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"};
+  if (is_postgres_url(location)) {
+    return {"apt-get install libpq5", "pg_isready -d " + shell_word(shown_location(location)),
+            "# Start the server if it is down, or else correct the URL in `database`."};
+  }
+  if (fault != Fault::bad_data) {
+    return {fmt::format("df -h {0}; fuser -v {0}  # Free some space, or end the program that holds the lock.",
+                        shell_word(location))};
+  }
+  return {fmt::format("mv {0} {0}.damaged", shell_word(location)),
+          installation.program + " restore BACKUP  # Without a backup, train anew."};
+}
+
+Finding open_database(const Installation& installation) {
+  const std::string& location = installation.settings.database;
+  const auto fault = [&](std::string text, Fault kind) {
+    return Finding{"database", Severity::fault, std::move(text), fix_for_database(installation, kind)};
+  };
+  try {
+    Store store(location, Access::existing);
+    const auto size = store.used_bytes();
+    const Json& daemon = installation.daemon;
+    if (daemon.is_null() || daemon["database_problem"].is_null()) {
+      return {"database", Severity::ok, fmt::format("{}, {}", shown_location(location), format_size(size))};
+    }
+    return fault("the daemon cannot use it: " + daemon["database_problem"].get<std::string>(), Fault::io);
+  } catch (const Error& error) {
+    return fault(error.what(), error.fault());
+  }
+}
+
+}  // namespace
+
+Diagnosis examine_database(const Installation& installation) {
+  Diagnosis findings;
+  if (!is_postgres_url(installation.settings.database)) findings = examine_database_files(installation);
+  // Wrong permissions explain whatever else would fail.
+  if (findings.empty() || findings.front().severity != Severity::fault) {
+    findings.insert(findings.begin(), open_database(installation));
+  }
+  return findings;
+}
+
+Diagnosis examine_training(const Installation& installation) {
+  Summary summary;
+  try {
+    Store store(installation.settings.database, Access::existing);
+    auto transaction = store.read();
+    summary = StoredModel(transaction).summary();
+  } catch (const Error&) {
+    return {};  // examine_database reports it.
+  }
+  const std::string learnt =
+      fmt::format("{} spam and {} ham learnt", summary.totals.spam, summary.totals.ham);
+  const std::string missing = missing_training(summary);
+  if (missing.empty()) return {{"training", Severity::ok, learnt}};
+  return {{"training",
+           Severity::fault,
+           fmt::format("{}; no mail is marked yet, as it {}", learnt, missing),
+           {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"}}};
+}
+
+}  // namespace thresher

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "config/socket_address.hpp"
+#include "service/json.hpp"
+
+namespace thresher {
+
+enum class Severity { ok, warning, fault };
+
+struct Finding {
+  std::string_view subject;  ///< "database"
+  Severity severity = Severity::ok;
+  std::string text;
+  /// Lines for a shell. What takes an editor is a comment.
+  std::vector<std::string> fix;
+};
+
+using Diagnosis = std::vector<Finding>;
+
+/// What is to be examined.
+struct Installation {
+  Settings settings;
+  std::string program;  ///< "thresher", with the options that select this installation.
+  Json daemon;          ///< Its live status. Null if it does not answer.
+
+  /// Where the daemon listens, or would.
+  SocketAddress milter_address() const;
+  /// "# In /etc/thresher/thresher.yaml, set KEY: VALUE"
+  std::string edit(std::string_view setting) const;
+};
+
+inline constexpr const char* kRestartDaemon = "systemctl restart thresher.socket thresher.service";
+inline constexpr const char* kShowDaemonLog = "journalctl -u thresher -n 30";
+
+/// Also fills in `installation.daemon`, so it comes first.
+Diagnosis examine_daemon(Installation& installation);
+Diagnosis examine_database(const Installation& installation);
+Diagnosis examine_training(const Installation& installation);
+Diagnosis examine_feedback(const Installation& installation);
+Diagnosis examine_web(const Installation& installation);
+
+/// Sends the GTUBE message, which the daemon counts and keeps in history like any other.
+Diagnosis examine_milter(const Installation& installation);
+
+/// Nothing if this host has no Postfix. $MAIL_CONFIG selects an instance, as for postconf.
+std::optional<Diagnosis> examine_postfix(const Installation& installation);
+Diagnosis examine_sendmail(const Installation& installation, const std::string& sendmail_cf);
+
+}  // namespace thresher

@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/command.hpp"
+#include "cli/doctor/examination.hpp"
+#include "cli/output.hpp"
+#include "core/error.hpp"
+#include "core/location.hpp"
+#include "core/text/shell.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr const char* kUsualSendmailConfig = "/etc/mail/sendmail.cf";
+
+std::string program_as_invoked(const Invocation& invocation) {
+  std::string program = "thresher";
+  for (const Option& option : common_options()) {
+    if (const auto value = invocation.value(option.name)) {
+      program += fmt::format(" {} {}", option.name, shell_word(shown_location(*value)));
+    }
+  }
+  return program;
+}
+
+Diagnosis examine_mail_server(const Installation& installation,
+                              const std::optional<std::string>& sendmail_cf) {
+  if (sendmail_cf) return examine_sendmail(installation, *sendmail_cf);
+  if (auto findings = examine_postfix(installation)) return *findings;
+  if (access(kUsualSendmailConfig, F_OK) == 0) return examine_sendmail(installation, kUsualSendmailConfig);
+  return {{"postfix",
+           Severity::warning,
+           "this host has neither Postfix nor Sendmail, so the mail server's side is unchecked",
+           {"apt-get install postfix  # Unless the mail server runs on another host."}}};
+}
+
+Diagnosis examine_all(const Invocation& invocation) {
+  Installation installation{.program = program_as_invoked(invocation)};
+  try {
+    installation.settings = invocation.settings();
+  } catch (const Error& error) {
+    std::string mistakes = error.what();
+    std::ranges::replace(mistakes, '\n', ' ');
+    return {{"config",
+             Severity::fault,
+             mistakes,
+             {"# Correct the file, then:", installation.program + " config check"}}};
+  }
+  const std::string& file = installation.settings.file;
+  Diagnosis all{{"config", Severity::ok, file.empty() ? "there is no file, so the defaults apply" : file}};
+  for (const Diagnosis& part :
+       {examine_daemon(installation), examine_database(installation), examine_milter(installation),
+        examine_mail_server(installation, invocation.value("--sendmail")), examine_training(installation),
+        examine_feedback(installation), examine_web(installation)}) {
+    std::ranges::copy(part, std::back_inserter(all));
+  }
+  return all;
+}
+
+void print_finding(const Finding& finding, bool as_json) {
+  constexpr std::array kSeverityNames{"ok", "warning", "fault"};
+  const char* severity = kSeverityNames.at(static_cast<std::size_t>(finding.severity));
+  if (as_json) {
+    return print_json(
+        {{"subject", finding.subject}, {"severity", severity}, {"text", finding.text}, {"fix", finding.fix}});
+  }
+  print_line(fmt::format("{:8} {:9} {}", severity, finding.subject, finding.text));
+  for (const std::string& line : finding.fix) print_line(fmt::format("{:21}{}", "", line));
+}
+
+int run_doctor(const Invocation& invocation) {
+  const Diagnosis findings = examine_all(invocation);
+  for (const Finding& finding : findings) print_finding(finding, invocation.has("--json"));
+  const auto faults = std::ranges::count(findings, Severity::fault, &Finding::severity);
+  if (!invocation.has("--json")) print_line(faults == 0 ? "No faults." : counted(faults, "fault") + ".");
+  return faults == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {
+      .name = "doctor",
+      .summary = "Check the whole chain, and print the fix for each fault",
+      .details =
+          "Checks the config, daemon, database, socket, Postfix or Sendmail, training and feedback. Run it "
+          "as root, so that it can check other users' access. It changes nothing, except that its test "
+          "message counts as one spam in history and statistics. Exits 1 if it finds a fault.",
+      .options = {{"--sendmail", "FILE", Option::Takes::one, "Check this sendmail.cf, in place of Postfix"},
+                  kJsonOption},
+      .examples = {{"doctor", "Check a new installation."}},
+      .run = run_doctor};
+}
+
+}  // namespace thresher

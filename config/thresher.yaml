@@ -1,0 +1,12 @@
+# Thresher's settings: `man thresher.yaml` lists them all, and `thresher reload` applies a change.
+# Every local user can read this file, so keep passwords out of it.
+
+database: /var/lib/thresher/thresher.db
+
+# Learn from what users move into and out of Junk. `thresher doctor` says how to grant access.
+#feedback:
+#  maildirs: ["/var/vmail/*/*/Maildir"]
+
+# How long senders and subjects are kept, or off.
+#history:
+#  keep: 14d

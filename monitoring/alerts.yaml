@@ -1,0 +1,57 @@
+# Example Prometheus alerts for Thresher. They expect the scrape job to be called thresher.
+groups:
+  - name: thresher
+    rules:
+      - alert: ThresherDown
+        expr: up{job="thresher"} == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Thresher does not answer, so mail may be passing unfiltered. Run `thresher doctor`.
+
+      - alert: ThresherDatabaseFails
+        expr: thresher_database_up == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Thresher cannot use its database, so it learns nothing and keeps no history.
+
+      - alert: ThresherLeavesMailUnjudged
+        expr: increase(thresher_messages_total{verdict="unjudged"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Mail was delivered without a verdict. The daemon's log gives the cause.
+
+      - alert: ThresherRefusesConnections
+        expr: increase(thresher_milter_refused_connections_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: The mail server opens more connections than Thresher allows.
+
+      - alert: ThresherSeesNoMail
+        expr: sum without (verdict) (increase(thresher_messages_total[12h])) == 0
+        for: 12h
+        labels: {severity: warning}
+        annotations:
+          summary: No mail reaches Thresher. Check smtpd_milters with `thresher doctor`.
+
+      - alert: ThresherUntrained
+        expr: thresher_trained == 0
+        for: 1d
+        labels: {severity: warning}
+        annotations:
+          summary: Thresher has too few lessons to mark any mail.
+
+      - alert: ThresherFeedbackBroken
+        expr: thresher_feedback_problems > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The {{ $labels.source }} feedback source cannot read everything. `thresher doctor` prints the fix.
+
+      - alert: ThresherMarksGoodMail
+        expr: thresher_false_positive_ratio > 0.005
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: Users have rescued over 0.5% of their good mail from Junk. Consider a higher thresholds.bad.
