@@ -4,6 +4,7 @@
 
 #include "service/categories/upkeep.hpp"
 #include "service/learn.hpp"
+#include "storage/tables/folders.hpp"
 #include "storage/tables/model.hpp"
 #include "storage/tables/tallies.hpp"
 
@@ -42,6 +43,12 @@ bool prune_model_step(Transaction& transaction, double share) {
   return apply_lessons(transaction, hash_key(transaction), {}, oldest).forgotten > 0 || had_categories;
 }
 
+// The record of users' folders cannot be pruned, and must not crowd out the model.
+std::int64_t exempt_bytes(Store& store) {
+  auto transaction = store.read();
+  return folder_state_bytes(transaction);
+}
+
 }  // namespace
 
 void expire_history(Store& store, const Settings& settings, Time time) {
@@ -58,11 +65,13 @@ void expire_history(Store& store, const Settings& settings, Time time) {
 bool keep_within_budget(Store& store, const Settings& settings, Time time) {
   const std::int64_t budget = settings.size_budget;
   if (budget == 0 || store.used_bytes() <= budget) return false;
+  const std::int64_t exempt = exempt_bytes(store);
+  if (store.used_bytes() - exempt <= budget) return false;
   const auto goal = static_cast<std::int64_t>(kPrunedShare * static_cast<double>(budget));
   while (true) {
     auto transaction = store.write();
     if (!transaction.claim_maintenance()) return false;
-    const std::int64_t used = transaction.backend().used_bytes();
+    const std::int64_t used = transaction.backend().used_bytes() - exempt;
     const std::int64_t excess = used - goal;
     if (excess <= 0) break;
     if (!prune_history_step(transaction, excess, budget, time) &&

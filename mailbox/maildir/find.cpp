@@ -62,8 +62,9 @@ class PatternWalk {
     struct stat status {};
     if (lstat(child.real.c_str(), &status) != 0) {
       const int failure = errno;
-      if (!is_absence(failure)) complain(parent.real, failure, command_to_enter(parent.real));
-      return !is_absence(failure);
+      if (is_absence(failure)) return false;
+      complain(parent.real, failure, command_to_enter(parent.real) + " && " + command_to_read(child.real));
+      return true;
     }
     if (S_ISDIR(status.st_mode) || (S_ISLNK(status.st_mode) && follow(child.real, status.st_uid))) {
       next_.push_back(std::move(child));
