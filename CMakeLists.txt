@@ -54,10 +54,7 @@ include(cmake/page.cmake)
 add_executable(thresher main.cpp)
 target_link_libraries(thresher PRIVATE thresher_cli)
 
-add_executable(bench_read_mail EXCLUDE_FROM_ALL bench/read_mail.cpp)
-target_link_libraries(bench_read_mail PRIVATE thresher_mailbox)
-add_executable(bench_campaigns EXCLUDE_FROM_ALL bench/campaigns.cpp)
-target_link_libraries(bench_campaigns PRIVATE thresher_service)
+add_subdirectory(bench)
 
 if(THRESHER_FUZZ)
   add_subdirectory(tests/fuzz)

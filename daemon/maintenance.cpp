@@ -1,13 +1,15 @@
 #include "daemon/maintenance.hpp"
 
+#include "core/location.hpp"
 #include "service/clock.hpp"
 #include "service/prune.hpp"
 
 namespace thresher {
 namespace {
 
-// A flood of mail writes many megabytes of history a second, and looking at the size is cheap.
+// A flood of mail writes many megabytes of history a second, and SQLite tells its size for free.
 constexpr std::chrono::seconds kBudgetPause{1};
+constexpr std::chrono::seconds kPostgresBudgetPause{20};
 constexpr std::chrono::minutes kExpiryPause{1};
 
 }  // namespace
@@ -15,7 +17,7 @@ constexpr std::chrono::minutes kExpiryPause{1};
 Maintenance::Maintenance(Filter& filter)
     : filter_(filter),
       store_(filter.settings()->database, Access::existing),
-      worker_("pruning the database", kBudgetPause, [this] { step(); }) {}
+      worker_("pruning the database", is_postgres_url(store_.location()) ? kPostgresBudgetPause : kBudgetPause, [this] { step(); }) {}
 
 void Maintenance::reloaded(const Settings& /*settings*/) {
   settings_changed_ = true;

@@ -42,8 +42,9 @@ class Backend {
 
   /// False once the connection is lost, or the file is removed or replaced.
   virtual bool is_current() = 0;
-  /// The space that the stored data takes.
+  /// The space that the stored data takes. This and the next are estimates for a large PostgreSQL database.
   virtual std::int64_t used_bytes() = 0;
+  virtual std::int64_t rows_in(std::string_view table) = 0;
   /// Hands freed space back. Called outside a transaction.
   virtual void release_space() = 0;
   /// The damage that the database engine can find by itself.

@@ -141,11 +141,12 @@ class Postgres final : public Backend {
         if (column.type < ColumnType::text) continue;
         size += fmt::format(" + COALESCE(octet_length({}), 0)", column.name);
       }
-      run(fmt::format("SELECT CAST(SUM({}) AS BIGINT) FROM {}", size, table.name), {}, 1,
-          [&](const Row& row) { bytes += row.integer(0); });
+      bytes += estimated_sum(size, table.name);
     }
     return bytes;
   }
+
+  std::int64_t rows_in(std::string_view table) override { return estimated_sum("1", table); }
 
   // Both are the server's own business: autovacuum, and its checksums.
   void release_space() override {}
@@ -155,6 +156,16 @@ class Postgres final : public Backend {
   PGconn* connection() { return connection_.get(); }
 
   void execute(std::string_view sql) { run(sql, {}, 1, {}); }
+
+  // Exact for a table of up to a thousand pages, and from a sample of that many beyond.
+  std::int64_t estimated_sum(std::string_view term, std::string_view table) {
+    const std::string percent = fmt::format("LEAST(100, 100.0 * 1000 * 8192 / (pg_relation_size('{}') + 1))", table);
+    std::int64_t sum = 0;
+    run(fmt::format("SELECT CAST(SUM({0}) * 100 / {1} AS BIGINT) FROM {2} TABLESAMPLE SYSTEM ({1})", term, percent,
+                    table),
+        {}, 1, [&](const Row& row) { sum = row.integer(0); });
+    return sum;
+  }
 
   Error failure(Fault fault, std::string_view message) const {
     return {fault, fmt::format("{}: {}", name_, message.substr(0, message.find('\n')))};

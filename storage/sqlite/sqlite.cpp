@@ -168,6 +168,10 @@ class Sqlite final : public Backend {
     return bytes;
   }
 
+  std::int64_t rows_in(std::string_view table) override {
+    return std::stoll(texts(fmt::format("SELECT COUNT(*) FROM {}", table)).at(0));
+  }
+
   void release_space() override {
     // In steps, so that other writers get their turn and the log stays short.
     while (texts("PRAGMA freelist_count").at(0) != "0") {

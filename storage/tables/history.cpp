@@ -173,7 +173,7 @@ void set_history_label(Transaction& transaction, ScanId id, std::optional<Label>
 
 HistorySize history_size(Transaction& transaction) {
   constexpr std::int64_t kBesideFeatures = 760;
-  const auto rows = transaction.integer("SELECT COUNT(*) FROM history");
+  const auto rows = transaction.backend().rows_in("history");
   const auto features = transaction.integer(
       "SELECT CAST(AVG(length(features)) AS BIGINT) FROM "
       "(SELECT features FROM history_features ORDER BY id DESC LIMIT 200) AS newest");

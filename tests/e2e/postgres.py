@@ -16,12 +16,12 @@ PASSWORD = "wheat-from-chaff"
 
 
 class Postgres:
-    def __init__(self, port=5432, durable=False):
+    def __init__(self, port: int = 5432, durable: bool = False) -> None:
         self.port = port
         self.durable = durable
         self.url = f"postgresql://thresher:{PASSWORD}@127.0.0.1:{port}/postgres"
 
-    def __enter__(self):
+    def __enter__(self) -> "Postgres":
         self.home = Path(tempfile.mkdtemp(prefix="thresher-pg-"))
         shutil.chown(self.home, "nobody")
         (self.home / "password").write_text(PASSWORD)
@@ -30,19 +30,19 @@ class Postgres:
         self.start()
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         if (self.home / "data/postmaster.pid").exists():
             self.stop("immediate")
         shutil.rmtree(self.home)
 
-    def start(self):
+    def start(self) -> None:
         options = f"-h 127.0.0.1 -p {self.port} -k '' -c jit=off -c fsync={self.durable}"
         self._run("pg_ctl", "start", "--wait", "--log=log", "--options", options)
 
-    def stop(self, mode="fast"):
+    def stop(self, mode: str = "fast") -> None:
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
-    def _run(self, program, *arguments):
+    def _run(self, program: str, *arguments: str) -> None:
         subprocess.run([PROGRAMS / program, "--pgdata=data", *arguments], cwd=self.home, user="nobody",
                        group="nogroup", extra_groups=[], stdout=subprocess.DEVNULL, check=True)
 
