@@ -63,11 +63,19 @@ def megabytes_of(pid: int) -> float:
     return int(fields[fields.index("Pss:") + 1]) / 1024 + sum(megabytes_of(int(child)) for child in children)
 
 
-def milter_load(program: Path, address: str, mail: Paths, connections: int, count: int,
-                recipients: int = 1) -> dict[str, Any]:
+def milter_load(
+    program: Path, address: str, mail: Paths, connections: int, count: int, recipients: int = 1
+) -> dict[str, Any]:
     """`program` is Thresher; the load generator lies beside it."""
-    command = [program.with_name("bench_milter_load"), address, connections, count, recipients]
-    figures: dict[str, Any] = json.loads(subprocess.check_output(list(map(str, command)), input=as_lines(mail)))
+    generator = program.with_name("bench_milter_load")
+    if not generator.exists():
+        subprocess.run(
+            ["cmake", "--build", program.parent, "--target", generator.name], stdout=sys.stderr, check=True
+        )
+    command = [generator, address, connections, count, recipients]
+    figures: dict[str, Any] = json.loads(
+        subprocess.check_output(list(map(str, command)), input=as_lines(mail))
+    )
     if figures["failed"]:
         raise SystemExit(f"{figures['failed']} messages failed at {address}")
     return figures
@@ -100,7 +108,9 @@ class Thresher:
 
     @contextmanager
     def serving(self, *arguments: object) -> Iterator["subprocess.Popen[bytes]"]:
-        with server(self.command("serve", *arguments), self.home / "log", self.home / "control.sock") as process:
+        with server(
+            self.command("serve", *arguments), self.home / "log", self.home / "control.sock"
+        ) as process:
             yield process
 
     def load(self, mail: Paths, connections: int, count: int, recipients: int = 1) -> dict[str, Any]:
@@ -115,8 +125,14 @@ class Bogofilter:
 
     def __init__(self, home: Path) -> None:
         home.mkdir()
-        self.command = ["bogofilter-bdb", "--no-config-file", f"--bogofilter-dir={home}", "--db-transaction=no",
-                        "--db-cachesize=64", "--classify-stdin"]
+        self.command = [
+            "bogofilter-bdb",
+            "--no-config-file",
+            f"--bogofilter-dir={home}",
+            "--db-transaction=no",
+            "--db-cachesize=64",
+            "--classify-stdin",
+        ]
 
     def train(self, label: str, paths: Paths) -> float:
         return timed(*self.command, f"--register-{label}", stdin=as_lines(paths))
@@ -132,33 +148,70 @@ class Rspamd:
         home.mkdir()
         self.home = home
         self.address = f"unix:{home}/milter"
-        statfiles = [{"symbol": f"BAYES_{label}", "spam": label == "SPAM"} for label in ("SPAM", "HAM")]
-        (home / "config").write_text(json.dumps({
-            "options": {"filters": "", "tempdir": str(home), "hs_cache_dir": str(home), "history_rows": 1,
-                        "url_tld": "/usr/share/rspamd/effective_tld_names.dat", "dns": {"nameserver": "127.0.0.1"}},
-            "logging": {"type": "console", "level": "error"},
-            "actions": {"add_header": 2, "reject": 1000},
-            "group": {"statistics": {"symbols": {"BAYES_SPAM": {"weight": 5}, "BAYES_HAM": {"weight": -3}}}},
-            "classifier": {"bayes": {"backend": "redis", "servers": f"{home}/redis", "new_schema": True, "cache": {},
-                                     "timeout": 30, "tokenizer": {"name": "osb"}, "min_learns": 1,
-                                     "statfile": statfiles}},
-            "worker": {"controller": {"bind_socket": f"{home}/control"},
-                       "rspamd_proxy": {"bind_socket": f"{home}/milter", "milter": True, "count": os.cpu_count(),
-                                        "upstream": {"local": {"default": True, "self_scan": True}}}}}))
+        statfiles = {"BAYES_SPAM": {"spam": True}, "BAYES_HAM": {"spam": False}}
+        (home / "config").write_text(
+            json.dumps(
+                {
+                    "options": {
+                        "filters": "",
+                        "tempdir": str(home),
+                        "hs_cache_dir": str(home),
+                        "history_rows": 1,
+                        "url_tld": "/usr/share/rspamd/effective_tld_names.dat",
+                        "dns": {"nameserver": "127.0.0.1"},
+                    },
+                    "logging": {"type": "console", "level": "error"},
+                    "actions": {"add_header": 2, "reject": 1000},
+                    "group": {
+                        "statistics": {"symbols": {"BAYES_SPAM": {"weight": 5}, "BAYES_HAM": {"weight": -3}}}
+                    },
+                    "classifier": {
+                        "bayes": {
+                            "backend": "redis",
+                            "servers": f"{home}/redis",
+                            "new_schema": True,
+                            "cache": {},
+                            "timeout": 30,
+                            "tokenizer": {"name": "osb"},
+                            "min_learns": 1,
+                            "statfile": statfiles,
+                        }
+                    },
+                    "worker": {
+                        "controller": {"bind_socket": f"{home}/control"},
+                        "rspamd_proxy": {
+                            "bind_socket": f"{home}/milter",
+                            "milter": True,
+                            "count": os.cpu_count(),
+                            "upstream": {"local": {"default": True, "self_scan": True}},
+                        },
+                    },
+                }
+            )
+        )
 
     @contextmanager
     def serving(self) -> Iterator[list[int]]:
         home = self.home
         redis = ["redis-server", "--port", 0, "--unixsocket", home / "redis", "--dir", home, "--save", ""]
-        rspamd = ["rspamd", "--no-fork", "--insecure", "--config", home / "config", f"--var=DBDIR={home}",
-                  f"--var=RUNDIR={home}"]
+        rspamd = [
+            "rspamd",
+            "--no-fork",
+            "--insecure",
+            "--config",
+            home / "config",
+            f"--var=DBDIR={home}",
+            f"--var=RUNDIR={home}",
+        ]
         with server(redis, home / "log", home / "redis") as first:
             with server(rspamd, home / "log", home / "control") as second:
                 yield [first.pid, second.pid]
 
     def rspamc(self, verb: str, paths: Paths) -> float:
         # It exits 1 if it will not learn one of them, a repeat for instance.
-        return timed("rspamc", "--connect", self.home / "control", "--timeout", 60, verb, *paths, codes=(0, 1))
+        return timed(
+            "rspamc", "--connect", self.home / "control", "--timeout", 60, verb, *paths, codes=(0, 1)
+        )
 
     def train(self, label: str, paths: Paths) -> float:
         return self.rspamc(f"learn_{label}", paths)

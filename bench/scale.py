@@ -24,8 +24,9 @@ Figures = Iterator[tuple[str, float]]
 
 def cost_of(command: list[str]) -> tuple[float, float]:
     """Seconds and peak megabytes."""
-    report = subprocess.run(["time", "-f", "%e %M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
-                            check=True).stderr.split()
+    report = subprocess.run(
+        ["time", "-f", "%e %M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True
+    ).stderr.split()
     return float(report[-2]), int(report[-1]) / 1024
 
 
@@ -53,12 +54,19 @@ class Trial:
         russian, chinese = Writer(RUSSIAN), Writer(CHINESE)
         kinds = {
             "HTML newsletter of 1 MB": [self.writer.newsletter(n, self.size(1_000_000)) for n in range(20)],
-            "Russian mail of 2,000 words": [russian.letter("ham", n, self.size(200), "koi8-r") for n in range(200)],
-            "Chinese mail of 2,000 words": [chinese.letter("ham", n, self.size(200), "gbk") for n in range(200)],
-            "Attachment of 25 MB": [self.writer.with_attachment(self.size(25_000_000))] * 3}
+            "Russian mail of 2,000 words": [
+                russian.letter("ham", n, self.size(200), "koi8-r") for n in range(200)
+            ],
+            "Chinese mail of 2,000 words": [
+                chinese.letter("ham", n, self.size(200), "gbk") for n in range(200)
+            ],
+            "Attachment of 25 MB": [self.writer.with_attachment(self.size(25_000_000))] * 3,
+        }
         with self.thresher.serving():
             for kind, mail in kinds.items():
-                yield f"{kind}, milter, ms", self.thresher.load(self.files(kind, mail), 1, 3 * len(mail))["p50"]
+                yield f"{kind}, milter, ms", self.thresher.load(self.files(kind, mail), 1, 3 * len(mail))[
+                    "p50"
+                ]
 
     def connections(self) -> Figures:
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
@@ -66,7 +74,9 @@ class Trial:
             idle = [socket.socket(socket.AF_UNIX) for _ in range(self.size(5000))]
             for connection in idle:
                 connection.connect(str(self.home / "milter"))
-            yield "Beside 5,000 open connections, milter, ms", self.thresher.load(self.letters, 1, 2000)["p50"]
+            yield "Beside 5,000 open connections, milter, ms", self.thresher.load(self.letters, 1, 2000)[
+                "p50"
+            ]
             yield "Beside 5,000 open connections, MB", megabytes_of(daemon.pid)
             for connection in idle:
                 connection.close()
@@ -74,11 +84,15 @@ class Trial:
     def users(self) -> Figures:
         start = time.monotonic()
         for user in range(self.size(5000)):
-            self.thresher.time("train", "--user", f"user{user}@example.org", "--ham", self.letters[user % 500])
+            self.thresher.time(
+                "train", "--user", f"user{user}@example.org", "--ham", self.letters[user % 500]
+            )
         yield "One lesson from each of 5,000 users, s", time.monotonic() - start
         with self.thresher.serving():
             yield "With 5,000 users, milter, ms", self.thresher.load(self.letters, 1, 2000)["p50"]
-            yield "1,000 recipients with lessons, milter, ms", self.thresher.load(self.letters, 1, 50, self.size(1000))["p50"]
+            yield "1,000 recipients with lessons, milter, ms", self.thresher.load(
+                self.letters, 1, 50, self.size(1000)
+            )["p50"]
 
     def mailboxes(self) -> Figures:
         mail = [self.writer.letter("ham", n, 100) for n in range(900)]
@@ -91,7 +105,9 @@ class Trial:
         yield from self.command_cost("`classify`, Maildir of 200,000", "classify", self.home / "Maildir")
 
     def one_message(self) -> Figures:
-        self.thresher.time("train", *labelled_mboxes(self.writer, self.home, round(100_000 * self.share ** 2) - 1000))
+        self.thresher.time(
+            "train", *labelled_mboxes(self.writer, self.home, round(100_000 * self.share**2) - 1000)
+        )
         for verb, *options in (["classify"], ["train", "--ham"]):
             times = [self.thresher.time(verb, *options, letter) for letter in self.letters[:41]]
             yield f"`{verb}` one message, on 1,000 and 100,000 lessons, ms", 1000 * statistics.median(times)
@@ -111,7 +127,7 @@ class Trial:
         thresher, mail = self.thresher, labelled_mboxes(self.writer, self.home, self.size(200_000))
         yield from self.command_cost("`train`, 200,000 messages", "train", *mail)
         size = thresher.json("status")["size_bytes"]
-        yield "That database, MB", size / 2 ** 20
+        yield "That database, MB", size / 2**20
         start = time.monotonic()
         with thresher.serving() as daemon:
             yield "Daemon start-up on it, s", time.monotonic() - start
@@ -123,6 +139,7 @@ class Trial:
             def pruned() -> None:
                 while thresher.json("status")["size_bytes"] > size // 2:
                     time.sleep(0.2)
+
             yield from self.beside_milter("Pruning it to half", pruned)
 
     def evaluation(self) -> Figures:
@@ -133,12 +150,20 @@ class Trial:
         thresher = Thresher(self.thresher.program, self.home, size_budget="off")
         mail = self.files("many", [self.writer.letter("ham", number) for number in range(20_000)])
         with thresher.serving():
-            yield "Milter, 1,000,000 messages, a second", thresher.load(mail, 16, self.size(1_000_000))["rate"]
+            yield "Milter, 1,000,000 messages, a second", thresher.load(mail, 16, self.size(1_000_000))[
+                "rate"
+            ]
             time.sleep(1)
             site, token = subprocess.check_output(thresher.command("web"), text=True).strip().split("#token=")
-            for what, call in (("first page", "history"), ("search that finds nothing", "history?text=0nothing"),
-                               ("charts", "statistics"), ("campaigns", "campaigns")):
-                request = urllib.request.Request(f"{site}api/{call}", headers={"Authorization": f"Bearer {token}"})
+            for what, call in (
+                ("first page", "history"),
+                ("search that finds nothing", "history?text=0nothing"),
+                ("charts", "statistics"),
+                ("campaigns", "campaigns"),
+            ):
+                request = urllib.request.Request(
+                    f"{site}api/{call}", headers={"Authorization": f"Bearer {token}"}
+                )
                 start = time.monotonic()
                 with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
                     json.load(answer)
@@ -146,8 +171,19 @@ class Trial:
             yield from self.command_cost("`campaigns` on them", "campaigns")
 
 
-PARTS = {part.__name__: part for part in (Trial.messages, Trial.connections, Trial.users, Trial.mailboxes,
-                                          Trial.one_message, Trial.model, Trial.evaluation, Trial.history)}
+PARTS = {
+    part.__name__: part
+    for part in (
+        Trial.messages,
+        Trial.connections,
+        Trial.users,
+        Trial.mailboxes,
+        Trial.one_message,
+        Trial.model,
+        Trial.evaluation,
+        Trial.history,
+    )
+}
 
 
 def main() -> None:

@@ -26,7 +26,9 @@ SINGLE_LESSONS = 40
 
 def cpu_seconds(pid: int) -> float:
     """Of a process and of its children that have ended."""
-    return sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15])) / os.sysconf("SC_CLK_TCK")
+    return sum(
+        map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15])
+    ) / os.sysconf("SC_CLK_TCK")
 
 
 class Meter:
@@ -50,14 +52,17 @@ class Meter:
 
 def measure(thresher: Thresher, index: Path, server: Postgres | None) -> Iterator[tuple[str, float]]:
     corpus = read_index(index.resolve())
-    past, future = corpus[:len(corpus) // 2], [path for _, path in corpus[len(corpus) // 2:]]
+    past, future = corpus[: len(corpus) // 2], [path for _, path in corpus[len(corpus) // 2 :]]
     thresher.time("train", "--ham", future[-1])
-    seconds = sum(thresher.train(label, [path for kind, path in past if kind == label]) for label in ("spam", "ham"))
+    seconds = sum(
+        thresher.train(label, [path for kind, path in past if kind == label]) for label in ("spam", "ham")
+    )
     yield "Lessons a second, in bulk", len(past) / seconds
 
     meter = server and Meter(server)
     yield "Lessons a second, one command each", SINGLE_LESSONS / sum(
-        thresher.train("ham", [path]) for path in future[:SINGLE_LESSONS])
+        thresher.train("ham", [path]) for path in future[:SINGLE_LESSONS]
+    )
     if meter:
         yield from meter.spent("A single lesson", SINGLE_LESSONS)
 
@@ -87,7 +92,9 @@ def main() -> None:
                 thresher = Thresher(options.thresher, home, **({"database": server.url} if server else {}))
                 results.append(dict(measure(thresher, options.index, server)))
     for name, results in rounds.items():
-        medians = {what: round(statistics.median(result[what] for result in results), 3) for what in results[0]}
+        medians = {
+            what: round(statistics.median(result[what] for result in results), 3) for what in results[0]
+        }
         print(name, json.dumps(medians, indent=2))
 
 

@@ -5,7 +5,6 @@ Each filter learns the older half of a corpus and judges the newer half. A ratio
 and the median round is shown. Needs root, and the packages in scripts/packages/bench.txt."""
 
 import statistics
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,9 +37,11 @@ class Contest:
     def __init__(self, program: Path, index: Path) -> None:
         corpus = read_index(index.resolve())
         self.program = program
-        self.past = {label: [path for kind, path in corpus[:len(corpus) // 2] if kind == label]
-                     for label in ("spam", "ham")}
-        self.future = [path for _, path in corpus[len(corpus) // 2:]]
+        self.past = {
+            label: [path for kind, path in corpus[: len(corpus) // 2] if kind == label]
+            for label in ("spam", "ham")
+        }
+        self.future = [path for _, path in corpus[len(corpus) // 2 :]]
 
     def train(self, contender: Thresher | Bogofilter | Rspamd) -> float:
         seconds = sum(contender.train(label, paths) for label, paths in self.past.items())
@@ -48,8 +49,12 @@ class Contest:
 
     def batches(self, thresher: Thresher, bogofilter: Bogofilter) -> Iterator[Result]:
         yield Result("train, many messages", "/s", "bogofilter", self.train(thresher), self.train(bogofilter))
-        yield Result("classify, many messages", "/s", "bogofilter",
-                     *(len(self.future) / each.classify(self.future) for each in (thresher, bogofilter)))
+        yield Result(
+            "classify, many messages",
+            "/s",
+            "bogofilter",
+            *(len(self.future) / each.classify(self.future) for each in (thresher, bogofilter)),
+        )
 
     def milters(self, thresher: Thresher, rspamd: Rspamd, rspamd_pids: list[int]) -> Iterator[Result]:
         count = len(self.future)
@@ -67,12 +72,20 @@ class Contest:
         yield Result("Milter over TCP", "/s", "Unix socket", over_tcp["rate"], busy["rate"])
 
     def single_messages(self, thresher: Thresher, rspamd: Rspamd, turn: int) -> Iterator[Result]:
-        some = self.future[turn * SINGLE_MESSAGES:][:SINGLE_MESSAGES]
+        some = self.future[turn * SINGLE_MESSAGES :][:SINGLE_MESSAGES]
         both = (thresher, rspamd)
-        yield Result("classify, one message", "ms", "rspamc",
-                     *(1000 * statistics.median(each.classify([path]) for path in some) for each in both))
-        yield Result("train, one message", "ms", "rspamc",
-                     *(1000 * statistics.median(each.train("ham", [path]) for path in some) for each in both))
+        yield Result(
+            "classify, one message",
+            "ms",
+            "rspamc",
+            *(1000 * statistics.median(each.classify([path]) for path in some) for each in both),
+        )
+        yield Result(
+            "train, one message",
+            "ms",
+            "rspamc",
+            *(1000 * statistics.median(each.train("ham", [path]) for path in some) for each in both),
+        )
 
     def medians(self, rounds: int) -> list[Result]:
         results = []
@@ -83,9 +96,13 @@ class Contest:
                 rspamd.require_working(self.past["spam"][-1])
                 for turn in range(rounds):
                     thresher = Thresher(self.program, Path(scratch, f"thresher{turn}"))
-                    results.append([*self.batches(thresher, Bogofilter(Path(scratch, f"bogofilter{turn}"))),
-                                    *self.milters(thresher, rspamd, pids),
-                                    *self.single_messages(thresher, rspamd, turn)])
+                    results.append(
+                        [
+                            *self.batches(thresher, Bogofilter(Path(scratch, f"bogofilter{turn}"))),
+                            *self.milters(thresher, rspamd, pids),
+                            *self.single_messages(thresher, rspamd, turn),
+                        ]
+                    )
         return [sorted(same, key=lambda result: result.times_better)[rounds // 2] for same in zip(*results)]
 
 
@@ -93,28 +110,32 @@ def chart(results: list[Result]) -> str:
     """A bar for each ratio, on a background of its own so that it reads in light and dark."""
     rows = [result for result in results if result.peer != "Unix socket"]
     scale = 300 / max(result.times_better for result in rows)
-    lines = [f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 680 {30 * len(rows) + 50}" font-size="14" '
-             'font-family="sans-serif" fill="#1f2933"><rect width="100%" height="100%" fill="#fff"/>',
-             '<text x="200" y="22" font-weight="bold">Times better than the peer (the line)</text>']
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 680 {30 * len(rows) + 50}" font-size="14" '
+        'font-family="sans-serif" fill="#1f2933"><rect width="100%" height="100%" fill="#fff"/>',
+        '<text x="200" y="22" font-weight="bold">Times better than the peer (the line)</text>',
+    ]
     for row, result in enumerate(rows):
         y, width = 38 + 30 * row, scale * result.times_better
-        lines += [f'<text x="190" y="{y + 15}" text-anchor="end">{result.what}</text>',
-                  f'<rect x="200" y="{y}" width="{width:.0f}" height="20" fill="#3b82c4"/>',
-                  f'<text x="{208 + max(width, scale):.0f}" y="{y + 15}">{result.times_better:.1f} × '
-                  f'{result.peer}</text>']
+        lines += [
+            f'<text x="190" y="{y + 15}" text-anchor="end">{result.what}</text>',
+            f'<rect x="200" y="{y}" width="{width:.0f}" height="20" fill="#3b82c4"/>',
+            f'<text x="{208 + max(width, scale):.0f}" y="{y + 15}">{result.times_better:.1f} × '
+            f"{result.peer}</text>",
+        ]
     lines.append(f'<path d="M{200 + scale:.0f} 32v{30 * len(rows) + 4}" stroke="#1f2933"/></svg>')
     return "\n".join(lines) + "\n"
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("index", type=Path, nargs="+", help='a line "spam PATH" or "ham PATH" for each message')
+    parser.add_argument(
+        "index", type=Path, nargs="+", help='a line "spam PATH" or "ham PATH" for each message'
+    )
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--chart", type=Path, help="write an SVG chart of the first corpus")
     options = parser.parse_args()
     enter_private_network()
-    subprocess.run(["cmake", "--build", options.thresher.parent, "--target", "thresher", "bench_milter_load"],
-                   stdout=subprocess.DEVNULL, check=True)
 
     columns = [Contest(options.thresher, index).medians(options.rounds) for index in options.index]
     print("| | Against |" + "".join(f" `{index.parent.name}` | Ratio |" for index in options.index))

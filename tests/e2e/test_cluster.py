@@ -35,6 +35,7 @@ def scores_at(node):
     def recorded():
         rows = {row["id"]: row["score"] for row in node.json_lines("history")}
         return rows.keys() >= set(ids) and [rows[scan] for scan in ids]
+
     return wait_until(recorded, "history")
 
 
@@ -48,9 +49,12 @@ def test_three_nodes_agree_after_concurrent_learning_a_kill_and_a_database_resta
     for node in nodes:
         node.serve()
     # Each node learns mail of its own, and the same shared mail as the others.
-    jobs = [(node, write_mbox(folder / f"job{index}-{turn}", map(ham, [*range(first, first + 5), 500 + turn])))
-            for turn in range(6) for index, node in enumerate(nodes)
-            for first in [1000 + 100 * index + 5 * turn]]
+    jobs = [
+        (node, write_mbox(folder / f"job{index}-{turn}", map(ham, [*range(first, first + 5), 500 + turn])))
+        for turn in range(6)
+        for index, node in enumerate(nodes)
+        for first in [1000 + 100 * index + 5 * turn]
+    ]
     trainers = [subprocess.Popen(node.command("train", "--ham", mbox)) for node, mbox in jobs]
     wait_until(lambda: nodes[0].json("status")["ham"] > 40, "the first lessons")
     nodes[1].daemons[-1].stop(signal.SIGKILL)
@@ -100,14 +104,17 @@ def test_a_site_moves_to_postgresql_and_back_with_identical_scores(server, train
         assert trained.json_lines("classify", "--db", target, probes) == before
 
 
-@pytest.mark.parametrize("url", [
-    "postgresql://thresher:s3cret@127.0.0.1:{}/postgres",
-    "postgresql://127.0.0.1:{}/postgres?user=thresher&password=s3cret",
-    "postgresql://thresher:x@s3cret@127.0.0.1:{}/postgres",
-    "postgresql://thresher:s3cret/x@127.0.0.1:{}/postgres",
-    "postgresql://thresher:s3cret%zz@127.0.0.1:{}/postgres",
-    "postgresq://thresher:s3cret@127.0.0.1:{}/postgres",
-])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://thresher:s3cret@127.0.0.1:{}/postgres",
+        "postgresql://127.0.0.1:{}/postgres?user=thresher&password=s3cret",
+        "postgresql://thresher:x@s3cret@127.0.0.1:{}/postgres",
+        "postgresql://thresher:s3cret/x@127.0.0.1:{}/postgres",
+        "postgresql://thresher:s3cret%zz@127.0.0.1:{}/postgres",
+        "postgresq://thresher:s3cret@127.0.0.1:{}/postgres",
+    ],
+)
 def test_no_error_shows_the_password(server, thresher, url):
     for arguments in (["status", "--db"], ["status", "--bd"]):
         result = thresher.run(*arguments, url.format(server.port), code=None)

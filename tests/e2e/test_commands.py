@@ -26,16 +26,19 @@ def test_every_command_has_help_with_an_example(thresher):
         assert re.search(rf"Examples:\n  thresher {command}\b", thresher.run(command, "--help").stdout)
 
 
-@pytest.mark.parametrize("arguments, code, words", [
-    (["trian"], USAGE, "did you mean train?"),
-    (["train"], USAGE, "say what to learn"),
-    (["train", "--spam"], USAGE, "say what to learn"),
-    (["train", "--spam", "--ham", "--id", "1"], USAGE, "--id goes with one of"),
-    (["train", "--spam", "-", "--ham", "/nonexistent"], NO_INPUT, "/nonexistent: No such file"),
-    (["classify", "-"], NO_INPUT, "`thresher train` creates one"),
-    (["history", "--limit", "many"], USAGE, "--limit: expected a whole number"),
-    (["forget"], USAGE, "say what to forget"),
-])
+@pytest.mark.parametrize(
+    "arguments, code, words",
+    [
+        (["trian"], USAGE, "did you mean train?"),
+        (["train"], USAGE, "say what to learn"),
+        (["train", "--spam"], USAGE, "say what to learn"),
+        (["train", "--spam", "--ham", "--id", "1"], USAGE, "--id goes with one of"),
+        (["train", "--spam", "-", "--ham", "/nonexistent"], NO_INPUT, "/nonexistent: No such file"),
+        (["classify", "-"], NO_INPUT, "`thresher train` creates one"),
+        (["history", "--limit", "many"], USAGE, "--limit: expected a whole number"),
+        (["forget"], USAGE, "say what to forget"),
+    ],
+)
 def test_a_mistake_is_named_and_creates_nothing(thresher, arguments, code, words):
     assert words in thresher.run(*arguments, code=code, stdin=spam()).stderr
     assert not thresher.database.exists()
@@ -44,8 +47,10 @@ def test_a_mistake_is_named_and_creates_nothing(thresher, arguments, code, words
 def test_config_check_names_file_line_and_key(thresher):
     assert "is valid" in thresher.run("config", "check").stdout
     thresher.config_file.write_text("# Stricter\nthresholds:\n  badd: 3\n")
-    assert (f"{thresher.config_file}:3: thresholds.badd: unknown key; did you mean thresholds.bad?"
-            in thresher.run("config", "check", code=BAD_CONFIG).stderr)
+    assert (
+        f"{thresher.config_file}:3: thresholds.badd: unknown key; did you mean thresholds.bad?"
+        in thresher.run("config", "check", code=BAD_CONFIG).stderr
+    )
 
 
 def test_classify_prints_a_line_a_message_in_order(trained, folder):
@@ -64,7 +69,9 @@ def test_one_sided_training_is_still_learning(thresher, folder):
 
 
 def test_learning_again_relabelling_and_forgetting(trained):
-    assert "0 new messages; 0 relabelled, 1 already" in trained.run("train", "--ham", "-", stdin=ham(1)).stdout
+    assert (
+        "0 new messages; 0 relabelled, 1 already" in trained.run("train", "--ham", "-", stdin=ham(1)).stdout
+    )
     trained.run("train", "--spam", "-", stdin=ham(1))
     assert lessons(trained) == (41, 39)
     assert "Forgot 1 lesson." in trained.run("forget", "-", stdin=ham(1)).stdout
@@ -127,6 +134,7 @@ def test_what_root_creates_belongs_to_the_folders_owner(thresher, folder):
 def test_backup_restore_export_and_import_keep_the_scores(trained, folder):
     def score(*options):
         return trained.json("classify", *options, "-", stdin=ham())["score"]
+
     daemon, before = trained.serve(), score()
     trained.run("backup", folder / "copy.db")
     trained.run("import", "--db", folder / "imported.db", "-", stdin=trained.run("export").stdout.encode())
@@ -148,8 +156,10 @@ def test_output_that_cannot_be_written_is_an_error(trained):
 def test_long_work_shows_a_progress_bar_at_a_terminal(thresher):
     screen, terminal = pty.openpty()
     os.set_blocking(screen, False)
-    with subprocess.Popen(thresher.command("train", "--ham", "-"), stdin=subprocess.PIPE,
-                          stderr=terminal) as train:
+    with subprocess.Popen(
+        thresher.command("train", "--ham", "-"), stdin=subprocess.PIPE, stderr=terminal
+    ) as train:
+
         def bar_shows():
             train.stdin.write((b"From a@example.test Mon Jan  5 09:00:00 2026\n" + ham() + b"\n") * 40)
             train.stdin.flush()
@@ -157,5 +167,6 @@ def test_long_work_shows_a_progress_bar_at_a_terminal(thresher):
                 return b"Learning [" in os.read(screen, 4096)
             except BlockingIOError:
                 return False
+
         wait_until(bar_shows)
     assert train.returncode == 0

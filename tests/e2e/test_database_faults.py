@@ -69,7 +69,7 @@ def test_a_writer_that_holds_the_lock(trained):
 
 
 DAMAGE = {
-    "truncated": lambda data: data[:len(data) // 3],
+    "truncated": lambda data: data[: len(data) // 3],
     "overwritten at the start": lambda data: b"x" * 100 + data[100:],
     "overwritten in the middle": lambda data: data[:8192] + random.Random(1).randbytes(len(data) - 8192),
     "not a database": lambda data: b"Dear diary,\n" * 100,

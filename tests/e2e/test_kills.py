@@ -15,8 +15,10 @@ BATCH = 10
 @pytest.fixture
 def batches(folder):
     """Yields mboxes of messages that have not come before."""
-    return (write_mbox(folder / f"batch{first}.mbox", map(ham, range(first, first + BATCH)))
-            for first in itertools.count(1000, BATCH))
+    return (
+        write_mbox(folder / f"batch{first}.mbox", map(ham, range(first, first + BATCH)))
+        for first in itertools.count(1000, BATCH)
+    )
 
 
 def kill_at_random(thresher, next_arguments):
@@ -53,6 +55,7 @@ def test_pruning(trained, batches, folder):
     def over_budget_again():
         trained.run("restore", "--force", folder / "full.db")
         return ["train", "--ham", next(batches)]
+
     for acknowledged in kill_at_random(trained, over_budget_again):
         assert not acknowledged or trained.json("status")["size_bytes"] <= budget * 1024
 
