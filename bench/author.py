@@ -92,9 +92,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         if options.federalist:
             with lzma.open(options.federalist, "rt", encoding="utf-8") as file:
-                measure_federalist(options.thresher, file.read(), Path(scratch))
+                measure_federalist(options.program, file.read(), Path(scratch))
         if options.index:
-            measure_mail(options.thresher, options.index, Path(scratch))
+            measure_mail(options.program, options.index, Path(scratch))
 
 
 if __name__ == "__main__":

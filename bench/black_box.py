@@ -10,7 +10,7 @@ from typing import Any
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--thresher", type=Path, default=Path(__file__).parent.parent / "build/thresher")
+    parser.add_argument("--program", type=Path, default=Path("build/thresher"))
     return parser
 
 

@@ -31,7 +31,7 @@ def without_footers(body: bytes, address: bytes) -> bytes:
     while at < len(lines):
         following = lines[at + 1:at + 1 + LONGEST_FOOTER_LINES]
         if RULE.match(lines[at]) and FOOTER_SIGN.search(b" ".join(following[:3])):
-            ends = (n for n, line in enumerate(following) if n and (not line.strip(b"> ") or RULE.match(line)))
+            ends = (n for n, row in enumerate(following) if n and (not row.strip(b"> ") or RULE.match(row)))
             at += next(ends, len(following))
         elif not FOOTER_SIGN.search(lines[at]) and address not in lines[at].lower():
             kept.append(lines[at])
@@ -47,7 +47,8 @@ def list_mail(index: Path) -> Iterator[tuple[str, bytes]]:
             continue
         name = found[1]
         tag = re.compile(rb"\[[\w-]+\] ?")
-        fields = [f for f in re.split(rb"\n(?![ \t])", head) if f.split(b":")[0].lower().decode() in KEPT_HEADERS]
+        fields = re.split(rb"\n(?![ \t])", head)
+        fields = [field for field in fields if field.split(b":")[0].lower().decode() in KEPT_HEADERS]
         head = b"\n".join(tag.sub(b"", field) for field in fields)
         yield name, head + b"\n\n" + tag.sub(b"", without_footers(body, name.encode() + b"@"))
 
@@ -102,9 +103,9 @@ def main() -> None:
     if not options.index and not options.polarity:
         parser.error("give --index, --polarity or both")
     if options.index:
-        measure_lists(options.thresher, options.index)
+        measure_lists(options.program, options.index)
     if options.polarity:
-        measure_sentiment(options.thresher, options.polarity)
+        measure_sentiment(options.program, options.polarity)
 
 
 if __name__ == "__main__":

@@ -17,8 +17,9 @@ def write_mailboxes(folder: Path, corpus: list[tuple[str, bytes]], size: int) ->
         for number in range(size):
             label, message = corpus[number % len(corpus)]
             mark = b"%d" % (number // len(corpus))
-            message = LONG_WORD.sub(rb"\g<0>" + mark, message.replace(b"\nSubject:", b"\nSubject: " + mark, 1))
-            (spam if label == "spam" else ham).write(SEPARATOR + message.replace(b"\nFrom ", b"\n>From ") + b"\n")
+            message = message.replace(b"\nSubject:", b"\nSubject: " + mark, 1)
+            message = LONG_WORD.sub(rb"\g<0>" + mark, message).replace(b"\nFrom ", b"\n>From ")
+            (spam if label == "spam" else ham).write(SEPARATOR + message + b"\n")
 
 
 def main() -> None:
@@ -31,7 +32,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             write_mailboxes(folder, corpus, size)
-            run("time", "-o", folder / "used", "-f", "%U %S %M", options.thresher, "evaluate",
+            run("time", "-o", folder / "used", "-f", "%U %S %M", options.program, "evaluate",
                 "--spam", folder / "spam", "--ham", folder / "ham", "--html", folder / "report.html")
             user, system, kilobytes = map(float, (folder / "used").read_text().split())
             print(f"{size} messages: {user + system:.1f} s of CPU, {kilobytes / 1024:.0f} MB, "

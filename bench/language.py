@@ -52,7 +52,7 @@ def measure_textcat(path: str, texts: list[tuple[str, str]]) -> None:
 
 
 def main() -> None:
-    thresher = argument_parser(__doc__).parse_args().thresher
+    thresher = argument_parser(__doc__).parse_args().program
     with tempfile.TemporaryDirectory() as scratch:
         texts = list(paragraphs(Path(scratch)))
         files = sorted(write_folder(Path(scratch, "mail"), (as_mail(text) for _, text in texts)).iterdir())

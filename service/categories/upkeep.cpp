@@ -65,7 +65,10 @@ bool prune_categories(Transaction& transaction, double share) {
     lessons.resize(std::min({lessons.size(), wanted, kLessonsPerTransaction / categories.size()}));
     std::ranges::move(lessons, std::back_inserter(oldest));
   }
-  return apply_category_lessons(transaction, hash_key(transaction), {}, oldest).forgotten > 0;
+  if (oldest.empty()) return false;
+  apply_category_lessons(transaction, hash_key(transaction), {}, oldest);
+  StoredModel(transaction, ModelKind::categories).compact();
+  return true;
 }
 
 }  // namespace thresher

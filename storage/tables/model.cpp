@@ -192,6 +192,11 @@ void StoredModel::replace(const FeatureTable& table, const Summary& summary) {
   write_next_version(all);
 }
 
+void StoredModel::compact() {
+  const Model model = whole();
+  replace(model.table, model.summary);
+}
+
 void StoredModel::write_next_version(std::span<const BucketNumber> buckets) {
   Batch batch;
   for (const BucketNumber number : buckets) {

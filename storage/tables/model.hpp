@@ -39,6 +39,8 @@ class StoredModel final : public EntrySource {
   void save(const ModelChange& change);
   /// Stores another model as the next version.
   void replace(const FeatureTable& table, const Summary& summary);
+  /// Writes the model afresh after many entries went: SQLite does not free the pages of rows that shrink.
+  void compact();
 
  private:
   void load_buckets_of(std::span<const FeatureId> ids) const;
