@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Checks that the milter and `classify` give every message of a corpus exactly the same score.
 
-It trains on every other message. The milter is told no client address, since a file has none."""
+It trains on every other message."""
 
 import argparse
 import json
@@ -25,12 +25,14 @@ def main() -> int:
 
     with scratch_daemon(options.program, engine=options.engine) as thresher:
         for label in ("spam", "ham"):
-            thresher.run("train", f"--{label}", *(p for p, row in zip(paths[::2], rows[::2]) if row[0] == label))
-        with thresher.serving(), MilterClient(thresher.address, client=None) as milter:
+            chosen = [path for path, row in zip(paths[::2], rows[::2]) if row[0] == label]
+            thresher.run("train", f"--{label}", *chosen)
+        with thresher.serving(), MilterClient(thresher.address) as milter:
             ids = [milter.send(re.sub(rb"\AFrom .*\n", b"", path.read_bytes())).id for path in paths]
         history = map(json.loads, thresher.run("history", "--json", "--limit", len(paths)).splitlines())
         from_milter = {record["id"]: record["score"] for record in history}
-        from_files = [json.loads(row)["score"] for row in thresher.run("classify", "--json", *paths).splitlines()]
+        classified = thresher.run("classify", "--json", *paths).splitlines()
+        from_files = [json.loads(line)["score"] for line in classified]
 
     different = 0
     for path, scan, score in zip(paths, ids, from_files, strict=True):

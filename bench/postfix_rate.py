@@ -25,8 +25,8 @@ SESSIONS = 16
 
 def rate(port: int, message: Path, count: int) -> float:
     start = time.monotonic()
-    subprocess.run(["smtp-source", "-s", str(SESSIONS), "-m", str(count), "-F", message, "-f", "a@example.net",
-                    "-t", "b@example.test", f"127.0.0.1:{port}"], check=True)
+    subprocess.run(["smtp-source", "-s", str(SESSIONS), "-m", str(count), "-F", message,
+                    "-f", "a@example.net", "-t", "b@example.test", f"127.0.0.1:{port}"], check=True)
     return count / (time.monotonic() - start)
 
 
@@ -54,13 +54,15 @@ def main() -> None:
                 thresher.run("train", f"--{label}", *(path for kind, path in corpus[::2] if kind == label))
             stack.enter_context(thresher.serving())
             addresses[name] = thresher.address
-        ports = {name: stack.enter_context(Postfix(Path("/var/spool"), address, virtual_transport="discard")).port
-                 for name, address in addresses.items()}
+        ports = {}
+        for name, address in addresses.items():
+            server = Postfix(Path("/var/spool"), address, virtual_transport="discard")
+            ports[name] = stack.enter_context(server).port
         rounds = [{name: rate(port, message, options.messages) for name, port in ports.items()}
                   for _ in range(options.rounds)]
-        for name in ports:
-            share = statistics.median(rates[name] / rates["do-nothing"] for rates in rounds)
-            print(f"{name:11}{statistics.median(rates[name] for rates in rounds):6.0f} a second{share:6.0%}")
+    for name in ports:
+        share = statistics.median(rates[name] / rates["do-nothing"] for rates in rounds)
+        print(f"{name:11}{statistics.median(rates[name] for rates in rounds):6.0f} a second{share:6.0%}")
 
 
 if __name__ == "__main__":

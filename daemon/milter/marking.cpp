@@ -16,8 +16,8 @@ constexpr std::array<std::string_view, 6> kVerdictHeaders{
 constexpr std::string_view kReservedPrefix = "x-thresher-";
 constexpr std::size_t kMostForgedNames = 32;
 constexpr std::size_t kLongestForgedName = 78;
-// Postfix reads the headers anew for each deletion, so its work grows with the square of this.
-constexpr std::uint32_t kMostForgedCopies = 1000;
+// Postfix reads the headers anew for each deletion. This many take it about a second.
+constexpr std::size_t kMostHeadersReread = 4'000'000;
 
 constexpr double kMostStars = 50;
 constexpr std::size_t kLongestHeaderLine = 998;
@@ -51,14 +51,13 @@ void tag_subject(Marking& marking, const std::string& tag, const RawSubject& sub
 }  // namespace
 
 void ForgedHeaders::note(std::string_view name) {
+  ++headers_;
   if (!ascii::starts_with(name, "x-spam") && !ascii::starts_with(name, "x-thresher")) return;
   if (name.size() > kLongestForgedName) return;
   const std::string key = ascii::lower(name);
   const bool known =
       std::ranges::find(kVerdictHeaders, key) != kVerdictHeaders.end() || copies_.contains(key);
-  if (known || (key.starts_with(kReservedPrefix) && copies_.size() < kMostForgedNames)) {
-    copies_[key] = std::min(copies_[key] + 1, kMostForgedCopies);
-  }
+  if (known || (key.starts_with(kReservedPrefix) && copies_.size() < kMostForgedNames)) ++copies_[key];
 }
 
 std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& settings) const {
@@ -67,7 +66,8 @@ std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& setting
     // Unless we write them, these two belong to some other filter.
     if ((name == "x-spam" && !settings.x_spam) || (name == "x-spam-level" && !settings.x_spam_level))
       continue;
-    for (std::uint32_t index = copies; index > 0; --index) deletions.push_back({name, index});
+    const std::size_t most = std::max<std::size_t>(kMostHeadersReread / headers_ / copies_.size(), 1);
+    for (std::uint32_t index = std::min(copies, most); index > 0; --index) deletions.push_back({name, index});
   }
   return deletions;
 }

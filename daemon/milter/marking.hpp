@@ -31,12 +31,14 @@ inline constexpr const char* kRejectionStatus = "5.7.1";
 /// The incoming headers that claim to be a verdict of ours.
 class ForgedHeaders {
  public:
+  /// Takes the name of every header.
   void note(std::string_view name);
   /// Highest index first, the one order that Postfix and Sendmail both get right.
   std::vector<HeaderChange> deletions(const MilterSettings& settings) const;
 
  private:
-  std::map<std::string, std::uint32_t> copies_;  ///< By lower-case name.
+  std::size_t headers_ = 0;
+  std::map<std::string, std::size_t> copies_;  ///< By lower-case name.
 };
 
 struct RawSubject {

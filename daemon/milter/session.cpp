@@ -75,7 +75,6 @@ Session::~Session() {
 void Session::connect(std::string_view client_address) {
   abort();
   client_ = parse_ip_address(client_address);
-  client_address_ = client_ ? format_ip_address(*client_) : "";
 }
 
 void Session::sender(std::string_view address, bool authenticated) {
@@ -117,7 +116,7 @@ Marking Session::conclude(std::string_view queue_id) {
   const Envelope known = envelope(queue_id);
   const auto log_outcome = [&](Level level, std::string_view outcome) {
     log(level, fmt::format("{}: {} client={} from=<{}>", known.queue_id.empty() ? "NOQUEUE" : known.queue_id,
-                           outcome, client_ ? known.client_address : "unknown", known.sender));
+                           outcome, client_ ? format_ip_address(*client_) : "unknown", known.sender));
   };
   Marking marking;
   if (const char* exemption = draft().exemption) {
@@ -157,7 +156,6 @@ Session::Draft& Session::draft() {
 
 Envelope Session::envelope(std::string_view queue_id) {
   Envelope envelope{.queue_id = std::string(first_bytes(queue_id, kLongestEnvelopeField)),
-                    .client_address = client_address_,
                     .sender = draft().sender};
   std::string_view rest = draft().recipients.bytes();
   for (std::size_t end = 0; (end = rest.find('\0')) != std::string_view::npos; rest.remove_prefix(end + 1)) {

@@ -86,7 +86,6 @@ class Session {
   Marking judge(const Envelope& envelope, std::string& outcome);
 
   Traffic& traffic_;
-  std::string client_address_;
   std::optional<IpAddress> client_;
   std::optional<Draft> draft_;
 };

@@ -30,6 +30,8 @@ def running(folder):
     """running(server) starts a context manager, and ends it with the test."""
     with contextlib.ExitStack() as stack:
         yield stack.enter_context
+    for log in folder.glob("mta*/log"):  # Shown if the test has failed.
+        print(log.read_text(errors="replace")[-8000:])
 
 
 @pytest.fixture

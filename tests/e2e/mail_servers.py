@@ -41,7 +41,6 @@ class MailServer:
     def __exit__(self, *_: object) -> None:
         self.process.terminate()
         self.process.wait(PATIENCE)
-        print(self.log[-8000:])
 
     @property
     def log(self) -> str:
@@ -102,7 +101,7 @@ class Postfix(MailServer):
             "smtpd_milters": milter or "", "non_smtpd_milters": milter or "",
             "milter_default_action": "tempfail",  # So that a broken milter cannot pass for a quiet one.
         } | main_cf
-        self.queue = Path(self.settings["queue_directory"])
+        self.queue = Path(str(self.settings["queue_directory"]))
         self.write_config(chroot)
         self.create_queue()
         self.command = ["/usr/lib/postfix/sbin/master", "-c", self.config, "-d"]
@@ -124,7 +123,7 @@ class Postfix(MailServer):
 
     def tool(self, name: str, *arguments: str, stdin: bytes | None = None) -> str:
         """Runs postconf, postqueue or the like on this instance, and returns its output."""
-        return subprocess.run([name, *arguments], env={"MAIL_CONFIG": self.config, "PATH": "/usr/sbin"},
+        return subprocess.run([name, *arguments], env={"MAIL_CONFIG": str(self.config), "PATH": "/usr/sbin"},
                               input=stdin, stdout=subprocess.PIPE, check=True).stdout.decode()
 
 

@@ -90,3 +90,29 @@ def test_rejection_reaches_the_sender_and_spares_the_next_message(start_server):
         with pytest.raises(smtplib.SMTPDataError, match="550.*5.7.1 Message refused as spam"):
             server.send(spam(), connection=smtp)
         assert verdict_of(server.deliver(ham(), connection=smtp)) == "ham"
+
+
+def test_postfix_passes_on_the_login_and_the_client(trained, engine, postfix):
+    trained.configure(milter={"skip_networks": ["2001:db8::/32"]})
+    server = postfix(trained.serve(), inet_protocols="all")
+    for client, judged in (("ADDR=192.0.2.1 LOGIN=alice", False), ("ADDR=IPV6:2001:db8::1", False),
+                           ("ADDR=192.0.2.1", True)):
+        with server.smtp() as smtp:
+            assert smtp.docmd("XCLIENT", client)[0] == 220
+            smtp.ehlo()
+            assert (b"X-Thresher" in server.deliver(spam(), connection=smtp)) == judged
+
+
+def test_quarantined_spam_is_held_with_its_headers(start_server):
+    server = start_server(quarantine_above=1)
+    server.send(spam())
+    assert verdict_of(server.deliver(ham())) == "ham"
+    [held] = [*server.folder.glob("queue/hold/*"), *server.folder.glob("queue/hf*")]
+    assert b"X-Spam-Flag: YES" in held.read_bytes()
+
+
+def test_a_flood_of_forged_headers_does_not_bury_the_verdict(trained, postfix):
+    server = postfix(trained.serve())
+    assert verdict_of(server.deliver(b"X-Spam-Flag: NO\n" * 1000 + spam())) == "spam"
+    delivered = server.deliver(b"X-Pad: 1\n" * 50_000 + b"X-Spam-Status: forged\n" * 50_000 + spam())
+    assert delivered.index(b"X-Thresher") < delivered.index(b"forged")

@@ -29,7 +29,7 @@ def test_by_default_it_only_adds_headers(trained):
 
 def test_it_gives_the_score_that_classify_gives(trained):
     message = spam(headers={"Subject": "=?UTF-8?Q?caf=C3=A9?=\n\tfolded", "X-Long": "word " * 20000})
-    outcome = trained.serve().scan(message, client=None)
+    outcome = trained.serve().scan(message)
     [record] = wait_until(lambda: trained.json_lines("history"))
     assert record["score"] == trained.json("classify", "-", stdin=outcome.marked)["score"]
 
