@@ -17,10 +17,15 @@ constexpr double feature_probability(double holding, double messages) {
   return messages > 0 ? holding / messages : 0;
 }
 
+/// The mean of an observed and an assumed value, each with its weight.
+template <class Real>
+constexpr Real weighted_mean(Real observed, Real observations, Real assumed, Real weight) {
+  return (weight * assumed + observations * observed) / (weight + observations);
+}
+
 /// Pw(f|c): P(f|c) drawn towards the assumed value, the less the more messages of any category hold f.
 constexpr double weighted_probability(double probability, double holding_anywhere, Smoothing smoothing = {}) {
-  return (smoothing.weight * smoothing.assumed + holding_anywhere * probability) /
-         (smoothing.weight + holding_anywhere);
+  return weighted_mean(probability, holding_anywhere, smoothing.assumed, smoothing.weight);
 }
 
 /// Naive Bayes over any number of categories, for one message: add its features, then read the scores.

@@ -13,10 +13,9 @@ constexpr double kWidestRaw = 4;
 constexpr double kScoresRemembered = 2000;
 
 // The line before any evidence, and how firmly it is held (one over the variance).
-constexpr double kFirstSlope = 3;
-constexpr double kFirstOffset = 0;
-constexpr double kSlopeFirmness = 2;
-constexpr double kOffsetFirmness = 2;
+constexpr double kFirstSlope = 3.3;
+constexpr double kSlopeFirmness = 10;
+constexpr double kOffsetFirmness = 20;
 constexpr double kLeastSlope = 0.5;
 
 // Lessons are a poor guide to the share of spam in a site's mail, so no label weighs more than this
@@ -30,7 +29,7 @@ double total_of(const Bins& bins) {
 
 }  // namespace
 
-Calibration::Calibration() : slope_(kFirstSlope), offset_(kFirstOffset) {}
+Calibration::Calibration() : slope_(kFirstSlope), offset_(0) {}
 
 void Calibration::record(Label label, double raw) {
   Histogram& bins = label == Label::spam ? spam_ : ham_;
@@ -59,7 +58,7 @@ void Calibration::fit() {
   double offset = offset_;
   for (int step = 0; step < kMostSteps; ++step) {
     double slope_pull = kSlopeFirmness * (kFirstSlope - slope);
-    double offset_pull = kOffsetFirmness * (kFirstOffset - offset);
+    double offset_pull = -kOffsetFirmness * offset;
     double slope_curve = kSlopeFirmness;
     double offset_curve = kOffsetFirmness;
     double cross_curve = 0;

@@ -1,94 +1,139 @@
 #include "core/classify/evidence.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numbers>
+#include <numeric>
 
 #include "core/classify/bayes.hpp"
 
 namespace thresher {
 namespace {
 
-constexpr double kSmoothingWeight = 0.1;
-// Bayes' score is the balance of the votes. This much weight on neither side keeps a few from deciding it.
-constexpr float kAbstentions = 6;
+constexpr float kSmoothingWeight = 0.1F;
+// Beyond this size a vote grows with its square, so that a few telling features outweigh many faint ones.
+constexpr float kTellingVote = 1.1F;
+// The Bayes score is the balance of the votes. This much weight on neither side keeps a few from deciding it.
+constexpr float kAbstentions = 20;
 constexpr float kBayesRange = 2;
-constexpr float kPower = 0;
-constexpr std::size_t kPassage = 64;
-constexpr float kFocus = 3;
-constexpr float kPassageDoubt = 10;
-constexpr float kFloor = -1;
-constexpr float kFewPassages = 2;
-constexpr float kGate = 0.3;
-constexpr float kKeep = 0;
+// Beyond this weight of votes, a group's say grows only with the square root.
+constexpr float kFullTurnout = 100;
+
 // A feature that the counts call neutral still has this much input.
 constexpr float kLeastInput = 2;
-constexpr float kWordsVoice = 1.2;
-constexpr float kPairsVoice = 1;
-constexpr float kRouteVoice = 1;
-constexpr float kTitleVoice = 1;
-constexpr float kStructureVoice = 1;
-constexpr float kHeadersVoice = 1;
-constexpr float kN0 = 20;
+// Added to a group's sum of squared inputs, so that a group of a few features has less than a full voice.
+constexpr float kQuorum = 20;
 
-// ln(1 + count), which for most features is a small count.
-float log_of_one_more(std::uint32_t count) {
-  static const auto kSmall = [] {
-    std::array<float, 1024> logs{};
-    for (std::size_t i = 0; i < logs.size(); ++i) logs[i] = std::log1p(static_cast<float>(i));
-    return logs;
-  }();
-  return count < kSmall.size() ? kSmall[count] : std::log(static_cast<float>(count) + 1);
+// By group. Titles and structure count for less, because wanted newsletters share them with spam.
+constexpr std::array<float, kGroupCount> kVoices{1.1F, 1.2F, 0.6F, 0.6F, 1, 1.2F};
+
+// Padding is looked for in passages of about this many features.
+constexpr std::size_t kPassage = 48;
+constexpr float kPassageAbstentions = 33;
+// A passage is discounted if it leans to ham and lies this far below the most spam-like one,
+constexpr float kPaddingContrast = 0.6F;
+// by a factor of e for each such step beyond that,
+constexpr float kPaddingStep = 0.167F;
+// in full once the most spam-like passage and the rest of the message lean this far to spam on average.
+constexpr float kFullSuspicion = 0.4F;
+
+// Loops over this many features at a time become vector code.
+constexpr std::size_t kLanes = 8;
+using Lanes = std::array<float, kLanes>;
+
+// The natural logarithm of a positive number, to within 1e-5. Unlike std::log it can be vectorised.
+float quick_log(float x) {
+  constexpr int kMantissaBits = 23;
+  const auto bits = std::bit_cast<std::int32_t>(x);
+  const std::int32_t twos =
+      (bits - std::bit_cast<std::int32_t>(1 / std::numbers::sqrt2_v<float>)) >> kMantissaBits;
+  const auto near_one = std::bit_cast<float>(bits - twos * (1 << kMantissaBits));
+  const float z = (near_one - 1) / (near_one + 1);
+  const float series = 2 * z * (1 + z * z * (1.0F / 3 + z * z / 5));
+  return static_cast<float>(twos) * std::numbers::ln2_v<float> + series;
 }
 
-// ln(Pw(f|spam) / Pw(f|ham)), assuming at first that the feature is as likely in one as in the other.
-float log_ratio(Totals holding, Totals totals) {
-  const double spam = feature_probability(holding.spam, totals.spam);
-  const double ham = feature_probability(holding.ham, totals.ham);
-  if (spam == ham) return 0;
-  const Smoothing smoothing{.weight = kSmoothingWeight, .assumed = (spam + ham) / 2};
-  const double anywhere = holding.spam + holding.ham;
-  return std::log(static_cast<float>(weighted_probability(spam, anywhere, smoothing) /
-                                     weighted_probability(ham, anywhere, smoothing)));
+float sum_of(std::span<const float> values, auto term) {
+  return std::transform_reduce(values.begin(), values.end(), 0.0F, std::plus{}, term);
+}
+constexpr auto kItself = [](float value) { return value; };
+constexpr auto kSize = [](float value) { return std::abs(value); };
+constexpr auto kSquare = [](float value) { return value * value; };
+
+void scale(std::span<float> values, float factor) {
+  for (float& value : values) value *= factor;
 }
 
-Totals without(Totals counts, Totals own) {
-  return {.ham = counts.ham - std::min(counts.ham, own.ham),
-          .spam = counts.spam - std::min(counts.spam, own.spam)};
+// A count without the message itself.
+float others(std::uint32_t count, std::uint32_t own) {
+  return static_cast<float>(count - std::min(count, own));
 }
 
-void discount_padding(std::span<float> votes, std::span<float> inputs) {
+Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own) {
+  constexpr float kTiny = 1e-20F;  // Makes the ratio of an unknown feature 1.
+  const auto per_spam = static_cast<float>(feature_probability(1, others(totals.spam, own.spam)));
+  const auto per_ham = static_cast<float>(feature_probability(1, others(totals.ham, own.ham)));
+  const float per_log = 1 / quick_log(static_cast<float>(totals.ham + totals.spam + 2));
+
+  const std::size_t padded = (entries.size() + kLanes - 1) / kLanes * kLanes;
+  Evidence evidence{std::vector<float>(padded), std::vector<float>(padded)};
+  for (std::size_t start = 0; start < padded; start += kLanes) {
+    Lanes spam{};
+    Lanes ham{};
+    for (std::size_t i = 0; i < std::min(kLanes, entries.size() - start); ++i) {
+      spam[i] = others(entries[start + i].spam, own.spam);
+      ham[i] = others(entries[start + i].ham, own.ham);
+    }
+    Lanes votes;
+    Lanes inputs;
+    for (std::size_t i = 0; i < kLanes; ++i) {
+      const float anywhere = spam[i] + ham[i];
+      const float in_spam = spam[i] * per_spam;
+      const float in_ham = ham[i] * per_ham;
+      // Until the counts show otherwise, a feature is taken to be as likely in spam as in ham.
+      const float assumed = (in_spam + in_ham) / 2 + kTiny;
+      const float ratio = quick_log(weighted_mean(in_spam, anywhere, assumed, kSmoothingWeight) /
+                                    weighted_mean(in_ham, anywhere, assumed, kSmoothingWeight));
+      // Common features come in crowds that all say the same, such as the footer of a mailing list.
+      const float rarity = 1 - quick_log(anywhere + 1) * per_log;
+      const float vote = ratio * rarity;
+      votes[i] = vote * (1 + std::abs(vote) / kTellingVote);
+      inputs[i] = (std::abs(ratio) + kLeastInput) * rarity;
+    }
+    std::ranges::copy(votes, &evidence.votes[start]);
+    std::ranges::copy(inputs, &evidence.inputs[start]);
+  }
+  evidence.votes.resize(entries.size());
+  evidence.inputs.resize(entries.size());
+  return evidence;
+}
+
+// From -1 if all the votes are for ham to 1 if all are for spam.
+float balance_of(std::span<const float> votes, float abstentions) {
+  return sum_of(votes, kItself) / (abstentions + sum_of(votes, kSize));
+}
+
+// Spammers bury their pitch in ordinary words. `context` is the balance of all that is not text.
+void discount_padding(std::span<float> votes, std::span<float> inputs, float context) {
   const std::size_t passages = votes.size() / kPassage;
-  if (passages < kFewPassages || kFocus == 0) return;
-  const auto start_of = [&](std::size_t passage) { return passage * votes.size() / passages; };
+  if (passages < 2) return;
+  const auto part = [&](std::span<float> all, std::size_t passage) {
+    return all.first((passage + 1) * all.size() / passages).subspan(passage * all.size() / passages);
+  };
   std::vector<float> balances(passages);
   for (std::size_t passage = 0; passage < passages; ++passage) {
-    float sum = 0;
-    float turnout = kPassageDoubt;
-    for (std::size_t i = start_of(passage); i < start_of(passage + 1); ++i) {
-      sum += votes[i];
-      turnout += std::abs(votes[i]);
-    }
-    balances[passage] = std::max(kFloor, sum / turnout);
+    balances[passage] = balance_of(part(votes, passage), kPassageAbstentions);
   }
   const float most = std::ranges::max(balances);
-  const float focus = kGate ? kFocus * std::clamp((most - kGate + .2f) / .4f, 0.f, 1.f) : kFocus;
+  const float suspicion = std::min(1.0F, (most + context) / 2 / kFullSuspicion);
+  if (suspicion <= 0) return;
   for (std::size_t passage = 0; passage < passages; ++passage) {
-    const float share = std::exp(focus * (std::min(balances[passage] - std::min(most, 1 - kKeep), 0.f)));
-    for (std::size_t i = start_of(passage); i < start_of(passage + 1); ++i) {
-      votes[i] *= share;
-      inputs[i] *= share;
-    }
-  }
-}
-
-void give_each_group_one_voice(const Features& features, std::span<float> all_inputs) {
-  const float voices[] = {kRouteVoice, kHeadersVoice, kTitleVoice, kStructureVoice, kPairsVoice, kWordsVoice};
-  for (const Group group : kGroups) {
-    const auto inputs = all_inputs.first(features.end_of(group)).subspan(features.start_of(group));
-    float squares = kN0;
-    for (const float input : inputs) squares += input * input;
-    const float scale = voices[int(group)] / std::sqrt(squares);
-    for (float& input : inputs) input *= scale;
+    const float excess = std::min(0.0F, most - kPaddingContrast) - balances[passage];
+    if (excess <= 0) continue;
+    const float share = std::exp(-suspicion * excess / kPaddingStep);
+    scale(part(votes, passage), share);
+    scale(part(inputs, passage), share);
   }
 }
 
@@ -98,32 +143,21 @@ Evidence weigh(const Features& features, std::span<const Entry> entries, Totals 
                std::optional<Label> counted_as) {
   Totals own;
   if (counted_as) own.of(*counted_as) = 1;
-  const float per_log = 1 / log_of_one_more(totals.ham + totals.spam + 1);
-  totals = without(totals, own);
+  Evidence evidence = weigh_each(entries, totals, own);
 
-  Evidence evidence{std::vector<float>(entries.size()), std::vector<float>(entries.size())};
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    const Totals holding = without({.ham = entries[i].ham, .spam = entries[i].spam}, own);
-    const float ratio = log_ratio(holding, totals);
-    // Common features come in crowds that all say the same, such as the footer of a mailing list.
-    const float rarity = std::max(0.0F, 1 - log_of_one_more(holding.ham + holding.spam) * per_log);
-    evidence.votes[i] = ratio * rarity;
-    if (kPower) evidence.votes[i] *= 1 - kPower + kPower * std::abs(evidence.votes[i]) * .4f;
-    evidence.inputs[i] = (std::abs(ratio) + kLeastInput) * rarity;
+  const float context =
+      balance_of(std::span(evidence.votes).first(features.start_of(Group::pairs)), kPassageAbstentions);
+  for (const Group group : kGroups) {
+    const auto votes =
+        std::span(evidence.votes).first(features.end_of(group)).subspan(features.start_of(group));
+    const auto inputs = std::span(evidence.inputs).subspan(features.start_of(group), votes.size());
+    if (group == Group::pairs || group == Group::words) discount_padding(votes, inputs, context);
+    const float voice = kVoices[static_cast<std::size_t>(group)];
+    scale(inputs, voice / std::sqrt(kQuorum + sum_of(inputs, kSquare)));
+    scale(votes, voice / std::sqrt(1 + sum_of(votes, kSize) / kFullTurnout));
   }
-  for (const Group group : {Group::pairs, Group::words}) {
-    const std::size_t start = features.start_of(group);
-    const std::size_t size = features.end_of(group) - start;
-    discount_padding(std::span(evidence.votes).subspan(start, size),
-                     std::span(evidence.inputs).subspan(start, size));
-  }
-  float turnout = kAbstentions;
-  for (const float vote : evidence.votes) turnout += std::abs(vote);
-  for (float& vote : evidence.votes) {
-    vote *= kBayesRange / turnout;
-    evidence.bayes += vote;
-  }
-  give_each_group_one_voice(features, evidence.inputs);
+  scale(evidence.votes, kBayesRange / (kAbstentions + sum_of(evidence.votes, kSize)));
+  evidence.bayes = sum_of(evidence.votes, kItself);
   return evidence;
 }
 

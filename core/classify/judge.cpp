@@ -41,14 +41,14 @@ Judgement judge(const EntrySource& entries, const Summary& summary, const Featur
   }
 
   const Calibration& calibration = summary.calibration(options.classifier);
-  const double shared_score = calibration.score(raw);
+  const double shared_score = summary.confidence() * calibration.score(raw);
   Judgement judgement;
   judgement.score =
       users.empty() ? shared_score : mildest_score(entries, features, shared, users, shared_score);
   judgement.personal = judgement.score - shared_score;
   judgement.still_learning = summary.still_learning();
   if (!judgement.still_learning) judgement.verdict = decide(judgement.score, options.thresholds);
-  judgement.reasons = strongest_reasons(parts, calibration.slope(), options.reasons);
+  judgement.reasons = strongest_reasons(parts, summary.confidence() * calibration.slope(), options.reasons);
   return judgement;
 }
 

@@ -1,7 +1,6 @@
 #include "core/classify/learner.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <random>
 
 #include "core/classify/ledger.hpp"
@@ -14,24 +13,22 @@ namespace {
 
 constexpr int kPasses = 2;
 // Stored lessons of each label that even a single new one is mixed with.
-constexpr std::size_t kFewestRehearsed = 2;
-// The same when the model first has enough of both labels, and no stored lesson has been practised.
-constexpr std::size_t kFirstRehearsed = 200;
-constexpr double kReh = 0;
-constexpr double kFlip = 1;
-constexpr double kFlipPow = 1;
-constexpr double kFlipBatch = 100000;
-constexpr double kFlipBelow = 100;
-constexpr double kUserCal = 0;
+constexpr std::ptrdiff_t kFewestRehearsed = 2;
+// The same for the batch that ends "still learning", when no stored lesson has been practised yet.
+constexpr std::ptrdiff_t kFirstRehearsed = 200;
+// A batch this large is an import of old mail, no newer than the lessons that it is mixed with.
+constexpr std::size_t kSmallestImport = 500;
+// One user's word is driven home for everybody only if the raw score already leant this far their way.
+constexpr double kAgreement = 0.5;
+// Bounds the step on a lesson with no rare features, which would otherwise move much other mail.
+constexpr double kLeastEffect = 0.1;
 
 // A lesson made ready for the perceptron.
 struct Exercise {
   const Posting* posting = nullptr;
-  std::vector<float> inputs;
-  double bayes = 0;
+  Evidence evidence;        ///< As if the lesson had not been counted.
   bool calibrates = false;  ///< Its first score is a fair sample of how unseen mail scores.
-
-  Stimulus stimulus() const { return {posting->slots, inputs}; }
+  bool to_drive_home = false;
 };
 
 // Admins train all their spam and then all their ham, so a batch is made up to equal parts from the pool.
@@ -39,65 +36,76 @@ std::vector<Example> lessons_to_rehearse(LessonPool& pool, std::span<const Examp
                                          const Summary& summary, std::mt19937_64& random) {
   const auto spam = std::ranges::count(added, Label::spam, &Example::label);
   const auto ham = std::ssize(added) - spam;
-  const auto fewest =
-      static_cast<std::ptrdiff_t>(summary.still_learning() ? kFirstRehearsed : kFewestRehearsed) +
-      std::ptrdiff_t(kReh * added.size());
+  if (added.empty() || summary.totals.spam + spam < kFewestLessons ||
+      summary.totals.ham + ham < kFewestLessons) {
+    return {};
+  }
+  const auto fewest = summary.still_learning() ? kFirstRehearsed : kFewestRehearsed;
   auto lessons = pool.sample(Label::spam, std::max(fewest, ham - spam), random());
   std::ranges::move(pool.sample(Label::ham, std::max(fewest, spam - ham), random()),
                     std::back_inserter(lessons));
   return lessons;
 }
 
-void add_exercises(Ledger& ledger, std::span<const Posting> postings, bool unseen, bool first,
-                   std::vector<Exercise>& exercises) {
-  for (const Posting& posting : postings) {
-    const Example& lesson = *posting.lesson;
-    if (standing_of(lesson) != Standing::shared) continue;
-    Evidence evidence = ledger.evidence_for(posting, lesson.label);
+// `first` says that no lesson has been practised before.
+std::vector<Exercise> exercises_for(const Ledger& ledger, std::span<const Posting> arriving,
+                                    std::span<const Posting> returning, bool first) {
+  std::vector<Exercise> exercises;
+  const auto add = [&](const Posting& posting, bool calibrates, bool to_drive_home) {
+    if (standing_of(*posting.lesson) != Standing::shared) return;
+    exercises.push_back(
+        {&posting, ledger.evidence_for(posting, posting.lesson->label), calibrates, to_drive_home});
+    exercises.back().evidence.votes = std::vector<float>();
+  };
+  for (const Posting& posting : arriving) {
     // Users junk only the spam that was missed, which is no sample of all spam.
-    const bool is_sample = first || lesson.user.empty() || lesson.label == Label::ham || kUserCal;
-    exercises.push_back({&posting, std::move(evidence.inputs), evidence.bayes, unseen && is_sample});
+    add(posting, first || posting.lesson->user.empty() || posting.lesson->label == Label::ham, true);
   }
+  for (const Posting& posting : returning) add(posting, first, first || arriving.size() >= kSmallestImport);
+  return exercises;
 }
 
-void practise(Ledger& ledger, std::vector<Exercise> exercises, std::mt19937_64& random) {
-  const auto entries = ledger.workspace.entries();
+// Takes in the score of a lesson that the weights have not seen yet.
+void note_first_score(Summary& summary, Exercise& exercise, double raw) {
+  const Example& lesson = *exercise.posting->lesson;
+  if (!lesson.user.empty() && sign_of(lesson.label) * raw < kAgreement) exercise.to_drive_home = false;
+  if (!exercise.calibrates) return;
+  summary.calibration(Classifier::perceptron).record(lesson.label, raw);
+  summary.calibration(Classifier::bayes).record(lesson.label, exercise.evidence.bayes);
+}
+
+void practise(Ledger& ledger, std::span<Exercise> exercises, std::mt19937_64& random) {
   for (int pass = 0; pass < kPasses; ++pass) {
     std::ranges::shuffle(exercises, random);
-    for (const Exercise& exercise : exercises) {
-      const Label label = exercise.posting->lesson->label;
-      const double raw = exercise.bayes + activation(entries, exercise.stimulus());
-      if (pass == 0 && exercise.calibrates) {
-        ledger.summary.calibration(Classifier::perceptron).record(label, raw);
-        ledger.summary.calibration(Classifier::bayes).record(label, exercise.bayes);
-      }
-      reinforce(entries, exercise.stimulus(), step_for(label, raw, exercise.inputs));
+    for (Exercise& exercise : exercises) {
+      const Posting& posting = *exercise.posting;
+      const std::span inputs = exercise.evidence.inputs;
+      const double raw = ledger.raw_score(posting, exercise.evidence);
+      if (pass == 0) note_first_score(ledger.summary, exercise, raw);
+      reinforce(ledger.workspace.entries(), {posting.slots, inputs},
+                step_for(posting.lesson->label, raw, inputs));
     }
   }
-  for (Calibration& calibration : ledger.summary.calibrations) calibration.fit();
 }
 
 // Makes sure that the message and its near-copies now get the lesson's verdict. The step falls on its
 // rarest features, which little other mail shares.
 void drive_home(Ledger& ledger, const Posting& posting) {
-  const Label label = posting.lesson->label;
-  const auto entries = ledger.workspace.entries();
+  const double sign = sign_of(posting.lesson->label);
   const Evidence evidence = ledger.evidence_for(posting, std::nullopt);
   const Calibration& calibration = ledger.summary.calibration(Classifier::perceptron);
-  const double score =
-      calibration.score(evidence.bayes + activation(entries, {posting.slots, evidence.inputs}));
-  const double shortfall = (kCorrectedScore - sign_of(label) * score) / calibration.slope();
+  const double shortfall = kCorrectedScore - sign * calibration.score(ledger.raw_score(posting, evidence));
   if (shortfall <= 0) return;
 
   std::vector<float> direction(posting.slots.size());
   double effect = 0;
   for (std::size_t i = 0; i < direction.size(); ++i) {
-    const Entry& entry = entries[posting.slots[i]];
-    direction[i] = (i < posting.lesson->features.start_of(Group::structure) ? kFlipPow : 1) /
-                   static_cast<float>(entry.spam + entry.ham);
+    const Entry& entry = ledger.workspace.at(posting.slots[i]);
+    direction[i] = 1 / static_cast<float>(std::max(entry.spam + entry.ham, 1U));
     effect += direction[i] * evidence.inputs[i];
   }
-  if (effect > 0) reinforce(entries, {posting.slots, direction}, sign_of(label) * shortfall / effect);
+  const double step = sign * shortfall / calibration.slope() / std::max(effect, kLeastEffect);
+  reinforce(ledger.workspace.entries(), {posting.slots, direction}, step);
 }
 
 void revise_opinions(Ledger& ledger, std::span<const Example> lessons) {
@@ -115,8 +123,7 @@ void revise_opinions(Ledger& ledger, std::span<const Example> lessons) {
 ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<Example> added,
                   std::span<const Example> removed, LessonPool& pool) {
   std::mt19937_64 random(std::uint64_t{summary.totals.spam} << 32 | summary.totals.ham);
-  const auto rehearsed =
-      added.empty() ? std::vector<Example>() : lessons_to_rehearse(pool, added, summary, random);
+  const auto rehearsed = lessons_to_rehearse(pool, added, summary, random);
 
   Ledger ledger(entries, summary);
   const auto leaving = ledger.open(removed);
@@ -129,14 +136,11 @@ ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<
   revise_opinions(ledger, added);
 
   if (!added.empty() && !ledger.summary.still_learning()) {
-    const bool first = summary.still_learning();
-    std::vector<Exercise> exercises;
-    add_exercises(ledger, arriving, true, first, exercises);
-    add_exercises(ledger, returning, first, first, exercises);
-    practise(ledger, std::move(exercises), random);
-    // A user's correction is driven home by their personal record, where it cannot harm others.
-    for (const Posting& posting : arriving) {
-      if (kFlip && added.size() <= kFlipBatch && posting.lesson->user.empty()) drive_home(ledger, posting);
+    auto exercises = exercises_for(ledger, arriving, returning, summary.still_learning());
+    practise(ledger, exercises, random);
+    for (Calibration& calibration : ledger.summary.calibrations) calibration.fit();
+    for (const Exercise& exercise : exercises) {
+      if (exercise.to_drive_home) drive_home(ledger, *exercise.posting);
     }
   }
   return {ledger.workspace.changes(), ledger.summary};

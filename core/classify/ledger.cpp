@@ -1,5 +1,6 @@
 #include "core/classify/ledger.hpp"
 
+#include "core/classify/perceptron.hpp"
 #include "core/classify/personal.hpp"
 
 namespace thresher {
@@ -66,9 +67,9 @@ void Ledger::count(const Posting& posting) {
   for (const std::uint32_t slot : counted_slots(posting)) ++count_in(workspace.at(slot), label);
 }
 
-void Ledger::share(const Posting& posting) {
-  --summary.withheld;
-  for (const std::uint32_t slot : posting.slots) ++workspace.at(slot).spam;
+void Ledger::share(const Posting& posting, int step) {
+  summary.withheld -= step;
+  for (const std::uint32_t slot : posting.slots) workspace.at(slot).spam += step;
 }
 
 void Ledger::uncount(const Posting& posting) {
@@ -87,6 +88,10 @@ void Ledger::uncount(const Posting& posting) {
 
 Evidence Ledger::evidence_for(const Posting& posting, std::optional<Label> counted_as) const {
   return weigh(posting.lesson->features, workspace.copies_of(posting.slots), summary.shared(), counted_as);
+}
+
+double Ledger::raw_score(const Posting& posting, const Evidence& evidence) {
+  return evidence.bayes + activation(workspace.entries(), {posting.slots, evidence.inputs});
 }
 
 Entry& Ledger::entry(FeatureId id) {

@@ -35,13 +35,16 @@ class Ledger {
   void fetch() { workspace.fetch(source_); }
 
   void count(const Posting& posting);
-  /// Adds to the shared model a lesson that was counted as withheld.
-  void share(const Posting& posting);
+  /// Adds to the shared model a lesson that was counted as withheld, or with a `step` of -1 takes it out
+  /// again.
+  void share(const Posting& posting, int step);
   /// Also takes away the lesson's share of the weights that lean its way.
   void uncount(const Posting& posting);
 
   /// Of a lesson whose features have been fetched. See `weigh` for `counted_as`.
   Evidence evidence_for(const Posting& posting, std::optional<Label> counted_as) const;
+  /// The raw score of Bayes and the perceptron together.
+  double raw_score(const Posting& posting, const Evidence& evidence);
   /// An entry that has been fetched.
   Entry& entry(FeatureId id);
 

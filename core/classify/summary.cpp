@@ -1,10 +1,17 @@
 #include "core/classify/summary.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/bytes.hpp"
 
 namespace thresher {
+
+double Summary::confidence() const {
+  constexpr double kLessonsForHalf = 4;
+  const double lessons = std::min(shared().ham, shared().spam) + 1.0;
+  return lessons / (lessons + kLessonsForHalf);
+}
 
 std::string encode_summary(const Summary& summary) {
   return std::string(bytes_of(std::array{summary}));

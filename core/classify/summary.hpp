@@ -31,6 +31,9 @@ struct Summary {
   Totals shared() const { return {.ham = totals.ham, .spam = totals.spam - withheld}; }
   bool still_learning() const { return shared().ham < kFewestLessons || shared().spam < kFewestLessons; }
 
+  /// Scores are multiplied by this: a few lessons cannot show what a site's mail looks like.
+  double confidence() const;
+
   Calibration& calibration(Classifier which) { return calibrations[static_cast<std::size_t>(which)]; }
   const Calibration& calibration(Classifier which) const {
     return calibrations[static_cast<std::size_t>(which)];

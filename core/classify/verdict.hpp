@@ -16,7 +16,7 @@ struct Thresholds {
 };
 
 /// What a correction brings a message's score to: well past the default thresholds, on either side.
-inline constexpr double kCorrectedScore = 9;
+inline constexpr double kCorrectedScore = 12;
 
 /// The sign of the scores that belong to a label.
 constexpr double sign_of(Label label) {

@@ -5,53 +5,60 @@
 namespace thresher {
 namespace {
 
-// A user's spam is disputed if its raw Bayes score is below this.
-constexpr double kDisputedBelow = -0.8;
+// A user's spam is disputed if its raw score is below this.
+constexpr double kDisputedBelow = -0.6;
 // Missed spam often looks like ham, so even a careful user has many disputes.
 constexpr double kMostDisputedShare = 0.5;
-
-}  // namespace
+constexpr std::uint32_t kSpamToVetBy = 25;
 
 bool is_trusted(Ledger& ledger, const std::string& user) {
   return ledger.entry(dispute_tally_id(user)).spam <=
          kMostDisputedShare * ledger.entry(lesson_tally_id(user)).spam;
 }
 
+// Whether each claim, a user's lesson that a message is spam, looks like ham to the shared model.
+std::vector<bool> find_disputes(Ledger& ledger, std::span<const Posting* const> claims) {
+  std::vector<bool> disputed(claims.size());
+  if (ledger.summary.shared().ham < kFewestLessons) return disputed;
+  // Claims may not vouch for each other, unless there is too little other spam to go by.
+  const bool vouching = ledger.summary.shared().spam < kSpamToVetBy;
+  if (vouching) {
+    for (const Posting* claim : claims) ledger.share(*claim, 1);
+  }
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    const Evidence evidence =
+        ledger.evidence_for(*claims[i], vouching ? std::optional(Label::spam) : std::nullopt);
+    disputed[i] = ledger.raw_score(*claims[i], evidence) < kDisputedBelow;
+  }
+  if (vouching) {
+    for (const Posting* claim : claims) ledger.share(*claim, -1);
+  }
+  return disputed;
+}
+
+}  // namespace
+
 void vet_and_count(Ledger& ledger, std::span<Example> lessons, std::span<const Posting> postings) {
-  std::vector<std::size_t> claims;
+  std::vector<const Posting*> claims;
   for (std::size_t i = 0; i < lessons.size(); ++i) {
-    set_standing(lessons[i], Standing::shared);
-    if (lessons[i].label == Label::spam && !lessons[i].user.empty()) {
-      claims.push_back(i);
-    } else {
-      ledger.count(postings[i]);
-    }
-  }
-  if (claims.empty()) return;
-  // With too little ham, nothing is known of good mail that could dispute a claim.
-  const bool can_dispute = ledger.summary.shared().ham >= kFewestLessons;
-  // Claims may not vouch for each other, unless they are most of the spam that there is to go by.
-  const bool vouching = claims.size() + kFewestLessons > ledger.summary.shared().spam;
-  const auto counted_as = vouching ? std::optional(Label::spam) : std::nullopt;
-
-  std::vector<bool> disputed(lessons.size());
-  if (can_dispute) {
-    Ledger trial = ledger;
-    if (vouching)
-      for (const std::size_t i : claims) trial.count(postings[i]);
-    for (const std::size_t i : claims)
-      disputed[i] = trial.evidence_for(postings[i], counted_as).bayes < kDisputedBelow;
-  }
-
-  // Trust takes in the whole batch, so all claims are tallied before any is shared.
-  for (const std::size_t i : claims) {
-    set_standing(lessons[i], disputed[i] ? Standing::disputed : Standing::withheld);
+    const bool is_claim = lessons[i].label == Label::spam && !lessons[i].user.empty();
+    set_standing(lessons[i], is_claim ? Standing::withheld : Standing::shared);
+    if (is_claim) claims.push_back(&postings[i]);
     ledger.count(postings[i]);
   }
-  for (const std::size_t i : claims) {
-    if (disputed[i] || !is_trusted(ledger, lessons[i].user)) continue;
-    set_standing(lessons[i], Standing::shared);
-    ledger.share(postings[i]);
+
+  const auto lesson_of = [&](const Posting* claim) -> Example& { return lessons[claim - postings.data()]; };
+  const auto disputed = find_disputes(ledger, claims);
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    if (!disputed[i]) continue;
+    set_standing(lesson_of(claims[i]), Standing::disputed);
+    ++ledger.entry(dispute_tally_id(claims[i]->lesson->user)).spam;
+  }
+  // Trust takes in the whole batch, so all disputes are tallied before any claim is shared.
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    if (disputed[i] || !is_trusted(ledger, claims[i]->lesson->user)) continue;
+    set_standing(lesson_of(claims[i]), Standing::shared);
+    ledger.share(*claims[i], 1);
   }
 }
 

@@ -10,7 +10,4 @@ namespace thresher {
 /// A user's spam is kept out of the shared model when it could turn others' good mail into spam.
 void vet_and_count(Ledger& ledger, std::span<Example> lessons, std::span<const Posting> postings);
 
-/// False for a user so many of whose spam lessons were disputed that the rest cannot be relied on.
-bool is_trusted(Ledger& ledger, const std::string& user);
-
 }  // namespace thresher

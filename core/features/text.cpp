@@ -9,10 +9,8 @@ namespace thresher {
 namespace {
 
 constexpr std::size_t kMostTextWords = 1000;
-constexpr std::size_t kMostPairedWords = 1000;
 constexpr std::size_t kLongestGap = 4;
 constexpr std::size_t kGreetingWords = 2;
-constexpr std::size_t kSkipLinks = 1;
 
 // "$1,250.00" as "$9,999.99".
 std::string masked_digits(std::string_view number) {
@@ -33,7 +31,7 @@ class TextReader {
       add_gap_before(*word);
       add_word(*word);
       // A written link has its own features, and its tracking codes would use up the words allowed.
-      if (kSkipLinks && text_.substr(read_).starts_with("://")) {
+      if (text_.substr(read_).starts_with("://")) {
         read_ = ascii::skip(text_, read_, [](char c) { return !ascii::is_blank(c) && !ascii::is_8bit(c); });
         words = WordSplitter(text_.substr(read_));
       }
@@ -56,7 +54,7 @@ class TextReader {
   void add_word(const Word& word) {
     const std::string_view text = is_noise(word) ? "(code)" : word.text;
     out_.add(Family::words, text);
-    if (count_ > 0 && count_ < kMostPairedWords) out_.add(Family::pairs, previous_, " ", text);
+    if (count_ > 0) out_.add(Family::pairs, previous_, " ", text);
     if (count_ < kGreetingWords) out_.add(Family::style, "greeting:", previous_, count_ > 0 ? " " : "", text);
     if (word.capitals) {
       out_.add(Family::style, "capitals:", text);
