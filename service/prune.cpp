@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/classify/pruning.hpp"
 #include "service/categories/upkeep.hpp"
 #include "service/learn.hpp"
 #include "storage/tables/folders.hpp"
@@ -18,6 +19,8 @@ constexpr std::chrono::days kKeepTallies{366};
 constexpr double kPrunedShare = 0.9;
 // However large the model grows, history keeps this share of the budget.
 constexpr double kHistoryShare = 0.25;
+// Beside the easy lessons, this many old ones go for each, or a wrong label would stay for ever.
+constexpr double kShareByAge = 0.05;
 
 bool prune_history_step(Transaction& transaction, std::int64_t excess, std::int64_t budget, Time time) {
   const auto [rows, bytes] = history_size(transaction);
@@ -27,21 +30,56 @@ bool prune_history_step(Transaction& transaction, std::int64_t excess, std::int6
   return delete_history(transaction, time + std::chrono::days(1), std::min(wanted, kHistoryRowsPerStep)) > 0;
 }
 
-// Frees about `share` of the space that lessons and entries take.
-bool prune_model_step(Transaction& transaction, double share) {
-  auto listing = list_lessons(transaction);
-  std::ranges::sort(listing, {}, &LessonListing::number);
-  const auto count = static_cast<std::size_t>(share * static_cast<double>(listing.size())) + 1;
-  listing.resize(std::min({count, listing.size(), kLessonsPerTransaction}));
-  std::vector<LessonNumber> numbers(listing.size());
-  std::ranges::transform(listing, numbers.begin(), &LessonListing::number);
-  std::vector<LessonKey> oldest;
-  for (const Lesson& lesson : lessons_numbered(transaction, numbers)) {
-    oldest.push_back({lesson.digest, lesson.example.user});
+// Thins out all lessons, oldest first and a transaction's worth at a time.
+class Sweep {
+ public:
+  // `share` is how much of the space should go. Returns false once nothing more can.
+  bool step(Transaction& transaction, double share) {
+    if (ahead_.empty()) begin(transaction, share);
+    const auto part = std::span(ahead_).last(std::min(ahead_.size(), kLessonsPerTransaction));
+    thin_out(transaction, lessons_numbered(transaction, part));
+    ahead_.resize(ahead_.size() - part.size());
+    if (!ahead_.empty()) return true;
+    if (dropped_any_) StoredModel(transaction).compact();
+    return dropped_any_;
   }
-  const bool had_categories = prune_categories(transaction, share);
-  return apply_lessons(transaction, hash_key(transaction), {}, oldest).forgotten > 0 || had_categories;
-}
+
+ private:
+  void begin(Transaction& transaction, double share) {
+    for (const LessonListing& lesson : list_lessons(transaction)) ahead_.push_back(lesson.number);
+    std::ranges::sort(ahead_, std::greater{});
+    share_ = share;
+    oldest_ = static_cast<std::size_t>(kShareByAge * share * static_cast<double>(ahead_.size()));
+    dropped_any_ = prune_categories(transaction, share);
+  }
+
+  void thin_out(Transaction& transaction, std::vector<Lesson> lessons) {
+    std::ranges::sort(lessons, {}, &Lesson::number);
+    const std::size_t oldest = std::min(oldest_, lessons.size());
+    oldest_ -= oldest;
+    const auto easiest = static_cast<std::size_t>(share_ * static_cast<double>(lessons.size())) + 1;
+    StoredModel model(transaction);
+    auto examples = take_examples(lessons);
+    const Pruning pruning = prune_lessons(model, model.summary(), examples, oldest, easiest);
+
+    std::vector<Lesson> dropped;
+    std::vector<Lesson> kept;
+    for (std::size_t i = 0; i < lessons.size(); ++i) {
+      lessons[i].example = std::move(examples[i]);
+      (pruning.dropped[i] ? dropped : kept).push_back(std::move(lessons[i]));
+    }
+    if (dropped.empty()) return;
+    dropped_any_ = true;
+    delete_lessons(transaction, dropped);
+    rewrite_features(transaction, kept);
+    model.save(pruning.change);
+  }
+
+  std::vector<LessonNumber> ahead_;  // The oldest is last.
+  double share_ = 0;
+  std::size_t oldest_ = 0;  // How many are still to go for their age.
+  bool dropped_any_ = false;
+};
 
 // The record of users' folders cannot be pruned, and must not crowd out the model.
 std::int64_t exempt_bytes(Store& store) {
@@ -68,6 +106,7 @@ bool keep_within_budget(Store& store, const Settings& settings, Time time) {
   const std::int64_t exempt = exempt_bytes(store);
   if (store.used_bytes() - exempt <= budget) return false;
   const auto goal = static_cast<std::int64_t>(kPrunedShare * static_cast<double>(budget));
+  Sweep sweep;
   while (true) {
     auto transaction = store.write();
     if (!transaction.claim_maintenance()) return false;
@@ -75,7 +114,7 @@ bool keep_within_budget(Store& store, const Settings& settings, Time time) {
     const std::int64_t excess = used - goal;
     if (excess <= 0) break;
     if (!prune_history_step(transaction, excess, budget, time) &&
-        !prune_model_step(transaction, static_cast<double>(excess) / static_cast<double>(used))) {
+        !sweep.step(transaction, static_cast<double>(excess) / static_cast<double>(used))) {
       break;
     }
     transaction.commit();

@@ -131,7 +131,7 @@ ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<
   const auto returning = ledger.open(rehearsed);
   ledger.fetch();
 
-  for (const Posting& posting : leaving) ledger.uncount(posting);
+  for (const Posting& posting : leaving) ledger.uncount(posting, Ledger::Weights::unlearn);
   vet_and_count(ledger, added, arriving);
   revise_opinions(ledger, added);
 

@@ -72,7 +72,7 @@ void Ledger::share(const Posting& posting, int step) {
   for (const std::uint32_t slot : posting.slots) workspace.at(slot).spam += step;
 }
 
-void Ledger::uncount(const Posting& posting) {
+void Ledger::uncount(const Posting& posting, Weights weights) {
   const Label label = posting.lesson->label;
   --summary.totals.of(label);
   if (standing_of(*posting.lesson) != Standing::shared) --summary.withheld;
@@ -80,7 +80,9 @@ void Ledger::uncount(const Posting& posting) {
     Entry& entry = workspace.at(slot);
     std::uint32_t& count = count_in(entry, label);
     if (count == 0) continue;  // Only in a damaged model, which `check` reports.
-    if (entry.weight * sign_of(label) > 0) entry.weight -= entry.weight / static_cast<float>(count);
+    if (weights == Weights::unlearn && entry.weight * sign_of(label) > 0) {
+      entry.weight -= entry.weight / static_cast<float>(count);
+    }
     --count;
     if (entry.spam == 0 && entry.ham == 0) entry.weight = 0;
   }

@@ -28,6 +28,8 @@ struct Posting {
 /// The model while `learn` changes it: keeps the counts, the totals and users' records in step.
 class Ledger {
  public:
+  enum class Weights { keep, unlearn };
+
   Ledger(const EntrySource& source, const Summary& before) : summary(before), source_(source) {}
 
   /// Reserves all that counting the lessons can touch. Call `fetch` before using them.
@@ -38,8 +40,8 @@ class Ledger {
   /// Adds to the shared model a lesson that was counted as withheld, or with a `step` of -1 takes it out
   /// again.
   void share(const Posting& posting, int step);
-  /// Also takes away the lesson's share of the weights that lean its way.
-  void uncount(const Posting& posting);
+  /// `Weights::unlearn` also takes away the lesson's share of the weights that lean its way.
+  void uncount(const Posting& posting, Weights weights);
 
   /// Of a lesson whose features have been fetched. See `weigh` for `counted_as`.
   Evidence evidence_for(const Posting& posting, std::optional<Label> counted_as) const;

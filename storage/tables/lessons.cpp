@@ -125,11 +125,15 @@ void rewrite_notes(Transaction& transaction, const std::map<LessonNumber, std::s
 }
 
 void rewrite_features(Transaction& transaction, std::span<const Lesson> lessons) {
+  Batch numbers;
   Batch batch;
   for (const Lesson& lesson : lessons) {
+    numbers.add({lesson.number});
     batch.add({lesson.number, Blob{batch.keep(encode_features(lesson.example.features))}});
   }
-  transaction.run_each("UPDATE lesson_features SET features = $2 WHERE number = $1", batch);
+  // SQLite reuses the gaps that deleted rows leave in a page only if their neighbours are written afresh.
+  transaction.run_each("DELETE FROM lesson_features WHERE number = $1", numbers);
+  transaction.run_each("INSERT INTO lesson_features VALUES ($1, $2)", batch);
 }
 
 void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons) {

@@ -1,0 +1,78 @@
+// Prints (1-ROCA)% on a corpus with each family of features left out, and the CPU time of each stage.
+// Judges 100 messages, learns them, and so on; the first 1,000 are only learnt. See docs/accuracy.md.
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <fstream>
+#include <utility>
+
+#include "bench/cpu_time.hpp"
+#include "core/evaluation/measures.hpp"
+#include "core/features/extract.hpp"
+#include "mailbox/reader.hpp"
+#include "tests/support/memory_model.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kRound = 100;
+constexpr std::size_t kWarmUp = 1000;
+constexpr std::size_t kReasons = 5;
+
+struct LabelledMail {
+  Label label;
+  Message message;
+};
+
+std::vector<LabelledMail> read_corpus(const std::filesystem::path& index) {
+  std::vector<LabelledMail> corpus;
+  std::ifstream lines(index);
+  for (std::string label, path; lines >> label >> path;) {
+    read_mail(std::array{(index.parent_path() / path).string()}, [&](const MailItem& item) {
+      corpus.push_back({label == "spam" ? Label::spam : Label::ham, parse_message(item.bytes)});
+    });
+  }
+  return corpus;
+}
+
+void run_trial(std::span<const LabelledMail> corpus, std::string_view name, FamilySet left_out) {
+  MemoryModel model;
+  std::vector<Outcome> outcomes;
+  std::vector<Example> round;
+  double features = 0;
+  double extracting = 0;
+  double judging = 0;
+  for (std::size_t number = 0; number < corpus.size(); ++number) {
+    const auto& [label, message] = corpus[number];
+    const double start = cpu_microseconds();
+    round.push_back({.label = label, .features = extract_features(message, {.left_out = left_out}).features});
+    const double extracted = cpu_microseconds();
+    const double score = model.judged(round.back().features, {}, {.reasons = kReasons}).score;
+    judging += cpu_microseconds() - extracted;
+    extracting += extracted - start;
+    features += round.back().features.ids.size();
+    if (number >= kWarmUp) outcomes.push_back({.label = label, .score = score});
+    if (round.size() == kRound) model.teach(std::exchange(round, {}));
+  }
+  const double count = corpus.size();
+  fmt::print("| {} | {:.4f} | {:.0f} features | extract {:.1f} us | judge {:.1f} us |\n", name,
+             100 * area_above(roc_curve(outcomes)).value_or(0), features / count, extracting / count,
+             judging / count);
+}
+
+}  // namespace
+}  // namespace thresher
+
+int main(int count, char** arguments) {
+  using namespace thresher;
+  if (count != 2) {
+    fmt::print(stderr, "usage: bench_ablation INDEX\n");
+    return 1;
+  }
+  const auto corpus = read_corpus(arguments[1]);
+  run_trial(corpus, "nothing", {});
+  for (std::size_t family = 0; family < kFamilies.size(); ++family) {
+    run_trial(corpus, kFamilies[family].name, FamilySet().set(family));
+  }
+}

@@ -1,0 +1,182 @@
+#include "core/classify/learner.hpp"
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "core/classify/perceptron.hpp"
+#include "core/error.hpp"
+#include "tests/core/classify/made_up_mail.hpp"
+
+namespace thresher {
+namespace {
+
+class Learner : public testing::Test, public MadeUpMail {
+ protected:
+  void expect_both_recognised(const MemoryModel& model, const JudgeOptions& options = {}) {
+    for (int i = 0; i < 10; ++i) {
+      EXPECT_EQ(model.judged(fresh(Label::spam), {}, options).verdict, Verdict::spam);
+      EXPECT_EQ(model.judged(fresh(Label::ham), {}, options).verdict, Verdict::ham);
+    }
+  }
+};
+
+// (junk, not junk) weights: cash (3, 1), Alice (2, 2), hippogriff (0, 3).
+TEST(Perceptron, SumsTheWeightsAndStepsTowardsTheLabel) {
+  std::vector<Entry> entries{{.weight = 3 - 1}, {.weight = 2 - 2}, {.weight = 0 - 3}};
+  const std::array<std::uint32_t, 3> slots{0, 1, 2};
+  const std::array<float, 3> inputs{1, 1, 1};
+  EXPECT_EQ(activation(entries, {slots, inputs}), 5 - 6);
+  reinforce(entries, {slots, inputs}, 2 * 0.01);
+  EXPECT_NEAR(entries[0].weight, 3.01 - 0.99, 1e-6);
+  EXPECT_NEAR(entries[1].weight, 2.01 - 1.99, 1e-6);
+  EXPECT_NEAR(entries[2].weight, 0.01 - 2.99, 1e-6);
+  EXPECT_GT(step_for(Label::spam, -1, inputs), 0);
+  EXPECT_EQ(step_for(Label::spam, 3, inputs), 0);
+}
+
+TEST_F(Learner, IsUnsureUntilItHasEnoughOfBothLabels) {
+  MemoryModel model;
+  EXPECT_EQ(missing_training(model.summary), "needs 10 more spam and 10 more ham");
+  EXPECT_EQ(model.judged(fresh(Label::spam)).score, 0);
+  model = trained(100, 9);
+  EXPECT_EQ(missing_training(model.summary), "needs 1 more ham");
+  EXPECT_TRUE(model.judged(fresh(Label::spam)).still_learning);
+  EXPECT_EQ(model.judged(model.lessons(Label::spam)[0].features).verdict, Verdict::unsure);
+  model.teach(lessons(Label::ham, 1));
+  EXPECT_EQ(missing_training(model.summary), "");
+  EXPECT_EQ(model.judged(model.lessons(Label::spam)[0].features).verdict, Verdict::spam);
+}
+
+TEST_F(Learner, LearnsWhateverTheOrderAndTheProportions) {
+  expect_both_recognised(trained(300, 30));
+  expect_both_recognised(trained(30, 300));
+  MemoryModel one_by_one;
+  for (const Label label : {Label::ham, Label::spam}) {
+    for (int i = 0; i < 60; ++i) one_by_one.teach(lessons(label, 1));
+  }
+  expect_both_recognised(one_by_one);
+}
+
+TEST_F(Learner, BayesAloneIgnoresTheWeights) {
+  const JudgeOptions bayes{.classifier = Classifier::bayes};
+  MemoryModel model = trained();
+  expect_both_recognised(model, bayes);
+  const Features message = fresh(Label::spam);
+  const double score = model.judged(message, {}, bayes).score;
+  auto entries = model.table.lookup(message.ids);
+  for (Entry& entry : entries) entry.weight = -1;
+  model.table.put(entries);
+  EXPECT_EQ(model.judged(message, {}, bayes).score, score);
+  EXPECT_EQ(model.judged(message).verdict, Verdict::ham);
+}
+
+TEST_F(Learner, OneCorrectionTurnsNearCopiesAndNothingElse) {
+  for (const auto& [topic, label, verdict] :
+       {std::tuple{"ham", Label::spam, Verdict::spam}, std::tuple{"spam", Label::ham, Verdict::ham}}) {
+    MemoryModel model = trained();
+    const std::string body = text(topic);
+    const Features near_copy = features("Hello Bob " + body + text(topic, 3));
+    ASSERT_NE(model.judged(near_copy).verdict, verdict);
+    model.teach({{.label = label, .features = features(body)}});
+    EXPECT_EQ(model.judged(near_copy).verdict, verdict);
+    EXPECT_NE(model.judged(features(text(topic))).verdict, verdict);
+  }
+}
+
+TEST_F(Learner, ForgettingAMistakeUndoesItsVerdict) {
+  MemoryModel model = trained();
+  const Features good = fresh(Label::ham);
+  model.teach({{.label = Label::spam, .features = good}});
+  model.forget([&](const Example& lesson) { return lesson.features == good; });
+  EXPECT_EQ(model.judged(good).verdict, Verdict::ham);
+}
+
+TEST_F(Learner, PaddingDoesNotGetSpamThrough) {
+  const MemoryModel model = trained(150, 150);
+  const std::string pitch = text("spam", 150);
+  const std::string padding = text("ham", 500);
+  EXPECT_EQ(model.judged(features(pitch + padding)).verdict, Verdict::spam);
+  EXPECT_EQ(model.judged(features(padding)).verdict, Verdict::ham);
+}
+
+TEST_F(Learner, ReasonsAreTheStrongestPartsOfTheScore) {
+  const MemoryModel model = trained();
+  const Features message = fresh(Label::spam);
+  const Judgement all = model.judged(message, {}, {.reasons = message.ids.size()});
+  double sum = model.judged({}).score;
+  for (const Reason& reason : all.reasons) sum += reason.weight;
+  EXPECT_NEAR(sum, all.score, 1e-3);
+  EXPECT_TRUE(std::ranges::is_sorted(all.reasons, std::greater{}, [](auto r) { return std::abs(r.weight); }));
+  const auto three = model.judged(message, {}, {.reasons = 3}).reasons;
+  ASSERT_EQ(three.size(), 3U);
+  EXPECT_EQ(three[2].feature, all.reasons[2].feature);
+}
+
+TEST_F(Learner, CountsAreAlwaysTheSumOfTheLessons) {
+  std::mt19937 random(3);
+  const std::array<std::string, 3> users{"", "ann", "bob"};
+  MemoryModel model;
+  for (int step = 0; step < 60; ++step) {
+    auto batch = lessons(Label(random() % 2), 1 + random() % 8, users[random() % users.size()]);
+    batch.front().label = Label(random() % 2);
+    model.teach(batch);
+    model.forget([&](const Example& lesson) { return (lesson.features.sender + step) % 97 == 0; });
+  }
+  ASSERT_GT(model.summary.withheld, 0U);
+
+  std::map<FeatureId, Totals> expected;
+  for (const Label label : {Label::ham, Label::spam}) {
+    EXPECT_EQ(model.summary.totals.of(label), model.lessons(label).size());
+    for (const Example& lesson : model.lessons(label)) {
+      for (const FeatureId id : counted_ids(lesson)) ++expected[id].of(label);
+    }
+  }
+  EXPECT_EQ(model.table.size(), expected.size());
+  for (const auto& [id, counts] : expected) {
+    const Entry entry = model.table.lookup({&id, 1}).front();
+    ASSERT_EQ((Totals{.ham = entry.ham, .spam = entry.spam}), counts);
+  }
+  model.forget([](const Example&) { return true; });
+  EXPECT_EQ(model.table.size(), 0U);
+  EXPECT_EQ(model.summary.withheld, 0U);
+}
+
+TEST_F(Learner, TheSummarySurvivesStorage) {
+  const std::string bytes = encode_summary(trained().summary);
+  EXPECT_EQ(encode_summary(decode_summary(bytes)), bytes);
+  EXPECT_THROW(decode_summary(bytes.substr(1)), Error);
+  EXPECT_THROW(decode_summary(""), Error);
+}
+
+// For two normal distributions around -1 and 1, the true log-odds are 2 * raw / variance.
+TEST(Calibration, ApproachesTheTrueOddsAsScoresComeIn) {
+  std::mt19937 random(5);
+  std::normal_distribution<double> noise(0, 0.6);
+  const double true_slope = 2 / (0.6 * 0.6);
+  const auto slope_after = [&](int lessons) {
+    Calibration calibration;
+    for (const Label label : {Label::spam, Label::ham}) {
+      for (int i = 0; i < lessons; ++i) calibration.record(label, sign_of(label) + noise(random));
+    }
+    calibration.fit();
+    EXPECT_NEAR(calibration.score(0), 0, 0.3);
+    return calibration.slope();
+  };
+  EXPECT_LT(slope_after(20), 0.7 * true_slope);
+  EXPECT_NEAR(slope_after(5000), true_slope, 0.2 * true_slope);
+}
+
+TEST(Calibration, NeverTurnsTheOrderOfScoresAround) {
+  Calibration calibration;
+  for (int i = 0; i < 1000; ++i) {
+    calibration.record(Label::spam, -50);
+    calibration.record(Label::ham, 50);
+    calibration.fit();
+  }
+  EXPECT_GT(calibration.score(1), calibration.score(0));
+  EXPECT_EQ(decide(calibration.score(4), {}), Verdict::unsure);
+}
+
+}  // namespace
+}  // namespace thresher
