@@ -4,7 +4,6 @@
 #include <random>
 
 #include "core/error.hpp"
-#include "core/language/language.hpp"
 #include "core/text/own_text.hpp"
 #include "core/text/printable.hpp"
 
@@ -34,7 +33,7 @@ std::vector<std::string> users_of(const Envelope& envelope, const Identities& id
 ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envelope& envelope,
                      std::span<const std::string> users) {
   const std::string from = sender_address(reading.message);
-  const std::string own = own_text(reading.message.text, kSketchedBytes);
+  
   std::string recipients;
   for (const std::string& user : users) {
     if (recipients.size() + user.size() > kLongestKeptRecipients) break;
@@ -49,9 +48,9 @@ ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envel
           .verdict = scan.assessment.verdict,
           .score = scan.assessment.score,
           .reasons = scan.assessment.reasons,
-          .language = identify_language(own),
+          
           .category = scan.category,
-          .sketch = sketch_of(own, key),
+          
           .features = std::move(reading.extraction.features)};
 }
 
@@ -91,7 +90,8 @@ Scan Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) 
       scan.category = choice->category;
   }
   if (keeps_history) {
-    recorder_.record(record_of(scan, std::move(reading), model->key, envelope, users), model->key);
+    std::string text = own_text(reading.message.text, kSketchedBytes);
+recorder_.record(record_of(scan, std::move(reading), model->key, envelope, users), std::move(text), model->key);
   } else {
     recorder_.tally(
         tally_key(time_of(scan.id), scan.assessment.verdict, scan.assessment.score, std::nullopt));

@@ -4,6 +4,7 @@
 
 #include "service/log.hpp"
 #include "storage/tables/model.hpp"
+#include "core/language/language.hpp"
 
 namespace thresher {
 namespace {
@@ -37,7 +38,7 @@ Recorder::~Recorder() {
   }
 }
 
-void Recorder::record(ScanRecord record, HashKey key) {
+void Recorder::record(ScanRecord record, std::string text, HashKey key) {
   waiting_.with([&](Backlog& backlog) {
     if (backlog.key != key) backlog = {.key = key, .tallies = std::move(backlog.tallies)};
     if (backlog.bytes >= kMostBacklogBytes) {
@@ -45,8 +46,9 @@ void Recorder::record(ScanRecord record, HashKey key) {
       ++dropped_;
       return;
     }
-    backlog.bytes += bytes_held_by(record);
+    backlog.bytes += bytes_held_by(record) + text.capacity();
     backlog.records.push_back(std::move(record));
+backlog.texts.push_back(std::move(text));
   });
 }
 
@@ -54,10 +56,20 @@ void Recorder::tally(const TallyKey& scan) {
   waiting_.with([&](Backlog& backlog) { ++backlog.tallies[scan]; });
 }
 
+// Here no mail waits for it, and the language tables stay in the cache from one message to the next.
+void Recorder::describe_texts(Backlog& backlog) {
+  for (std::size_t i = 0; i < backlog.texts.size(); ++i) {
+    backlog.records[i].language = identify_language(backlog.texts[i]);
+    backlog.records[i].sketch = sketch_of(backlog.texts[i], backlog.key);
+  }
+  backlog.texts.clear();
+}
+
 void Recorder::write_backlog() {
   const auto nothing_to_write = [this] { return writing_.records.empty() && writing_.tallies.empty(); };
   if (nothing_to_write()) writing_ = waiting_.exchange({});
   if (nothing_to_write()) return;
+describe_texts(writing_);
 
   auto transaction = store_.append();
   Tallies tallies = writing_.tallies;

@@ -17,8 +17,9 @@ class Recorder {
   explicit Recorder(const std::string& database);
   ~Recorder();
 
-  /// Never waits for the database. `key` is the one that the record was made with.
-  void record(ScanRecord record, HashKey key);
+  /// Never waits for the database. `key` is the one that the record was made with. Its language and
+  /// sketch are worked out later from `text`, which is never stored.
+  void record(ScanRecord record, std::string text, HashKey key);
   /// For a scan that leaves no history.
   void tally(const TallyKey& scan);
 
@@ -31,11 +32,13 @@ class Recorder {
   struct Backlog {
     HashKey key{};
     std::vector<ScanRecord> records;
+std::vector<std::string> texts; ///< One for each record, until they are described.
     std::size_t bytes = 0;
     Tallies tallies;
   };
 
-  void write_backlog();
+  static void describe_texts(Backlog& backlog);
+void write_backlog();
 
   Store store_;
   Guarded<Backlog> waiting_;

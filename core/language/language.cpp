@@ -13,7 +13,7 @@ namespace thresher {
 namespace {
 
 // Time grows with the sample, and accuracy hardly does past a sentence or two.
-constexpr std::size_t kSampleBytes = 160;
+constexpr std::size_t kSampleBytes = 128;
 constexpr int kFewestLetterBytes = 24;
 
 // Addresses, numbers and codes belong to no language.

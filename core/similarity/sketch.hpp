@@ -13,7 +13,7 @@ inline constexpr std::size_t kFewestSketchWords = 10;
 /// A sketch covers this many words from the start of a text.
 inline constexpr std::size_t kMostSketchWords = 160;
 /// Enough text for that many words.
-inline constexpr std::size_t kSketchedBytes = 2048;
+inline constexpr std::size_t kSketchedBytes = 1536;
 
 /// Stands for a text when texts are compared. It holds only 16-bit pieces of keyed hashes; zero is a gap.
 struct Sketch {
