@@ -14,6 +14,7 @@
 #include <memory>
 
 #include "core/text/ascii.hpp"
+#include "core/text/shell.hpp"
 #include "core/text/split.hpp"
 
 namespace thresher {
@@ -94,16 +95,6 @@ std::string command_to_read(std::string_view path) {
 
 std::string command_to_enter(std::string_view path) {
   return fmt::format("setfacl -m u:{}:x {}", own_account(), shell_word(path));
-}
-
-std::string shell_word(std::string_view text) {
-  const auto is_plain = [](char c) {
-    return ascii::is_alnum(c) || std::string_view("/._-@").find(c) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + "'";
 }
 
 }  // namespace thresher

@@ -31,7 +31,4 @@ std::string command_to_read(std::string_view path);
 /// The command that lets this process pass through `path`.
 std::string command_to_enter(std::string_view path);
 
-/// One word for a shell.
-std::string shell_word(std::string_view text);
-
 }  // namespace thresher
