@@ -17,15 +17,23 @@ install(FILES systemd/thresher.socket DESTINATION lib/systemd/system)
 install(FILES systemd/thresher.sysusers RENAME thresher.conf DESTINATION lib/sysusers.d)
 install(FILES systemd/thresher.tmpfiles RENAME thresher.conf DESTINATION lib/tmpfiles.d)
 
-# The unit names the program by its path, and `cmake --install --prefix` can still change that.
-install(CODE "set(unit_file [[${PROJECT_SOURCE_DIR}/systemd/thresher.service]])
-              set(draft [[${PROJECT_BINARY_DIR}/generated/thresher.service]])
-              set(bindir [[${CMAKE_INSTALL_BINDIR}]])")
-install(CODE [[
-  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
-  cmake_path(ABSOLUTE_PATH bindir BASE_DIRECTORY "${prefix}")
-  file(READ "${unit_file}" unit)
-  string(REPLACE /usr/bin/thresher "${bindir}/thresher" unit "${unit}")
-  file(WRITE "${draft}" "${unit}")
-  file(INSTALL "${draft}" DESTINATION "${prefix}/lib/systemd/system")
-]])
+install(DIRECTORY dovecot DESTINATION ${CMAKE_INSTALL_DATADIR}/thresher PATTERN thresher-hook EXCLUDE)
+
+# For a file that names the program by its path, which `cmake --install --prefix` can still change.
+function(thresher_install_with_path source destination type)
+  cmake_path(GET source FILENAME name)
+  string(CONFIGURE [[
+    get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
+    get_filename_component(bin "@CMAKE_INSTALL_BINDIR@" ABSOLUTE BASE_DIR "${prefix}")
+    get_filename_component(destination "@destination@" ABSOLUTE BASE_DIR "${prefix}")
+    file(READ "@PROJECT_SOURCE_DIR@/@source@" text)
+    string(REPLACE /usr/bin/thresher "${bin}/thresher" text "${text}")
+    file(WRITE "@PROJECT_BINARY_DIR@/generated/@name@" "${text}")
+    file(REMOVE "$ENV{DESTDIR}${destination}/@name@")
+    file(INSTALL "@PROJECT_BINARY_DIR@/generated/@name@" TYPE @type@ DESTINATION "${destination}")
+  ]] code @ONLY)
+  install(CODE "${code}")
+endfunction()
+
+thresher_install_with_path(systemd/thresher.service lib/systemd/system FILE)
+thresher_install_with_path(dovecot/thresher-hook ${CMAKE_INSTALL_DATADIR}/thresher/dovecot PROGRAM)

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <thread>
+
 #include "cli/doctor/examination.hpp"
 #include "cli/doctor/host.hpp"
 #include "core/error.hpp"
@@ -7,6 +10,24 @@
 
 namespace thresher {
 namespace {
+
+constexpr int kTriesForFeedback = 50;
+constexpr std::chrono::milliseconds kPauseForFeedback{100};
+
+// As it is just after a start or a reload, when having no problems means nothing.
+bool has_yet_to_look(const Json& source) {
+  return source["kind"] != "hook" && source["mailboxes"] == 0 && source["problems"].empty();
+}
+
+Json settled_status(const Settings& settings) {
+  for (int tries = 1;; ++tries) {
+    Json status = ask_daemon(settings, "status");
+    const Json sources = status.value("/feedback/sources"_json_pointer, Json::array());
+    if (tries == kTriesForFeedback || std::none_of(sources.begin(), sources.end(), has_yet_to_look))
+      return status;
+    std::this_thread::sleep_for(kPauseForFeedback);
+  }
+}
 
 Finding silent_daemon(const Installation& installation, const Error& error) {
   const auto fault = [&](std::string_view text, std::vector<std::string> fix) {
@@ -33,7 +54,12 @@ void examine_source(const Json& source, const Installation& installation, Diagno
                         {fix.empty() ? installation.edit("feedback to what is there") : fix,
                          installation.program + " reload"}});
   }
-  if (source["problems"].empty()) {
+  if (has_yet_to_look(source)) {
+    findings.push_back({"feedback",
+                        Severity::warning,
+                        text(source["name"]) + " has shown no mailbox yet",
+                        {installation.program + " status  # A large site takes a while."}});
+  } else if (source["problems"].empty()) {
     findings.push_back({"feedback", Severity::ok, text(source["name"]) + " is readable"});
   } else if (const std::size_t all = source["problem_count"]; all > source["problems"].size()) {
     findings.back().text += fmt::format(" (and {} more)", all - source["problems"].size());
@@ -53,7 +79,7 @@ std::string Installation::edit(std::string_view setting) const {
 
 Diagnosis examine_daemon(Installation& installation) {
   try {
-    installation.daemon = ask_daemon(installation.settings, "status");
+    installation.daemon = settled_status(installation.settings);
   } catch (const Error& error) {
     return {silent_daemon(installation, error)};
   }

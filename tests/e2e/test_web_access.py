@@ -24,12 +24,23 @@ def test_by_default_it_listens_on_loopback_alone(thresher):
 
 
 def test_without_the_token_nothing_is_read_or_taught(web):
-    scanned, = web.scan(spam())
-    wrong = [{}, {"Authorization": "Bearer "}, {"Authorization": f"Bearer {web.token[:-1]}x"},
-             {"Authorization": f"Bearer {web.token}0"}, {"Cookie": f"token={web.token}"}]
-    for method, path in [("GET", "history"), ("GET", "status"), ("GET", "statistics"), ("GET", "campaigns"),
-                         ("GET", f"history?token={web.token}"), ("POST", "classify"),
-                         ("POST", f"learn?label=ham&id={scanned}")]:
+    (scanned,) = web.scan(spam())
+    wrong = [
+        {},
+        {"Authorization": "Bearer "},
+        {"Authorization": f"Bearer {web.token[:-1]}x"},
+        {"Authorization": f"Bearer {web.token}0"},
+        {"Cookie": f"token={web.token}"},
+    ]
+    for method, path in [
+        ("GET", "history"),
+        ("GET", "status"),
+        ("GET", "statistics"),
+        ("GET", "campaigns"),
+        ("GET", f"history?token={web.token}"),
+        ("POST", "classify"),
+        ("POST", f"learn?label=ham&id={scanned}"),
+    ]:
         assert {web.request(method, f"/api/{path}", **headers).status for headers in wrong} == {401}
     for path in ("//api/history", "/./api/history", "/%61pi/history", "/../thresher.db.web.token"):
         assert web.request("GET", path).status == 404
@@ -48,6 +59,7 @@ def test_other_users_cannot_get_the_token(trained, web):
 def test_cross_site_requests_are_refused_even_with_the_token(web):
     def status(**headers):
         return web.request("GET", "/api/history", Authorization=f"Bearer {web.token}", **headers).status
+
     assert status(Origin=f"http://127.0.0.1:{web.port}") == status(Sec_Fetch_Site="same-origin") == 200
     assert status(Origin="http://other.example") == status(Origin="null") == 403
     assert status(Origin="http://127.0.0.1:1") == status(Sec_Fetch_Site="same-site") == 403

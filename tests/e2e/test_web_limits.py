@@ -54,8 +54,10 @@ def test_chunks_continue_head_and_pipelining_work(web):
     head = web.head_of_post("/api/classify", "Transfer-Encoding: chunked\r\nExpect: 100-continue")
     with web.connect(head) as connection:
         assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
-        connection.sendall(b"%x\r\n%s\r\n0\r\n\r\n" % (len(spam()), spam())
-                           + b"HEAD /healthz HTTP/1.1\r\n\r\nGET /healthz HTTP/1.0\r\n\r\n")
+        connection.sendall(
+            b"%x\r\n%s\r\n0\r\n\r\n" % (len(spam()), spam())
+            + b"HEAD /healthz HTTP/1.1\r\n\r\nGET /healthz HTTP/1.0\r\n\r\n"
+        )
         answers = connection.makefile("rb").read()
     assert b'"verdict":"spam"' in answers
     assert (answers.count(b"HTTP/1.1 200 OK"), answers.count(b"\r\n\r\nok\n")) == (3, 1)

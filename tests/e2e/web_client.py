@@ -44,8 +44,9 @@ class Web:
             connection.close()
 
     def call(self, method, name, body=None, status=200, **parameters):
-        answer = self.request(method, f"/api/{name}?{urlencode(parameters)}", body,
-                              Authorization=f"Bearer {self.token}")
+        answer = self.request(
+            method, f"/api/{name}?{urlencode(parameters)}", body, Authorization=f"Bearer {self.token}"
+        )
         assert answer.status == status, answer.text
         return answer.json
 

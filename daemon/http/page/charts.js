@@ -5,7 +5,8 @@ const HEIGHT = 190;
 const MARGIN = { top: 22, right: 8, bottom: 24, left: 38 };
 const BASELINE = HEIGHT - MARGIN.bottom;
 const THINNEST_BAR = 1.5; // A single message among thousands must still show.
-const LABEL_SPACING = 52;
+const LABEL_CHARACTER_WIDTH = 7;
+const LABEL_GAP = 10;
 const WIDEST_SCORE = 20;
 
 // The smallest 1, 2 or 5 times a power of ten that is at least `value`.
@@ -112,12 +113,13 @@ class BarChart {
   }
 
   #labels() {
-    const end = this.#x(this.#columns.length) - LABEL_SPACING / 4;
+    const width = LABEL_CHARACTER_WIDTH * Math.max(...this.#columns.map(({ label }) => label.length ?? 0));
+    const end = this.#plot.clientWidth - width / 2;
     let free = 0;
     return this.#columns.flatMap(({ label }, index) => {
       const x = this.#x(index);
       if (!label || x < free || x > end) return [];
-      free = x + LABEL_SPACING;
+      free = x + width + LABEL_GAP;
       return svg("text", { x, y: HEIGHT - 6, "text-anchor": "middle" }, label);
     });
   }

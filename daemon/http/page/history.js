@@ -26,9 +26,9 @@ function detailsOf(message) {
   return [
     html("div", {}, html("h3", {}, "Why ", html("small", {}, "− ham, + spam")), reasonList(message.reasons)),
     html("dl", { class: "facts" }, facts({
-      Probability: message.probability.toFixed(4),
+      Probability: `${(100 * message.probability).toFixed(4)}% spam`,
       To: message.recipients.replaceAll(" ", ", "),
-      Time: new Date(message.time).toLocaleString(),
+      Time: new Date(message.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" }),
       Language: message.language,
       Category: message.category,
       "Queue id": message.queue_id,

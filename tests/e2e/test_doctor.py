@@ -1,0 +1,261 @@
+"""Each fault is made, found, and where the fix is a command, mended by running it."""
+import os
+import shutil
+import signal
+import socket
+from pathlib import Path
+
+import pytest
+
+from doctor import Doctor
+from mail_servers import Postfix, Sendmail
+from sample_mail import spam
+from waiting import free_port, wait_until
+
+AS_SERVICE_USER = {"user": "thresher", "group": "thresher", "extra_groups": []}
+DKIM = "inet:localhost:8891"
+
+
+@pytest.fixture
+def site(trained, folder):
+    """site(**main_cf) is a sound installation with a chrooted Postfix, which is not yet started."""
+
+    def make(**main_cf):
+        server = Postfix(
+            folder, "unix:thresher/milter.sock", chroot=True, **{"milter_default_action": "accept"} | main_cf
+        )
+        trained.configure(milter={"listen": f"unix:{server.queue}/thresher/milter.sock"})
+        trained.serve()
+        return Doctor(trained, server), server
+
+    return make
+
+
+@pytest.fixture
+def doctor(thresher):
+    return Doctor(thresher)
+
+
+def mend(doctor, server, subject, text):
+    doctor.apply(doctor.fix_for(subject, text))
+    assert doctor.faults() == []
+    with server:
+        assert b"X-Spam-Flag: YES" in server.deliver(spam())
+
+
+def test_a_sound_installation_passes_and_gains_only_the_one_message(engine, site, trained):
+    doctor, _ = site()
+    output = trained.run("doctor", env=doctor.environment).stdout
+    passed = [line.split()[1] for line in output.splitlines() if line.startswith("ok")]
+    assert passed == ["config", "daemon", "database", "milter", "postfix", "training", "web"]
+    (record,) = wait_until(lambda: trained.json_lines("history"))
+    assert record["subject"] == "Test message from thresher doctor"
+    status = trained.json("status")
+    assert (status["spam"], status["ham"], status["last_30_days"]["spam"]) == (40, 40, 1)
+
+
+@pytest.mark.parametrize(
+    "milter", [{"reject_above": 2}, {"quarantine_above": 1}, {"skip_networks": ["0.0.0.0/0", "::/0"]}]
+)
+def test_the_test_message_passes_under_any_policy(trained, site, milter):
+    trained.configure(milter=milter)
+    assert site()[0].faults() == []
+
+
+def test_a_mistake_in_the_config(thresher, doctor):
+    thresher.configure(threshold={"bad": 5})
+    assert "config check" in doctor.fix_for("config", "threshold")
+
+
+def test_no_daemon_and_no_database(thresher, doctor):
+    assert "systemctl enable --now thresher" in doctor.fix_for("daemon", "not running")
+    assert " train " in doctor.fix_for("database", str(thresher.database))
+    assert not thresher.database.exists()
+
+
+def test_a_daemon_that_hangs(trained, doctor):
+    daemon = trained.serve()
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        assert "systemctl restart" in doctor.fix_for("daemon", "does not answer")
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)
+
+
+def test_a_user_who_may_not_ask(trained, doctor):
+    trained.serve()
+    assert doctor.fix_for("daemon", "may not", user="nobody").startswith("sudo thresher ")
+
+
+def test_a_daemon_that_listens_elsewhere(trained, doctor):
+    trained.serve("--listen", f"inet:{free_port()}")
+    assert "restart" in doctor.fix_for("daemon", "but milter.listen says", severity="warning")
+
+
+def test_too_little_training(thresher, doctor):
+    thresher.train_on_samples(3)
+    fix = doctor.fix_for("training", "3 spam and 3 ham")
+    thresher.train_on_samples()
+    doctor.apply(
+        fix.replace("SPAM_PATH", f"{thresher.folder}/spam.mbox").replace(
+            "HAM_PATH", f"{thresher.folder}/ham.mbox"
+        )
+    )
+    assert "40 spam" in next(each["text"] for each in doctor.findings() if each["subject"] == "training")
+
+
+def test_a_damaged_database_and_the_unjudged_test_message(trained, doctor):
+    trained.run("backup", trained.folder / "backup")
+    trained.database.write_bytes(b"not a database" * 1000)
+    trained.serve()
+    assert "journalctl" in doctor.fix_for("milter", "unjudged")
+    doctor.apply(doctor.fix_for("database", "not a").replace("BACKUP", f"{trained.folder}/backup"))
+    wait_until(lambda: {fault["subject"] for fault in doctor.faults()} == {"postfix"}, "the recovery")
+
+
+def test_a_database_server_that_is_down(thresher, doctor):
+    port = free_port()
+    thresher.configure(
+        database=f"postgresql://filter:hunter2@127.0.0.1:{port}/mail", state_folder=str(thresher.folder)
+    )
+    assert "pg_isready" in doctor.fix_for("database", str(port))
+    assert "hunter2" not in str(doctor.findings())
+
+
+def test_a_database_that_root_left_behind(trained, doctor):
+    shutil.chown(trained.folder, "thresher")
+    trained.serve(**AS_SERVICE_USER)
+    doctor.apply(doctor.fix_for("database", "thresher, cannot write"))
+    wait_until(lambda: not {"database", "milter"} & {fault["subject"] for fault in doctor.faults()})
+
+
+def test_a_database_that_anyone_can_read(trained, doctor):
+    trained.database.chmod(0o644)
+    doctor.apply(doctor.fix_for("database", "every local user", severity="warning"))
+    assert "every local user" not in str(doctor.findings())
+
+
+def test_a_socket_that_was_deleted(trained, doctor):
+    os.unlink(trained.serve().address.removeprefix("unix:"))
+    assert "systemctl restart" in doctor.fix_for("milter", "no answer")
+
+
+@pytest.mark.parametrize(
+    "path, text", [("thresher/milter.sock", "may not use"), ("thresher", "may not enter")]
+)
+def test_a_socket_that_postfix_may_not_reach(site, path, text):
+    doctor, server = site()
+    os.chown(server.queue / path, 0, 0)
+    (server.queue / path).chmod(0o700)
+    mend(doctor, server, "socket", text)
+
+
+def test_postfix_without_the_milter(site):
+    mend(*site(smtpd_milters=""), "postfix", "does not name Thresher")
+
+
+def test_other_milters_and_their_default_action_are_kept(site):
+    doctor, server = site(smtpd_milters=DKIM, milter_default_action="tempfail")
+    doctor.apply(doctor.fix_for("postfix", "does not name Thresher"))
+    assert doctor.faults() == []
+    assert server.tool("postconf", "-h", "smtpd_milters", "milter_default_action").splitlines() == [
+        DKIM + ", { unix:thresher/milter.sock, default_action=accept }",
+        "tempfail",
+    ]
+
+
+@pytest.mark.parametrize(
+    "main_cf",
+    [
+        {"milter_default_action": "tempfail"},
+        {"smtpd_milters": "{ unix:/thresher/milter.sock, {default_action = reject} }"},
+    ],
+)
+def test_mail_would_stop_without_the_daemon(site, main_cf):
+    mend(*site(**main_cf), "postfix", "mail stops")
+
+
+def test_a_path_that_ignores_the_chroot(site):
+    mend(
+        *site(smtpd_milters="unix:$queue_directory/thresher/milter.sock"), "postfix", "because of its chroot"
+    )
+
+
+def test_a_socket_outside_the_chroot(trained, folder):
+    address = trained.serve().address
+    fix = Doctor(trained, Postfix(folder, address, chroot=True)).fix_for("postfix", "lies outside")
+    assert "/queue/thresher/milter.sock" in fix and "smtpd_milters = unix:thresher/milter.sock" in fix
+    assert Doctor(trained, Postfix(folder, address, milter_default_action="accept")).faults() == []
+
+
+def test_a_milter_on_a_port(trained, folder):
+    trained.configure(milter={"listen": f"inet:{free_port()}"})
+    trained.serve()
+    server = Postfix(folder, None, chroot=True, milter_default_action="accept")
+    mend(Doctor(trained, server), server, "postfix", "does not name Thresher")
+
+
+@pytest.mark.parametrize(
+    "option, text",
+    [
+        ("smtpd_milters=", "does not name Thresher"),
+        ("smtpd_milters=inet:127.0.0.1:9", "does not name Thresher"),
+        ("receive_override_options=no_milters,no_address_mappings", "no_milters"),
+    ],
+)
+def test_master_cf_overrides_main_cf(site, option, text):
+    doctor, server = site()
+    server.tool("postconf", "-P", f"{server.port}/inet/{option}")
+    mend(doctor, server, "postfix", text)
+
+
+def test_postfix_without_smtpd_or_with_a_broken_config(site):
+    doctor, server = site()
+    server.tool("postconf", "-MX", f"{server.port}/inet")
+    doctor.apply(doctor.fix_for("postfix", "no smtpd"))
+    assert doctor.faults() == []
+    (server.config / "main.cf").write_text("not a setting\n")
+    assert "postfix check" in doctor.fix_for("postfix", "postconf")
+
+
+@pytest.mark.parametrize(
+    "lines, text",
+    [
+        (f"INPUT_MAIL_FILTER(`dkim', `S={DKIM}')", "no filter has"),
+        ("MAIL_FILTER(`spam', `S=ADDRESS')", "leaves out spam"),
+        ("INPUT_MAIL_FILTER(`spam', `S=ADDRESS, F=T, T=S:1m;R:1m')", "F=T"),
+    ],
+)
+def test_sendmail(trained, doctor, folder, lines, text):
+    address = trained.serve().address
+
+    def config_with(filter_lines):
+        return "--sendmail", Sendmail(folder, address, filter_lines).folder / "sendmail.cf"
+
+    fix = doctor.fix_for("sendmail", text, *config_with(lines.replace("ADDRESS", address)))
+    assert doctor.faults(*config_with(fix.splitlines()[1].lstrip("# "))) == []
+
+
+def test_maildirs_that_the_daemon_cannot_read(trained, doctor, folder):
+    maildir = Path(folder, "vmail/example.test/alice/Maildir")
+    for name in ("cur", "new", "tmp"):
+        (maildir / name).mkdir(parents=True)
+    maildir.chmod(0o700)
+    for path in (folder, trained.database):
+        shutil.chown(path, "thresher")
+    trained.serve(**AS_SERVICE_USER)
+    assert "feedback.maildirs" in doctor.fix_for("feedback", "no source", severity="warning")
+
+    def feedback():
+        return next(finding for finding in doctor.findings() if finding["subject"] == "feedback")
+
+    trained.configure(feedback={"maildirs": [f"{folder}/vmail/*/*/Maildir"]})
+    trained.run("reload")
+    doctor.apply(doctor.fix_for("feedback", "Permission denied"))
+    assert feedback()["severity"] == "ok"
+
+
+def test_a_web_port_that_is_taken(trained, doctor):
+    with socket.create_server(("127.0.0.1", 8425)):
+        trained.serve()
+        assert "web.listen" in doctor.fix_for("web", "already in use", severity="warning")

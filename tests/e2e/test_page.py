@@ -1,0 +1,145 @@
+"""The web page, in Chromium."""
+import pytest
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+
+from browser import start_browser
+from sample_mail import ham, spam
+from waiting import wait_until
+from web_client import Web
+
+MARKUP = """<img src=x onerror="document.title='run'"><script>document.title='run'</script>&amp;</bdi>"""
+
+
+class Page:
+    def __init__(self, browser):
+        self.browser = browser
+
+    def open(self, link):
+        self.browser.get(link)
+
+    def texts(self, selector):
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].filter(node => node.checkVisibility())"
+            ".map(node => node.textContent)",
+            selector,
+        )
+
+    def wait_for(self, selector, text=""):
+        wait_until(lambda: any(text in each for each in self.texts(selector)), f"{text!r} in {selector}")
+
+    def click(self, selector):
+        self.wait_for(selector)
+        self.browser.find_element(By.CSS_SELECTOR, selector).click()
+
+    def type(self, *keys):
+        ActionChains(self.browser).send_keys(*keys).perform()
+
+    def errors(self):
+        return [entry["message"] for entry in self.browser.get_log("browser") if entry["level"] == "SEVERE"]
+
+
+@pytest.fixture(scope="module")
+def browser(private_machine):
+    with start_browser() as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def web(trained):
+    return Web.serve(trained)
+
+
+@pytest.fixture
+def page(browser, web):
+    page = Page(browser)
+    page.errors()
+    yield page
+    browser.get("about:blank")
+
+
+def test_markup_in_mail_shows_as_text(page, web):
+    web.scan(*(spam(headers={"Subject": MARKUP, "Message-ID": f"<{n}@mail.example>"}) for n in range(2)))
+    page.open(web.link)
+    page.click("#messages .summary")
+    page.wait_for(".reasons li")
+    assert page.texts(".subject") == [MARKUP] * 2
+    page.click("#view label:last-child")
+    page.wait_for("#campaign-list .subject", MARKUP)
+    assert page.texts("main img, main script") == [] and page.browser.title == "Thresher"
+    assert page.errors() == []
+
+
+def test_a_button_changes_the_model(page, web, trained):
+    web.scan(spam())
+    before = trained.json("classify", "-", stdin=spam())["score"]
+    page.open(web.link)
+    page.click(".actions .ham")
+    page.wait_for("#toast", "Learnt as ham")
+    assert trained.json("status")["ham"] == 41
+    assert trained.json("classify", "-", stdin=spam())["score"] < before
+    page.wait_for("#figures", "Good mail marked100%")
+    page.browser.refresh()
+    page.wait_for(".actions [aria-pressed=true]", "Not junk")
+
+
+def test_one_button_labels_a_campaign(page, web, trained):
+    body = " ".join(f"word{number}" for number in range(200))
+    web.scan(*(ham(number, body=f"Dear customer {number}, {body}") for number in range(100, 105)))
+    page.open(web.link)
+    page.click("#view label:last-child")
+    page.click("#campaign-list .actions .spam")
+    page.wait_for("#toast", "Learnt 5 messages as spam")
+    assert trained.json("status")["spam"] == 45
+
+
+def test_it_works_from_the_keyboard(page, web, trained):
+    web.scan(ham(headers={"Subject": "Seedlings to share"}), *map(spam, range(100, 130)))
+    page.open(web.link)
+    page.click("#older")
+    wait_until(lambda: len(page.texts(".subject")) == 31, "the second page")
+    page.type("/", "seedlings")
+    wait_until(lambda: page.texts(".subject") == ["Seedlings to share"], "the search")
+    page.type(Keys.DOWN, Keys.ENTER)
+    page.wait_for(".details", "Languageen")
+    page.type(Keys.TAB, Keys.SPACE)
+    page.wait_for("#toast", "Learnt as spam")
+    page.browser.find_element(By.CSS_SELECTOR, "#timeline .plot").send_keys(Keys.END)
+    page.wait_for("#timeline .title", "from")
+    assert page.errors() == []
+
+
+def test_charts_show_the_verdicts_and_thresholds_and_fit_a_phone(page, web):
+    web.scan(spam(headers={"Subject": "W" * 200}), spam(101), ham())
+    screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
+    page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    page.open(web.link)
+    for chart in ("#timeline", "#histogram"):
+        page.wait_for(f"{chart} .legend", "1 ham0 unsure2 spam")
+        assert page.texts(f"{chart} .bar.spam") and page.texts(f"{chart} .bar.ham")
+    spam_score = web.get("statistics")["threshold_scores"]["spam"]
+    assert page.texts(".threshold.spam") == [f"spam > +{spam_score:.1f}"]
+    page.click("#messages li:last-child .summary")
+    assert page.browser.execute_script("return document.documentElement.scrollWidth") <= screen["width"]
+    page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_a_broken_feedback_source_shows_its_fix(page, web, trained):
+    trained.configure(feedback={"hook_queue": str(trained.folder / "queue")})
+    trained.run("reload")
+    source = wait_until(
+        lambda: [s for s in web.get("status")["daemon"]["feedback"]["sources"] if s["problems"]]
+    )
+    page.open(web.link)
+    page.wait_for("#sources code", source[0]["problems"][0]["fix"])
+    assert page.texts("#health") == ["Feedback needs attention"]
+
+
+def test_without_the_right_token_it_asks_for_one(page, web):
+    web.scan(ham(headers={"Subject": "Private"}))
+    page.open(web.link + "0")
+    page.wait_for("#sign-in", "thresher web")
+    assert "Private" not in page.browser.page_source and "token" not in page.browser.current_url
+    page.click("#token")
+    page.type(web.link, Keys.ENTER)
+    page.wait_for(".subject", "Private")
