@@ -7,12 +7,12 @@ import math
 import random
 import re
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 
 import accuracy_trials as trials
-from accuracy_trials import WARM_UP, Corpus, Filter, figures_of, paths_of, rounds_of
+from accuracy_trials import WARM_UP, Corpus, Filter, figures_of, mean_of, paths_of, rounds_of
 from black_box import argument_parser, percent, read_index, write_folder
 
 
@@ -32,11 +32,12 @@ def subject_and_body(message: bytes) -> bytes:
     return (subject[0] if subject else b"Subject:") + b"\n\n" + body
 
 
-def padded(message: bytes, words: str, place: str) -> bytes:
+def padded(message: bytes, padding: list[str], place: str) -> bytes:
     """Puts the words in a part of their own, which works whatever the message's type and encoding."""
     head, _, body = message.partition(b"\n\n")
     about_body = re.compile(rb"(?im)^content-.*\n(?:[ \t].*\n)*")
     own = b"".join(about_body.findall(head + b"\n")) + b"\n" + body
+    words = " ".join(padding)
     extra = f"\n{words}"
     if place == "hidden":
         extra = f"Content-Type: text/html\n\n<div style='display:none'>{words}</div>"
@@ -61,18 +62,17 @@ class Experiments:
     def bogofilter(self) -> trials.Bogofilter:
         return trials.Bogofilter(next(self.homes))
 
-    def stored(self, labels: Iterable[str], messages: Iterable[bytes]) -> Corpus:
-        return list(zip(labels, sorted(write_folder(next(self.homes), messages).iterdir())))
-
     def rewritten(self, mail: Corpus, change: Callable[[bytes], bytes]) -> Corpus:
-        return self.stored((label for label, _ in mail), (change(path.read_bytes()) for _, path in mail))
+        folder = write_folder(next(self.homes), (change(path.read_bytes()) for _, path in mail))
+        return [(label, path) for (label, _), path in zip(mail, sorted(folder.iterdir()))]
 
     def table(self) -> None:
         """Each scenario, once for each of several hash keys."""
         for scenario in (trials.stream, trials.bulk, trials.cold):
             for _ in range(self.keys):
                 row(scenario.__name__, "Thresher", scenario(self.thresher, self.mail))
-            row(scenario.__name__, "Bayes alone", scenario(lambda: self.thresher(classifier="bayes"), self.mail))
+            bayes = scenario(lambda: self.thresher(classifier="bayes"), self.mail)
+            row(scenario.__name__, "Bayes alone", bayes)
             row(scenario.__name__, "bogofilter", scenario(self.bogofilter, self.mail))
 
     def variants(self) -> None:
@@ -108,7 +108,7 @@ class Experiments:
         spam = [item for item in future if item[0] == "spam"]
         attacks = {"none": spam}
         for (name, words), place in itertools.product(sources.items(), ("before", "after", "hidden")):
-            attacks[f"{name}, {place}"] = self.rewritten(spam, lambda raw: padded(raw, " ".join(words()), place))
+            attacks[f"{name}, {place}"] = self.rewritten(spam, lambda raw: padded(raw, words(), place))
         subjects: list[Filter] = [self.thresher(), self.bogofilter()]
         for subject in subjects:
             subject.learn(past)
@@ -125,10 +125,10 @@ class Experiments:
             for arrivals in rounds_of(self.mail):
                 judged = subject.judge(arrivals, "ann")
                 outcomes += judged
-                wrong = [item for item, seen in zip(arrivals, judged) if seen.marked != (seen.label == "spam")]
+                wrong = [item for item, seen in zip(arrivals, judged) if seen.marked != (item[0] == "spam")]
                 waiting.append([item for item in arrivals if item[0] == "ham" and item not in wrong])
                 subject.learn(arrivals if everything else wrong + waiting.pop(0), "ann")
-            row("every message at once" if everything else "mistakes, and kept mail late", figures_of(outcomes))
+            row("every message" if everything else "mistakes, and kept mail late", figures_of(outcomes))
 
     def hostile(self) -> None:
         """Mail goes to ten users in turn. The figures are those of the last nine."""
@@ -147,13 +147,14 @@ class Experiments:
             row(name, figures_of(outcomes))
 
     def budget(self) -> None:
-        whole = self.thresher()
-        figures = figures_of(trials.stream_outcomes(whole, self.mail))
-        size = whole.database.stat().st_size
+        """The mean over several hash keys."""
+        wholes = [self.thresher() for _ in range(self.keys)]
+        figures = mean_of([figures_of(trials.stream_outcomes(whole, self.mail)) for whole in wholes])
+        size = wholes[0].database.stat().st_size
         row(f"{size / 1e6:.1f} MB, unpruned", figures)
-        for _ in range(self.keys):
-            pruned = self.thresher(size_budget=f"{size // 4 // 1024}KB")
-            row(f"{size / 4e6:.1f} MB", figures_of(trials.stream_outcomes(pruned, self.mail)))
+        pruned = [self.thresher(size_budget=f"{size // 4 // 1024}KB") for _ in range(self.keys)]
+        figures = mean_of([figures_of(trials.stream_outcomes(subject, self.mail)) for subject in pruned])
+        row(f"{size / 4e6:.1f} MB", figures)
 
 
 def main() -> None:

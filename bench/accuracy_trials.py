@@ -41,9 +41,10 @@ class Thresher:
         self.database = home / "model.db"
 
     def learn(self, mail: Corpus, user: str = "") -> None:
-        sources = [
-            part for label in LABELS if paths_of(mail, label) for part in (f"--{label}", *paths_of(mail, label))
-        ]
+        sources: list[object] = []
+        for label in LABELS:
+            if paths := paths_of(mail, label):
+                sources += [f"--{label}", *paths]
         if sources:
             run(*self.command("train", *(["--user", user] if user else []), *sources))
 
@@ -139,6 +140,7 @@ def cold(new: Callable[[], Filter], mail: Corpus) -> Figures:
     for number in range(starts):
         start = WARM_UP + number * (len(mail) - WARM_UP - judged) // starts
         subject = new()
-        subject.learn([(label, path) for label in LABELS for path in paths_of(mail[:start], label)[-lessons:]])
+        past = mail[:start]
+        subject.learn([(label, path) for label in LABELS for path in paths_of(past, label)[-lessons:]])
         runs.append(figures_of(subject.judge(mail[start:][:judged])))
     return mean_of(runs)

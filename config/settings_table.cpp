@@ -30,8 +30,9 @@ std::vector<Setting> settings_table(Settings& settings) {
       as_path(text_setting("state_folder", settings.state_folder,
                            "Where this host keeps its control socket and other files of its own. Unless set: "
                            "beside an SQLite database, or else /var/lib/thresher.")),
-      size_setting("size_budget", settings.size_budget,
-                   "The most that the database may take. Past it, old history and old, rare features go."),
+      size_setting(
+          "size_budget", settings.size_budget,
+          "The most that the database may take. Past it, old history and the least needed lessons go."),
       choice_setting("classifier", settings.classifier, {"perceptron", "bayes"},
                      "Naive Bayes with a perceptron on top, or naive Bayes alone."),
       odds_setting("thresholds.bad", settings.thresholds.bad,

@@ -20,7 +20,7 @@ constexpr double kPrunedShare = 0.9;
 // However large the model grows, history keeps this share of the budget.
 constexpr double kHistoryShare = 0.25;
 // Beside the easy lessons, this many old ones go for each, or a wrong label would stay for ever.
-constexpr double kShareByAge = 0.05;
+constexpr double kShareByAge = 0.03;
 
 bool prune_history_step(Transaction& transaction, std::int64_t excess, std::int64_t budget, Time time) {
   const auto [rows, bytes] = history_size(transaction);

@@ -39,7 +39,7 @@ constexpr float kPaddingStep = 0.167F;
 constexpr float kFullSuspicion = 0.4F;
 
 // Loops over this many features at a time become vector code.
-constexpr std::size_t kLanes = 8;
+constexpr std::size_t kLanes = 4;
 using Lanes = std::array<float, kLanes>;
 
 // The natural logarithm of a positive number, to within 1e-5. Unlike std::log it can be vectorised.
@@ -55,13 +55,21 @@ float quick_log(float x) {
 }
 
 float sum_of(std::span<const float> values, auto term) {
-  return std::transform_reduce(values.begin(), values.end(), 0.0F, std::plus{}, term);
+  Lanes sums{};
+  for (; values.size() >= kLanes; values = values.subspan(kLanes)) {
+    for (std::size_t i = 0; i < kLanes; ++i) sums[i] += term(values[i]);
+  }
+  return std::transform_reduce(values.begin(), values.end(), std::reduce(sums.begin(), sums.end()),
+                               std::plus{}, term);
 }
 constexpr auto kItself = [](float value) { return value; };
 constexpr auto kSize = [](float value) { return std::abs(value); };
 constexpr auto kSquare = [](float value) { return value * value; };
 
 void scale(std::span<float> values, float factor) {
+  for (; values.size() >= kLanes; values = values.subspan(kLanes)) {
+    for (std::size_t i = 0; i < kLanes; ++i) values[i] *= factor;
+  }
   for (float& value : values) value *= factor;
 }
 
@@ -78,13 +86,15 @@ Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own) {
 
   const std::size_t padded = (entries.size() + kLanes - 1) / kLanes * kLanes;
   Evidence evidence{std::vector<float>(padded), std::vector<float>(padded)};
+  std::vector<float> spams(padded);
+  std::vector<float> hams(padded);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    spams[i] = others(entries[i].spam, own.spam);
+    hams[i] = others(entries[i].ham, own.ham);
+  }
   for (std::size_t start = 0; start < padded; start += kLanes) {
-    Lanes spam{};
-    Lanes ham{};
-    for (std::size_t i = 0; i < std::min(kLanes, entries.size() - start); ++i) {
-      spam[i] = others(entries[start + i].spam, own.spam);
-      ham[i] = others(entries[start + i].ham, own.ham);
-    }
+    const std::span spam = std::span(spams).subspan(start);
+    const std::span ham = std::span(hams).subspan(start);
     Lanes votes;
     Lanes inputs;
     for (std::size_t i = 0; i < kLanes; ++i) {

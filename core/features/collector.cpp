@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace thresher {
 
@@ -17,7 +18,7 @@ Collector::Collector(HashKey key, FamilySet left_out) : key_(key), left_out_(lef
   constexpr std::size_t kUsualFeatures = 768;
   constexpr std::size_t kUsualNameBytes = 12;
   names_.resize(kUsualFeatures * kUsualNameBytes);
-  found_.reserve(kUsualFeatures);
+  found_.resize(kUsualFeatures);
 }
 
 void Collector::keep_if_new(Family family, std::size_t size) {
@@ -26,17 +27,20 @@ void Collector::keep_if_new(Family family, std::size_t size) {
   if (left_out_[static_cast<std::size_t>(family)] || group_size == kMostInAGroup) return;
 
   const FeatureId id = feature_id({names_.data() + used_, size}, key_);
+  // Stops at a free slot or at the id itself.
   std::size_t slot = id % seen_.size();
-  for (; seen_[slot] != 0; slot = (slot + 1) % seen_.size()) {
-    if (seen_[slot] == id) return;
-  }
-  seen_[slot] = id;
-  found_.push_back({id, {static_cast<std::uint32_t>(used_), static_cast<std::uint32_t>(size)}, group});
-  used_ += size;
-  ++group_size;
+  while (std::min(seen_[slot], seen_[slot] ^ id) != 0) slot = (slot + 1) % seen_.size();
+  // Whether a word is new cannot be predicted, so it is written down either way and only then counted.
+  const bool is_new = std::exchange(seen_[slot], id) == 0;
+  if (count_ == found_.size()) found_.resize(2 * count_);
+  found_[count_] = {id, {static_cast<std::uint32_t>(used_), static_cast<std::uint32_t>(size)}, group};
+  count_ += is_new;
+  group_size += is_new;
+  used_ += is_new * size;
 }
 
 Extraction Collector::finish() {
+  found_.resize(count_);
   Extraction extraction;
   Features& features = extraction.features;
   std::exclusive_scan(group_sizes_.begin(), group_sizes_.end(), features.starts.begin(), 0);

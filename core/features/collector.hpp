@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,6 +49,7 @@ class Collector {
   std::string names_;
   std::size_t used_ = 0;  ///< Of `names_`.
   std::vector<Found> found_;
+  std::size_t count_ = 0;  ///< Of `found_`.
   std::array<std::uint16_t, kGroupCount> group_sizes_{};
   std::array<FeatureId, 8192> seen_{};  ///< A hash set, in which 0 marks a free slot.
   static_assert(kGroupCount * kMostInAGroup < std::tuple_size_v<decltype(seen_)>);

@@ -60,7 +60,8 @@ void for_each_lesson(Transaction& transaction, const std::function<void(Lesson)>
 
 /// Numbers the lessons by `version`, the model version that learns them, so that no number is used twice.
 void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons, std::int64_t version);
-/// Stores new features under the same numbers. Only for the holder of the maintenance claim.
+/// Writes their features afresh, which closes the gaps that deleted lessons left. Only for the holder of the
+/// maintenance claim.
 void rewrite_features(Transaction& transaction, std::span<const Lesson> lessons);
 void rewrite_notes(Transaction& transaction, const std::map<LessonNumber, std::string>& notes);
 void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons);
