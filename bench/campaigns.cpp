@@ -87,14 +87,22 @@ void measure_lists(std::span<const Message> messages, std::span<const Sketch> sk
   if (pairs > 0) print_share("pairs joined within one mailing list", joined, pairs);
 }
 
+// In microseconds, of five tries.
+double least_time(const std::function<void()>& work) {
+  double best = INFINITY;
+  for (int round = 0; round < 5; ++round) {
+    const double start = cpu_microseconds();
+    work();
+    best = std::min(best, cpu_microseconds() - start);
+  }
+  return best;
+}
+
 void measure_cost(std::span<const Message> messages) {
   const auto print_best = [&](std::string_view what, auto work) {
-    double best = INFINITY;
-    for (int round = 0; round < 5; ++round) {
-      const double start = cpu_microseconds();
+    const double best = least_time([&] {
       for (const Message& message : messages) work(own_text(message.text, kSketchedBytes));
-      best = std::min(best, cpu_microseconds() - start);
-    }
+    });
     fmt::print("{}: {:.1f} us a message\n", what, best / messages.size());
   };
   print_best("own text", [](const std::string&) {});
@@ -119,9 +127,8 @@ void measure_growth(std::span<const Message> messages, const std::filesystem::pa
           .sketch = sketch_text(with_changed_words(text, rows % 2 == 0 ? kChangedShare : 0.5, chance))};
       insert_history(transaction, {&record, 1});
     }
-    const double start = cpu_microseconds();
-    list_campaigns(transaction, {});
-    fmt::print("campaigns of {} messages: {:.0f} ms\n", size, (cpu_microseconds() - start) / 1000);
+    const double time = least_time([&] { list_campaigns(transaction, {}); });
+    fmt::print("campaigns of {} messages: {:.0f} ms\n", size, time / 1000);
   }
 }
 
