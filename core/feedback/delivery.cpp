@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "core/feedback/identity.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/split.hpp"
 
@@ -19,6 +20,10 @@ bool another_filter_says_spam(const Message& message) {
 
 }  // namespace
 
+bool is_sent_by(const Delivery& delivery, std::string_view user) {
+  return !delivery.author.empty() && Identities().user_of(delivery.author, {std::string(user)}) == user;
+}
+
 Delivery delivery_of(const Message& message, HashKey key) {
   std::string identity;
   for (const std::string_view name :
@@ -28,7 +33,8 @@ Delivery delivery_of(const Message& message, HashKey key) {
   Delivery delivery{
       .fingerprint = XXH3_64bits_withSeed(identity.data(), identity.size(), static_cast<std::uint64_t>(key)),
       .flagged = another_filter_says_spam(message) ? Flagged::by_another : Flagged::by_nobody,
-      .category = std::string(message.header("x-thresher-category"))};
+      .category = std::string(message.header("x-thresher-category")),
+      .author = message.header("received").empty() ? sender_address(message) : ""};
   for (const std::string_view word : split(message.header("x-thresher"), "; ")) {
     if (word == name_of(Verdict::spam)) delivery.flagged = Flagged::by_us;
     if (word.starts_with("id=")) delivery.scan = parse_scan_id(word.substr(word.find('=') + 1));

@@ -19,7 +19,11 @@ struct Delivery {
   Flagged flagged = Flagged::by_nobody;
   std::optional<ScanId> scan;
   std::string category;  ///< As we stamped it.
+  std::string author;    ///< The address in From, if there is no Received header.
 };
+
+/// Whether it is the user's own copy of mail that they sent: it is from them, and no server has handled it.
+bool is_sent_by(const Delivery& delivery, std::string_view user);
 
 /// Needs only the message's headers.
 Delivery delivery_of(const Message& message, HashKey key);

@@ -11,7 +11,6 @@
 #include "core/mail/message.hpp"
 #include "mailbox/maildir/directory.hpp"
 #include "mailbox/maildir/file_name.hpp"
-#include "mailbox/reader.hpp"
 #include "mailbox/source.hpp"
 
 namespace thresher {
@@ -33,20 +32,6 @@ std::string stamp_of_folder(const Descriptor& folder) {
     stamp += fmt::format("{}.{} ", status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
   }
   return stamp;
-}
-
-// Empty if it is not mail.
-std::string start_of_message(const Descriptor& file) {
-  std::string bytes;
-  try {
-    Source source(file.get());
-    while (bytes.size() < kMostHeaderBytes && source.read_more(bytes)) continue;
-  } catch (const Error& error) {
-    if (error.fault() != Fault::bad_data) throw;
-    return {};
-  }
-  bytes.resize(std::min(bytes.size(), kMostHeaderBytes));
-  return looks_like_mail(bytes) ? bytes : "";
 }
 
 }  // namespace
@@ -159,6 +144,22 @@ Time Maildir::arrival(const Folder& folder, const ListedMessage& message) {
   return Time(Duration(lstat(path.c_str(), &status) == 0 ? status.st_mtime : std::time(nullptr)));
 }
 
+// Empty if it is not mail, and nothing if the disk fails.
+std::optional<std::string> Maildir::bytes_in(const Descriptor& file, Extent extent, const Folder& folder) {
+  const std::size_t most = extent == Extent::headers ? kMostHeaderBytes : kMaxMessageBytes;
+  std::string bytes;
+  try {
+    Source source(file.get());
+    while (bytes.size() < most && source.read_more(bytes)) continue;
+  } catch (const Error& error) {
+    if (error.fault() == Fault::bad_data) return "";
+    note({directory_of(folder.id), error.what(), ""});
+    return std::nullopt;
+  }
+  bytes.resize(looks_like_mail(bytes) ? std::min(bytes.size(), most) : 0);
+  return bytes;
+}
+
 bool Maildir::read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
                    const Take& take) {
   bool complete = true;
@@ -177,10 +178,11 @@ bool Maildir::read(const Folder& folder, std::span<const ListedMessage* const> m
         const int failure = errno;
         complete &= tolerate(directory_of(folder.id), failure);
       } else if (S_ISREG(status.st_mode)) {
-        const std::string bytes =
-            extent == Extent::headers ? start_of_message(file) : read_message_file(file.get(), "").bytes;
-        holds_ciphertext_ = bytes.empty() && status.st_size > 0;
-        take(i, bytes);
+        const auto bytes = bytes_in(file, extent, folder);
+        complete &= bytes.has_value();
+        if (!bytes) continue;
+        holds_ciphertext_ = bytes->empty() && status.st_size > 0;
+        take(i, *bytes);
       }
     }
   }

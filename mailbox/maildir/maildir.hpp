@@ -50,6 +50,7 @@ class Maildir final : public Mailbox {
   std::optional<Listing> list_from_disk(const Folder& folder, std::string_view known_stamp);
   bool list_part(const Folder& folder, std::string_view part, Listing& listing);
   void add_marks(const Folder& folder, Listing& listing, FolderNews& news) const;
+  std::optional<std::string> bytes_in(const Descriptor& file, Extent extent, const Folder& folder);
 
   bool watch(const std::string& directory, Inotify::Handler handler);
   bool watch_directory(const std::string& directory);

@@ -10,7 +10,8 @@ constexpr std::chrono::days kOldestKeptMail{365};
 
 struct Decider {
   TrailId trail_id(const Delivery& delivery) const {
-    return TrailId{static_cast<std::int64_t>(delivery.fingerprint) ^ static_cast<std::int64_t>(mailbox)};
+    return TrailId{static_cast<std::int64_t>(delivery.fingerprint) ^
+                   static_cast<std::int64_t>(id_of(mailbox))};
   }
 
   // The wait starts when we see the mail read, so that spam which is opened after a holiday is not
@@ -40,7 +41,7 @@ struct Decider {
       after.trail = trail_id(delivery);
       ++record.copies;
     }
-    after.kept_since = kept_since(change, before, record.trail);
+    if (!is_sent_by(delivery, mailbox.user)) after.kept_since = kept_since(change, before, record.trail);
     const Step step = next_step(record.trail, {.event = event_of(change, before, after.trail),
                                                .folder = folder.record.role,
                                                .flagged = delivery.flagged,
@@ -79,7 +80,7 @@ struct Decider {
     decision.seen.push_back(after);
   }
 
-  MailboxId mailbox;
+  const MailboxName& mailbox;
   const MailboxPlan& plan;
   const FolderPlan& folder;
   const FeedbackSettings& settings;
@@ -90,7 +91,7 @@ struct Decider {
 
 }  // namespace
 
-Decision decide_changes(Transaction& transaction, MailboxId mailbox, const MailboxPlan& plan,
+Decision decide_changes(Transaction& transaction, const MailboxName& mailbox, const MailboxPlan& plan,
                         const FolderPlan& folder, std::span<const Observation> observations,
                         const FeedbackSettings& settings, Time time) {
   Decider decider{mailbox, plan, folder, settings, time};

@@ -30,7 +30,7 @@ struct Decision {
 
 /// Puts observations in one folder to the rules, starting from the state that the transaction holds.
 /// Writes nothing.
-Decision decide_changes(Transaction& transaction, MailboxId mailbox, const MailboxPlan& plan,
+Decision decide_changes(Transaction& transaction, const MailboxName& mailbox, const MailboxPlan& plan,
                         const FolderPlan& folder, std::span<const Observation> observations,
                         const FeedbackSettings& settings, Time time);
 

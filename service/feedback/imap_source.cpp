@@ -129,6 +129,7 @@ class ImapSource final : public FeedbackSource {
       while (visit.step()) continue;
       account.mailbox->close_folder();
       account.problems = account.mailbox->problems();
+      for (MailboxProblem& problem : account.problems) problem.where.insert(0, login + ", ");
       account.back_off = {};
       const bool stays = std::ranges::count_if(accounts_, [](const auto& pair) {
                            return pair.second.mailbox != nullptr;

@@ -123,7 +123,9 @@ class MaildirSource final : public FeedbackSource {
     const bool is_complete = box.visit->is_complete();
     if (!is_complete) box.maildir.distrust_events();
     if (has_problems) {
-      box.next_visit = instant_now() + kRescanPause;
+      // A folder that cannot be read stays overdue, which must not bring a visit every second.
+      box.next_visit =
+          next_visit(kRescanPause, box.visit->next_due() > now() ? box.visit->next_due() : std::nullopt);
     } else if (is_complete) {
       box.next_visit =
           next_visit(box.maildir.is_watched() ? kWatchedRescanPause : kRescanPause, box.visit->next_due());

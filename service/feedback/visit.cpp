@@ -12,7 +12,8 @@ constexpr std::size_t kMessagesPerStep = 1024;
 constexpr std::size_t kRecordsPerStep = 8192;
 
 std::size_t import_share(std::int64_t total, std::size_t mailboxes) {
-  return (total + mailboxes - 1) / mailboxes;
+  constexpr std::size_t kOneOfEachLabel = 2;
+  return total == 0 ? 0 : std::max(total / mailboxes, kOneOfEachLabel);
 }
 
 template <class T, class Take>
@@ -136,8 +137,8 @@ std::map<const Change*, Visit::Prepared> Visit::prepare(const Task& task, std::s
 
 Decision Visit::decide(Transaction& transaction, const Task& task,
                        std::span<const Observation> observations) const {
-  return decide_changes(transaction, id_of(name_), plan_, *task.folder, observations,
-                        teacher_.settings().feedback, time_);
+  return decide_changes(transaction, name_, plan_, *task.folder, observations, teacher_.settings().feedback,
+                        time_);
 }
 
 // Decides twice: first to know which messages to read, and then, holding the database, for good.

@@ -44,6 +44,7 @@ userdb {{
 }}
 namespace inbox {{
   inbox = yes
+  separator = .
   mailbox Junk {{
     special_use = \\Junk
     auto = create
@@ -75,9 +76,29 @@ service lmtp {{
 
 def make_certificate(folder, names):
     """Writes a self-signed cert.pem and its key.pem."""
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                    "-nodes", "-subj", "/CN=test", "-addext", f"subjectAltName={names}",
-                    "-keyout", "key.pem", "-out", "cert.pem"], cwd=folder, check=True, capture_output=True)
+    subprocess.run(
+        [
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "ec",
+            "-pkeyopt",
+            "ec_paramgen_curve:P-256",
+            "-nodes",
+            "-subj",
+            "/CN=test",
+            "-addext",
+            f"subjectAltName={names}",
+            "-keyout",
+            "key.pem",
+            "-out",
+            "cert.pem",
+        ],
+        cwd=folder,
+        check=True,
+        capture_output=True,
+    )
     return folder / "cert.pem"
 
 
@@ -146,8 +167,12 @@ class Dovecot:
 
     def imap_settings(self, **changes):
         """For feedback.imap."""
-        return {"url": f"imaps://localhost:{self.imaps_port}", "user": "alice@example.test",
-                "password_file": self.password_file, "ca_file": self.certificate} | changes
+        return {
+            "url": f"imaps://localhost:{self.imaps_port}",
+            "user": "alice@example.test",
+            "password_file": self.password_file,
+            "ca_file": self.certificate,
+        } | changes
 
 
 class MailClient:

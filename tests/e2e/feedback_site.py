@@ -26,6 +26,7 @@ def wait_for_lessons(thresher, spam, ham):
 def wait_for_problem(thresher, text):
     def matching():
         return [problem for problem in source_status(thresher)["problems"] if text in problem["cause"]]
+
     return wait_until(matching, f"the problem {text!r}")[0]
 
 
@@ -48,7 +49,9 @@ class Maildir:
         draft = self.create(folder) / "tmp" / name
         draft.write_bytes(message)
         os.utime(draft, (time.time() - days_old * 86400,) * 2)
-        return draft.rename(self.path / folder / (f"new/{name}" if flags is None else f"cur/{name}:2,{flags}"))
+        return draft.rename(
+            self.path / folder / (f"new/{name}" if flags is None else f"cur/{name}:2,{flags}")
+        )
 
     def copy(self, file, folder):
         draft = self.create(folder) / "tmp" / file.name

@@ -1,0 +1,219 @@
+#include "service/feedback/visit.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <sys/stat.h>
+
+#include "mailbox/maildir/maildir.hpp"
+#include "service/clock.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace thresher {
+namespace {
+
+using std::chrono::days;
+using Labels = std::map<std::string, Label>;
+namespace fs = std::filesystem;
+
+// Counts the messages that are opened.
+struct CountingMailbox : Mailbox {
+  explicit CountingMailbox(const std::string& path) : maildir(path, nullptr) {}
+  std::vector<Folder> folders() override { return maildir.folders(); }
+  std::optional<Listing> contents(const Folder& folder) override { return maildir.contents(folder); }
+  std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override {
+    return maildir.changes(folder, stamp);
+  }
+  Time arrival(const Folder& folder, const ListedMessage& message) override {
+    return maildir.arrival(folder, message);
+  }
+  bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
+            const Take& take) override {
+    opened += messages.size();
+    return maildir.read(folder, messages, extent, take);
+  }
+
+  Maildir maildir;
+  std::size_t opened = 0;
+};
+
+class Visits : public testing::Test {
+ protected:
+  static Settings settings_in(const Scratch& scratch) {
+    Settings settings{.database = scratch.path() / "db"};
+    settings.feedback.import = 6;
+    return settings;
+  }
+
+  static std::string text_of(const std::string& subject) {
+    return fmt::format("Subject: {0}\n\nAbout {0}\n", subject);
+  }
+
+  // `file` is FOLDER/cur/NAME.
+  void add(const std::string& file, const std::string& subject, days age = {},
+           const std::string& headers = "") {
+    const fs::path path = scratch_.write("pat/" + file, headers + text_of(subject));
+    const timespec arrival{seconds_of(time_ - age), 0};
+    utimensat(AT_FDCWD, path.c_str(), std::array{arrival, arrival}.data(), 0);
+    subjects_.insert(subject);
+  }
+
+  void move(const std::string& from, const std::string& to) {
+    fs::create_directories((root_ / to).parent_path());
+    fs::rename(root_ / from, root_ / to);
+  }
+
+  // Each visit starts as after a restart. Returns how many times it opened a message.
+  std::size_t visit(int most_steps = 100) {
+    CountingMailbox mailbox(root_);
+    Visit visit(teacher_, mailbox, name_, 1, time_);
+    while (most_steps-- > 0 && visit.step()) continue;
+    return mailbox.opened;
+  }
+
+  Labels labels() {
+    const HashKey key = filter_.model().get()->key;
+    auto transaction = teacher_.store().read();
+    Labels found;
+    for (const std::string& subject : subjects_) {
+      const LessonKey lesson{digest_of(parse_message(text_of(subject)), key), "pat"};
+      for (const Lesson& stored : find_lessons(transaction, {&lesson, 1}))
+        found[subject] = stored.example.label;
+    }
+    return found;
+  }
+
+  std::int64_t rows(const std::string& table) {
+    return teacher_.store().read().integer("SELECT COUNT(*) FROM " + table);
+  }
+
+  void sweep() {
+    auto transaction = teacher_.store().write();
+    while (sweep_folders(transaction, time_ - days(30))) continue;
+    transaction.commit();
+  }
+
+  void fill_for_import() {
+    for (int age = 10; age < 15; ++age) {
+      add(fmt::format(".Junk/cur/j{}:2,", age), fmt::format("junk{}", age), days(age));
+      add(fmt::format("{}cur/h{}:2,S", age % 2 == 0 ? "" : ".Work/", age), fmt::format("ham{}", age),
+          days(age));
+    }
+    add("cur/u:2,", "unread", days(9));
+    add(".Sent/cur/s:2,S", "sent", days(9));
+  }
+
+  const Labels newest_{{"junk10", Label::spam}, {"junk11", Label::spam}, {"junk12", Label::spam},
+                       {"ham10", Label::ham},   {"ham11", Label::ham},   {"ham12", Label::ham}};
+  Scratch scratch_;
+  fs::path root_ = fs::canonical(scratch_.write("pat/subscriptions", "")).parent_path();
+  MailboxName name_{root_, "pat"};
+  Time time_ = now();
+  Filter filter_{settings_in(scratch_)};
+  Teacher teacher_{filter_, "maildir", "", {}};
+  std::set<std::string> subjects_;
+};
+
+TEST_F(Visits, TheImportTakesTheNewestUpToItsBoundAndNothingIsReadTwice) {
+  fill_for_import();
+  EXPECT_GT(visit(), 0);
+  EXPECT_EQ(labels(), newest_);
+  time_ += days(20);
+  EXPECT_EQ(visit(), 0);
+  EXPECT_EQ(labels(), newest_);
+}
+
+TEST_F(Visits, AnImportThatIsCutShortAtEveryStepEndsTheSame) {
+  fill_for_import();
+  for (int run = 0; run < 10; ++run) visit(1);
+  EXPECT_EQ(labels(), newest_);
+}
+
+TEST_F(Visits, JunkThatWasTooOldToImportCanStillBeRescued) {
+  fill_for_import();
+  visit();
+  move(".Junk/cur/j14:2,", "cur/j14:2,");
+  visit();
+  EXPECT_EQ(labels().at("junk14"), Label::ham);
+}
+
+TEST_F(Visits, TheWeekStartsWhenMailIsRead) {
+  add("cur/a:2,", "after a holiday", days(20));
+  add("cur/b:2,S", "read before we came", days(3));
+  add("cur/c:2,", "never read", days(20));
+  add("cur/d:2,", "read, then trashed", days(20));
+  visit();
+  move("cur/a:2,", "cur/a:2,S");
+  move("cur/d:2,", "cur/d:2,S");
+  visit();
+  time_ += days(6);
+  move("cur/d:2,S", ".Trash/cur/d:2,S");
+  visit();
+  EXPECT_EQ(labels(), (Labels{{"read before we came", Label::ham}}));
+  time_ += days(1);
+  visit();
+  EXPECT_EQ(labels(), (Labels{{"read before we came", Label::ham}, {"after a holiday", Label::ham}}));
+  move("cur/a:2,S", ".Junk/cur/a:2,S");
+  visit();
+  EXPECT_EQ(labels().at("after a holiday"), Label::spam);
+}
+
+TEST_F(Visits, SentMailIsNoHamWhereverItIsFiled) {
+  add(".Archive/cur/a:2,S", "my reply", days(8), "From: Pat@example.org\n");
+  add(".Archive/cur/b:2,S", "a note to myself", days(8), "Received: id A\nFrom: Pat@example.org\n");
+  visit();
+  EXPECT_EQ(rows("lessons"), 1);
+}
+
+TEST_F(Visits, ASecondDeliveryOfJunkedSpamIsNoRescue) {
+  visit();
+  add(".Junk/cur/a:2,", "offer", {}, "Received: id A\n");
+  visit();
+  add("cur/b:2,S", "offer", days(8), "Received: id B\n");
+  visit();
+  EXPECT_EQ(labels(), (Labels{{"offer", Label::spam}}));
+}
+
+TEST_F(Visits, TheOriginalOfACopyInJunkStaysSpamWhereverItIsFiled) {
+  visit();
+  add("cur/a:2,S", "offer");
+  add(".Junk/cur/a:2,S", "offer");
+  visit();
+  move("cur/a:2,S", ".Archive/cur/a:2,S");
+  visit();
+  time_ += days(8);
+  visit();
+  EXPECT_EQ(labels(), (Labels{{"offer", Label::spam}}));
+}
+
+TEST_F(Visits, ANodeThatLagsDoesNotUndoALaterMove) {
+  add("cur/a:2,", "offer");
+  visit();
+  move("cur/a:2,", ".Junk/cur/a:2,");
+  CountingMailbox mailbox(root_);
+  Visit lagging(teacher_, mailbox, name_, 1, time_);
+  visit();
+  move(".Junk/cur/a:2,", ".Archive/cur/a:2,");
+  visit();
+  while (lagging.step()) continue;
+  EXPECT_EQ(labels(), (Labels{{"offer", Label::ham}}));
+}
+
+TEST_F(Visits, RecordsGoWithTheMailAndItsLessonsStay) {
+  fill_for_import();
+  visit();
+  fs::remove_all(root_ / ".Junk");
+  visit();
+  EXPECT_EQ(rows("folder_messages"), 6);
+  time_ += days(31);
+  visit();
+  sweep();
+  EXPECT_EQ(rows("trails"), 3);
+  time_ += days(31);  // The mailbox itself is no longer visited.
+  sweep();
+  EXPECT_EQ(rows("folders") + rows("folder_messages") + rows("trails"), 0);
+  EXPECT_EQ(labels(), newest_);
+}
+
+}  // namespace
+}  // namespace thresher
