@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "reference/reference.hpp"
 
@@ -40,11 +41,14 @@ std::string man_page_of(const Manual& manual) {
   std::string page = fmt::format(".TH {} {} \"\" \"Thresher {}\"\n.nh\n.ad l\n.SH NAME\n{} \\- {}\n",
                                  in_capitals(manual.name), manual.man_section, THRESHER_VERSION, manual.name,
                                  manual.summary);
+  bool among_commands = false;
   for (const Manual::Section& section : manual.sections) {
-    page += fmt::format(".SH {}\n", in_capitals(section.title));
+    if (!std::exchange(among_commands, section.is_command) && section.is_command) page += ".SH COMMANDS\n";
+    page += section.is_command ? ".SS " + section.title + '\n' : ".SH " + in_capitals(section.title) + '\n';
     if (!section.synopsis.empty()) page += roff_text('`' + section.synopsis + '`') + ".PP\n";
     if (!section.prose.empty()) page += roff_text(section.prose);
     for (const auto* list : {&section.entries, &section.examples}) {
+      if (list == &section.examples && !list->empty()) page += ".PP\nFor example:\n";
       for (const auto& [term, note, meaning] : *list) {
         page += ".TP\n" +
                 roff_text(note.empty() ? fmt::format("`{}`", term) : fmt::format("`{}` ({})", term, note));

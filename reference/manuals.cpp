@@ -21,6 +21,7 @@ std::vector<Manual::Entry> entries_for(const std::vector<Option>& options) {
 Manual::Section section_for(const Command& command) {
   Manual::Section section{
       .title = std::string(command.name),
+      .is_command = true,
       .synopsis = synopsis_of(command),
       .prose = fmt::format("{}.{}{}", command.summary, command.details.empty() ? "" : " ", command.details),
       .entries = entries_for(command.options)};

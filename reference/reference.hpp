@@ -14,7 +14,8 @@ struct Manual {
   };
   struct Section {
     std::string title;
-    std::string synopsis;  ///< Code.
+    bool is_command = false;  ///< In a man page, "author" and "history" would pass for its own sections.
+    std::string synopsis;     ///< Code.
     std::string prose;
     std::vector<Entry> entries;
     std::vector<Entry> examples;

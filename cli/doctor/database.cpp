@@ -29,10 +29,14 @@ Diagnosis examine_database_files(const Installation& installation) {
   Diagnosis findings;
   for (const std::string& path : {folder, file, file + "-wal", file + "-shm"}) {
     if (!daemon || !is_denied(*daemon, path, R_OK | W_OK)) continue;
-    findings.push_back({"database",
-                        Severity::fault,
+    std::vector fix{fmt::format("chown {0}: {1} && chmod u+rwX {1}", daemon->name, shell_word(path))};
+    if (path == folder && !is_thresher_folder(folder)) {
+      fix = {fmt::format("# Stop the daemon, and move {}* to {}.", file, kDefaultStateFolder),
+             installation.edit("database to its new place")};
+    }
+    findings.push_back({"database", Severity::fault,
                         fmt::format("the daemon's user, {}, cannot write {}", daemon->name, path),
-                        {fmt::format("chown {0}: {1} && chmod u+rwX {1}", daemon->name, shell_word(path))}});
+                        std::move(fix)});
   }
   std::error_code absent;
   const auto others =
@@ -46,8 +50,15 @@ Diagnosis examine_database_files(const Installation& installation) {
   return findings;
 }
 
-std::vector<std::string> fix_for_database(const Installation& installation, Fault fault) {
+std::vector<std::string> fix_for_database(const Installation& installation, const Error& error) {
   const std::string& location = installation.settings.database;
+  const Fault fault = error.fault();
+  const auto says = [&](std::string_view words) {
+    return std::string_view(error.what()).find(words) != std::string_view::npos;
+  };
+  // Neither of these is damaged, so neither may be moved away.
+  if (says("newer Thresher")) return {"apt-get install --only-upgrade thresher"};
+  if (says("another program")) return {installation.edit("database to one that is Thresher's alone")};
   if (fault == Fault::permission) return {"sudo " + installation.program + " doctor"};
   if (fault == Fault::no_input) return {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"};
   if (is_postgres_url(location)) {
@@ -64,8 +75,8 @@ std::vector<std::string> fix_for_database(const Installation& installation, Faul
 
 Finding open_database(const Installation& installation) {
   const std::string& location = installation.settings.database;
-  const auto fault = [&](std::string text, Fault kind) {
-    return Finding{"database", Severity::fault, std::move(text), fix_for_database(installation, kind)};
+  const auto fault = [&](const Error& error) {
+    return Finding{"database", Severity::fault, error.what(), fix_for_database(installation, error)};
   };
   try {
     Store store(location, Access::existing);
@@ -74,9 +85,9 @@ Finding open_database(const Installation& installation) {
     if (daemon.is_null() || daemon["database_problem"].is_null()) {
       return {"database", Severity::ok, fmt::format("{}, {}", shown_location(location), format_size(size))};
     }
-    return fault("the daemon cannot use it: " + daemon["database_problem"].get<std::string>(), Fault::io);
+    return fault({Fault::io, "the daemon cannot use it: " + daemon["database_problem"].get<std::string>()});
   } catch (const Error& error) {
-    return fault(error.what(), error.fault());
+    return fault(error);
   }
 }
 

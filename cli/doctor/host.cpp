@@ -59,6 +59,10 @@ bool is_denied(const Account& account, const std::string& path, int mode) {
   return status != 0;
 }
 
+bool is_thresher_folder(const std::string& path) {
+  return std::filesystem::path(path).filename().string().starts_with("thresher");
+}
+
 std::optional<std::string> output_of(const std::string& command) {
   constexpr int kNotFound = 127;
   FILE* pipe = popen(("PATH=$PATH:/usr/sbin " + command + " 2>/dev/null").c_str(), "re");

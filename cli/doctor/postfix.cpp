@@ -123,22 +123,24 @@ class PostfixExamination {
     const auto owner = account_named(postfix_.mail_owner);
     if (ours_.path.empty() || !owner) return std::nullopt;
     const fs::path socket = fs::absolute(ours_.path);
-    Finding fault{"socket", Severity::fault};
-    fs::path place;
-    for (const fs::path& step : socket) {
-      place /= step;
-      if (!is_denied(*owner, place, place == socket ? W_OK : X_OK)) continue;
-      fault.text = fmt::format("the user {} may not {} {}", owner->name, place == socket ? "use" : "enter",
-                               place.string());
-      fault.fix = {fmt::format("chgrp {0} {1} && chmod g+{2} {1}", owner->group, shell_word(place.string()),
-                               place == socket ? "rw" : "x")};
-      if (place == socket) {
-        fault.fix.push_back(fmt::format("chgrp {0} {1} && chmod g+s {1}  # For the sockets of later starts.",
-                                        owner->group, shell_word(socket.parent_path().string())));
-      }
-      return fault;
+    fs::path folder;
+    for (const fs::path& step : socket.parent_path()) {
+      if (!is_denied(*owner, folder /= step, X_OK)) continue;
+      return Finding{"socket",
+                     Severity::fault,
+                     fmt::format("the user {} may not enter {}", owner->name, folder.string()),
+                     {fmt::format("setfacl -m u:{}:x {}", owner->name, shell_word(folder.string()))}};
     }
-    return std::nullopt;
+    if (!is_denied(*owner, socket, W_OK)) return std::nullopt;
+    const auto give = [&](const fs::path& path, std::string_view mode) {
+      return fmt::format("chgrp {0} {1} && chmod {2} {1}", owner->group, shell_word(path.string()), mode);
+    };
+    return Finding{"socket",
+                   Severity::fault,
+                   fmt::format("the user {} may not use {}", owner->name, socket.string()),
+                   {give(socket, "g+rw"), is_thresher_folder(folder)
+                                              ? give(folder, "g+s") + "  # For the sockets of later starts."
+                                              : installation_.edit("milter.socket_group: " + owner->group)}};
   }
 
   const Installation& installation_;

@@ -1,8 +1,11 @@
 """Each fault is made, found, and where the fix is a command, mended by running it."""
+import contextlib
 import os
+import resource
 import shutil
 import signal
 import socket
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -113,6 +116,27 @@ def test_a_damaged_database_and_the_unjudged_test_message(trained, doctor):
     wait_until(lambda: {fault["subject"] for fault in doctor.faults()} == {"postfix"}, "the recovery")
 
 
+@pytest.mark.parametrize(
+    "change, text, fix",
+    [
+        ("UPDATE thresher SET schema_version = 999", "newer", "upgrade"),
+        ("DROP TABLE thresher", "another program", "set database"),
+    ],
+)
+def test_a_sound_database_that_it_cannot_read_is_not_moved_away(trained, doctor, change, text, fix):
+    with contextlib.closing(sqlite3.connect(trained.database)) as database:
+        database.executescript(change)
+    assert fix in doctor.fix_for("database", text)
+
+
+def test_a_database_that_the_daemon_cannot_grow(trained, doctor):
+    daemon = trained.serve()
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (2000, resource.RLIM_INFINITY))
+    daemon.scan(spam())
+    wait_until(lambda: trained.json("status", code=None)["daemon"]["database_problem"], "the failure")
+    assert "df -h" in doctor.fix_for("database", "the daemon cannot use it")
+
+
 def test_a_database_server_that_is_down(thresher, doctor):
     port = free_port()
     thresher.configure(
@@ -127,6 +151,15 @@ def test_a_database_that_root_left_behind(trained, doctor):
     trained.serve(**AS_SERVICE_USER)
     doctor.apply(doctor.fix_for("database", "thresher, cannot write"))
     wait_until(lambda: not {"database", "milter"} & {fault["subject"] for fault in doctor.faults()})
+
+
+def test_a_shared_folder_is_never_given_to_the_daemon(trained, doctor, folder):
+    shutil.chown(folder, "thresher")
+    (folder / "shared").mkdir()
+    trained.configure(database=f"{folder}/shared/thresher.db", state_folder=str(folder))
+    trained.serve(**AS_SERVICE_USER)
+    fix = doctor.fix_for("database", "cannot write")
+    assert "/var/lib/thresher" in fix and "chown" not in fix
 
 
 def test_a_database_that_anyone_can_read(trained, doctor):
@@ -234,6 +267,17 @@ def test_sendmail(trained, doctor, folder, lines, text):
 
     fix = doctor.fix_for("sendmail", text, *config_with(lines.replace("ADDRESS", address)))
     assert doctor.faults(*config_with(fix.splitlines()[1].lstrip("# "))) == []
+
+
+def test_without_postfix_it_looks_for_sendmail(trained, doctor, running):
+    undo = running(contextlib.ExitStack())
+    postconf, sendmail_cf = Path("/usr/sbin/postconf"), Path("/etc/mail/sendmail.cf")  # Isolation's copies.
+    undo.callback(postconf.rename(postconf.with_suffix(".away")).rename, postconf)
+    assert "another host" in doctor.fix_for("postfix", "neither", severity="warning")
+    sendmail_cf.parent.mkdir(exist_ok=True)
+    sendmail_cf.touch()
+    undo.callback(sendmail_cf.unlink)
+    assert "/etc/mail/sendmail.mc" in doctor.fix_for("sendmail", "no filter has")
 
 
 def test_maildirs_that_the_daemon_cannot_read(trained, doctor, folder):
