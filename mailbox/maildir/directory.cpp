@@ -13,7 +13,6 @@
 #include <cerrno>
 #include <memory>
 
-#include "core/text/ascii.hpp"
 #include "core/text/shell.hpp"
 #include "core/text/split.hpp"
 
