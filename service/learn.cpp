@@ -13,14 +13,26 @@
 namespace thresher {
 namespace {
 
+void audit_users_spam(Transaction& transaction, StoredModel& model) {
+  auto lessons = oldest_spam_of_users(transaction, kLessonsPerTransaction);
+  if (lessons.empty()) return;
+  auto claims = take_examples(lessons);
+  model.save(audit(model, model.summary(), claims));
+  std::map<LessonNumber, std::string> notes;
+  for (std::size_t i = 0; i < lessons.size(); ++i) notes[lessons[i].number] = std::move(claims[i].note);
+  rewrite_notes(transaction, notes);
+}
+
 void change_model(Transaction& transaction, std::vector<Lesson> added, std::vector<Lesson> removed) {
   delete_lessons(transaction, removed);
   StoredModel model(transaction);
   StoredLessons pool(transaction);
   auto examples = take_examples(added);
-  model.save(learn(model, model.summary(), examples, take_examples(removed), pool));
+  const Summary before = model.summary();
+  model.save(learn(model, before, examples, take_examples(removed), pool));
   for (std::size_t i = 0; i < added.size(); ++i) added[i].example = std::move(examples[i]);
   insert_lessons(transaction, added, model.version());
+  if (is_audit_due(before, model.summary())) audit_users_spam(transaction, model);
 }
 
 }  // namespace

@@ -37,6 +37,14 @@ struct ModelChange {
 ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<Example> added,
                   std::span<const Example> removed, LessonPool& pool);
 
+/// Users' spam that came early was vetted against little ham, or none. True each time the ham has doubled,
+/// until there is plenty.
+bool is_audit_due(const Summary& before, const Summary& after);
+
+/// Vets stored lessons of users' spam again, and takes those that fail out of the shared model by changing
+/// their notes.
+ModelChange audit(const EntrySource& entries, const Summary& summary, std::span<Example> claims);
+
 /// The ids whose count a stored lesson raises by one. Counts are exactly the sum of these.
 std::vector<FeatureId> counted_ids(const Example& lesson);
 

@@ -76,7 +76,16 @@ void Ledger::uncount(const Posting& posting, Weights weights) {
   const Label label = posting.lesson->label;
   --summary.totals.of(label);
   if (standing_of(*posting.lesson) != Standing::shared) --summary.withheld;
-  for (const std::uint32_t slot : counted_slots(posting)) {
+  lower_counts(counted_slots(posting), label, weights);
+}
+
+void Ledger::unshare(const Posting& posting) {
+  ++summary.withheld;
+  lower_counts(posting.slots, Label::spam, Weights::unlearn);
+}
+
+void Ledger::lower_counts(const Slots& slots, Label label, Weights weights) {
+  for (const std::uint32_t slot : slots) {
     Entry& entry = workspace.at(slot);
     std::uint32_t& count = count_in(entry, label);
     if (count == 0) continue;  // Only in a damaged model, which `check` reports.

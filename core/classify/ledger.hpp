@@ -40,6 +40,8 @@ class Ledger {
   /// Adds to the shared model a lesson that was counted as withheld, or with a `step` of -1 takes it out
   /// again.
   void share(const Posting& posting, int step);
+  /// Makes a shared spam lesson count as withheld, and unlearns it.
+  void unshare(const Posting& posting);
   /// `Weights::unlearn` also takes away the lesson's share of the weights that lean its way.
   void uncount(const Posting& posting, Weights weights);
 
@@ -55,6 +57,7 @@ class Ledger {
 
  private:
   Slots counted_slots(const Posting& posting);
+  void lower_counts(const Slots& slots, Label label, Weights weights);
 
   const EntrySource& source_;
 };

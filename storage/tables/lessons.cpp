@@ -93,6 +93,12 @@ std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::stri
   return keys;
 }
 
+std::vector<Lesson> oldest_spam_of_users(Transaction& transaction, std::size_t most) {
+  Batch batch;
+  batch.add({Label::spam, most});
+  return lessons_where(transaction, "WHERE label = $1 AND owner <> '' ORDER BY number LIMIT $2", batch);
+}
+
 std::vector<LessonListing> list_lessons(Transaction& transaction) {
   std::vector<LessonListing> listing;
   transaction.run("SELECT number, label FROM lessons ORDER BY digest, owner", {}, [&](const Row& row) {

@@ -44,6 +44,9 @@ Digest digest_from(std::string_view bytes);
 std::vector<Lesson> find_lessons(Transaction& transaction, std::span<const LessonKey> keys);
 std::vector<Lesson> lessons_numbered(Transaction& transaction, std::span<const LessonNumber> numbers);
 
+/// The oldest spam lessons that are not the admin's.
+std::vector<Lesson> oldest_spam_of_users(Transaction& transaction, std::size_t most);
+
 /// Every user's lessons about these messages.
 std::vector<LessonKey> lessons_about(Transaction& transaction, std::span<const Digest> digests);
 std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since);

@@ -15,8 +15,14 @@ namespace thresher {
 class MemoryModel final : public LessonPool {
  public:
   void teach(std::vector<Example> added) {
+    const Summary before = summary;
     apply(learn(table, summary, added, {}, *this));
     for (Example& lesson : added) lessons(lesson.label).push_back(std::move(lesson));
+    if (!is_audit_due(before, summary)) return;
+    auto& spam = lessons(Label::spam);
+    const auto claims =
+        std::ranges::stable_partition(spam, [](const Example& lesson) { return lesson.user.empty(); });
+    apply(audit(table, summary, {claims.begin(), claims.end()}));
   }
 
   /// Unlearns the lessons that pass `test`.

@@ -70,6 +70,20 @@ TEST_F(Personal, AFirstImportIsVettedAgainstItself) {
   EXPECT_EQ(model.summary.withheld, 15U);
 }
 
+TEST_F(Personal, SpamThatCameBeforeAnyHamIsVettedLater) {
+  auto early = lessons(Label::ham, 15, "mallory");
+  for (Example& claim : early) claim.label = Label::spam;
+  model = {};
+  model.teach(early);
+  model.teach(lessons(Label::spam, 100, "ann"));
+  EXPECT_EQ(model.summary.withheld, 0U);
+  model.teach(lessons(Label::ham, 150, "ann"));
+  EXPECT_EQ(model.summary.withheld, 15U);
+  EXPECT_EQ(model.judged(early.front().features, {"bob"}).verdict, Verdict::ham);
+  model.forget([](const Example&) { return true; });
+  EXPECT_EQ(model.table.size(), 0U);
+}
+
 TEST_F(Personal, ForgettingAUserUndoesTheirVerdicts) {
   const std::size_t entries = model.table.size();
   for (int i = 0; i < 3; ++i) teach("ann", Label::spam, issue());
