@@ -2,6 +2,7 @@
 // nothing behind in the pool.
 #include <libmilter/mfapi.h>
 
+#include <algorithm>
 #include <cassert>
 #include <cstdint>
 #include <cstdlib>
