@@ -64,8 +64,8 @@ def measure_mail(thresher: Path, index: Path, scratch: Path) -> None:
     newer = []
     for number, paths in enumerate(frequent):
         name = f"sender{number}"
-        known[name] = [write_folder(scratch / name, (path.read_bytes() for path in paths[:len(paths) // 2]))]
-        newer += [(name, path) for path in paths[len(paths) // 2:]]
+        known[name] = [write_folder(scratch / name, (path.read_bytes() for path in paths[: len(paths) // 2]))]
+        newer += [(name, path) for path in paths[len(paths) // 2 :]]
     results = [(name, path, ask(thresher, path, known)) for name, path in newer]
     print("Mail too short to tell:", percent(not got["candidates"] for _, _, got in results))
     results = [result for result in results if result[2]["candidates"]]

@@ -29,7 +29,7 @@ def without_footers(body: bytes, address: bytes) -> bytes:
     kept = []
     at = 0
     while at < len(lines):
-        following = lines[at + 1:at + 1 + LONGEST_FOOTER_LINES]
+        following = lines[at + 1 : at + 1 + LONGEST_FOOTER_LINES]
         if RULE.match(lines[at]) and FOOTER_SIGN.search(b" ".join(following[:3])):
             ends = (n for n, row in enumerate(following) if n and (not row.strip(b"> ") or RULE.match(row)))
             at += next(ends, len(following))
@@ -77,9 +77,15 @@ def measure_lists(thresher: Path, index: Path) -> None:
     mail = [item for item in mail if item[0] in largest]
     print(largest)
     by_list = [[item for item in mail if item[0] == name] for name in largest]
-    report("The older half of each list", trial(thresher, [m for one in by_list for m in one[:len(one) // 2]],
-                                                [m for one in by_list for m in one[len(one) // 2:]]))
-    report("The older half of all", trial(thresher, mail[:len(mail) // 2], mail[len(mail) // 2:]))
+    report(
+        "The older half of each list",
+        trial(
+            thresher,
+            [m for one in by_list for m in one[: len(one) // 2]],
+            [m for one in by_list for m in one[len(one) // 2 :]],
+        ),
+    )
+    report("The older half of all", trial(thresher, mail[: len(mail) // 2], mail[len(mail) // 2 :]))
 
 
 def measure_sentiment(thresher: Path, archive: Path) -> None:

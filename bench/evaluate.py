@@ -32,11 +32,27 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             write_mailboxes(folder, corpus, size)
-            run("time", "-o", folder / "used", "-f", "%U %S %M", options.program, "evaluate",
-                "--spam", folder / "spam", "--ham", folder / "ham", "--html", folder / "report.html")
+            run(
+                "time",
+                "-o",
+                folder / "used",
+                "-f",
+                "%U %S %M",
+                options.program,
+                "evaluate",
+                "--spam",
+                folder / "spam",
+                "--ham",
+                folder / "ham",
+                "--html",
+                folder / "report.html",
+            )
             user, system, kilobytes = map(float, (folder / "used").read_text().split())
-            print(f"{size} messages: {user + system:.1f} s of CPU, {kilobytes / 1024:.0f} MB, "
-                  f"a report of {(folder / 'report.html').stat().st_size // 1024} KB", flush=True)
+            print(
+                f"{size} messages: {user + system:.1f} s of CPU, {kilobytes / 1024:.0f} MB, "
+                f"a report of {(folder / 'report.html').stat().st_size // 1024} KB",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

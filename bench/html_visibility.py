@@ -12,10 +12,26 @@ from pathlib import Path
 
 TAGS = "div p span b font a table tr td tbody ul li h1 h2 center body head form button select option br dl dd"
 ATTRIBUTES = [
-    "hidden", "color=white", "color=red", "bgcolor=black", "bgcolor=white", "class=gone", "class=back",
-    "size=3", "style=display:none", "style=display:block", "style=font-size:0", "style=font-size:14px",
-    "style=color:white", "style=color:black", "style=background:black", "style=background:white",
-    "style=opacity:0", "style=visibility:hidden", "style=visibility:visible", "href=x",
+    "hidden",
+    "color=white",
+    "color=red",
+    "bgcolor=black",
+    "bgcolor=white",
+    "class=gone",
+    "class=back",
+    "size=3",
+    "style=display:none",
+    "style=display:block",
+    "style=font-size:0",
+    "style=font-size:14px",
+    "style=color:white",
+    "style=color:black",
+    "style=background:black",
+    "style=background:white",
+    "style=opacity:0",
+    "style=visibility:hidden",
+    "style=visibility:visible",
+    "href=x",
 ]
 SHEET = "<style>.gone{display:none} div .back{display:block;color:red}</style>"
 SHOWN_WORDS = """

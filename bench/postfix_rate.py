@@ -25,8 +25,23 @@ SESSIONS = 16
 
 def rate(port: int, message: Path, count: int) -> float:
     start = time.monotonic()
-    subprocess.run(["smtp-source", "-s", str(SESSIONS), "-m", str(count), "-F", message,
-                    "-f", "a@example.net", "-t", "b@example.test", f"127.0.0.1:{port}"], check=True)
+    subprocess.run(
+        [
+            "smtp-source",
+            "-s",
+            str(SESSIONS),
+            "-m",
+            str(count),
+            "-F",
+            message,
+            "-f",
+            "a@example.net",
+            "-t",
+            "b@example.test",
+            f"127.0.0.1:{port}",
+        ],
+        check=True,
+    )
     return count / (time.monotonic() - start)
 
 
@@ -38,8 +53,10 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--tcp", action="store_true", help="reach the milters over TCP")
     options = parser.parse_args()
-    corpus = [(row.split()[0], options.index.parent / row.split()[1])
-              for row in options.index.read_text().splitlines()]
+    corpus = [
+        (row.split()[0], options.index.parent / row.split()[1])
+        for row in options.index.read_text().splitlines()
+    ]
     message = sorted((path for _, path in corpus), key=os.path.getsize)[len(corpus) // 2]
     isolation.enter()
 
@@ -58,8 +75,10 @@ def main() -> None:
         for name, address in addresses.items():
             server = Postfix(Path("/var/spool"), address, virtual_transport="discard")
             ports[name] = stack.enter_context(server).port
-        rounds = [{name: rate(port, message, options.messages) for name, port in ports.items()}
-                  for _ in range(options.rounds)]
+        rounds = [
+            {name: rate(port, message, options.messages) for name, port in ports.items()}
+            for _ in range(options.rounds)
+        ]
     for name in ports:
         share = statistics.median(rates[name] / rates["do-nothing"] for rates in rounds)
         print(f"{name:11}{statistics.median(rates[name] for rates in rounds):6.0f} a second{share:6.0%}")

@@ -32,8 +32,9 @@ class MailServer:
 
     def __enter__(self) -> "MailServer":
         with open(self.log_file, "ab") as log:
-            self.process = subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                                            start_new_session=True)
+            self.process = subprocess.Popen(
+                self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            )
         wait_until(lambda: self.process.poll() is not None or accepts_connections(self.port), "the server")
         assert self.process.poll() is None, self.log
         return self
@@ -51,8 +52,13 @@ class MailServer:
         connection.ehlo()
         return connection
 
-    def send(self, message: bytes, recipients: tuple[str, ...] = ("alice@example.test",),
-             sender: str = "sender@example.net", connection: smtplib.SMTP | None = None) -> None:
+    def send(
+        self,
+        message: bytes,
+        recipients: tuple[str, ...] = ("alice@example.test",),
+        sender: str = "sender@example.net",
+        connection: smtplib.SMTP | None = None,
+    ) -> None:
         if connection:
             connection.sendmail(sender, recipients, crlf(message))
         else:
@@ -61,8 +67,10 @@ class MailServer:
 
     def collect(self, count: int = 1) -> list[bytes]:
         """Waits for so many new messages in the one Maildir that all recipients share, and returns them."""
+
         def arrived() -> set[Path]:
             return set(self.maildir.glob("new/*")) - self.collected
+
         wait_until(lambda: len(arrived()) >= count, "delivery")
         files = arrived()
         self.collected |= files
@@ -78,8 +86,14 @@ class MailServer:
 class Postfix(MailServer):
     """Delivers to `maildir`, or with `lmtp_port` to an LMTP server. XCLIENT lets a test play any client."""
 
-    def __init__(self, parent: Path, milter: str | None, lmtp_port: int | None = None, chroot: bool = False,
-                 **main_cf: object) -> None:
+    def __init__(
+        self,
+        parent: Path,
+        milter: str | None,
+        lmtp_port: int | None = None,
+        chroot: bool = False,
+        **main_cf: object,
+    ) -> None:
         """`milter` is a daemon's address, or None. `main_cf` overrides settings."""
         super().__init__(parent)
         if milter and milter.startswith("inet:"):
@@ -87,18 +101,31 @@ class Postfix(MailServer):
         self.config = self.folder / "etc"
         shutil.copytree("/etc/postfix", self.config)
         self.settings: dict[str, Any] = {
-            "compatibility_level": "3.6", "myhostname": HOST_NAME, "mydestination": "", "alias_maps": "",
-            "queue_directory": self.folder / "queue", "data_directory": self.folder / "data",
-            "maillog_file": self.log_file, "maillog_file_prefixes": self.folder,
-            "inet_interfaces": "127.0.0.1", "inet_protocols": "ipv4", "default_transport": "error",
-            "smtpd_peername_lookup": "no", "smtpd_authorized_xclient_hosts": "127.0.0.1",
-            "local_header_rewrite_clients": "", "message_size_limit": 50_000_000, "in_flow_delay": 0,
-            "virtual_mailbox_domains": "example.test", "virtual_mailbox_limit": 0,
-            "virtual_mailbox_base": self.maildir.parent, "virtual_mailbox_maps": "static:inbox/",
+            "compatibility_level": "3.6",
+            "myhostname": HOST_NAME,
+            "mydestination": "",
+            "alias_maps": "",
+            "queue_directory": self.folder / "queue",
+            "data_directory": self.folder / "data",
+            "maillog_file": self.log_file,
+            "maillog_file_prefixes": self.folder,
+            "inet_interfaces": "127.0.0.1",
+            "inet_protocols": "ipv4",
+            "default_transport": "error",
+            "smtpd_peername_lookup": "no",
+            "smtpd_authorized_xclient_hosts": "127.0.0.1",
+            "local_header_rewrite_clients": "",
+            "message_size_limit": 50_000_000,
+            "in_flow_delay": 0,
+            "virtual_mailbox_domains": "example.test",
+            "virtual_mailbox_limit": 0,
+            "virtual_mailbox_base": self.maildir.parent,
+            "virtual_mailbox_maps": "static:inbox/",
             "virtual_uid_maps": f"static:{pwd.getpwnam('vmail').pw_uid}",
             "virtual_gid_maps": f"static:{grp.getgrnam('vmail').gr_gid}",
             "virtual_transport": f"lmtp:inet:127.0.0.1:{lmtp_port}" if lmtp_port else "virtual",
-            "smtpd_milters": milter or "", "non_smtpd_milters": milter or "",
+            "smtpd_milters": milter or "",
+            "non_smtpd_milters": milter or "",
             "milter_default_action": "tempfail",  # So that a broken milter cannot pass for a quiet one.
         } | main_cf
         self.queue = Path(str(self.settings["queue_directory"]))
@@ -114,8 +141,21 @@ class Postfix(MailServer):
     # `postfix check` does the same, but takes a second.
     def create_queue(self) -> None:
         (self.queue / "pid").mkdir(parents=True, exist_ok=True)
-        for name in ("active", "bounce", "corrupt", "defer", "deferred", "flush", "hold", "incoming",
-                     "maildrop", "private", "public", "saved", "trace"):
+        for name in (
+            "active",
+            "bounce",
+            "corrupt",
+            "defer",
+            "deferred",
+            "flush",
+            "hold",
+            "incoming",
+            "maildrop",
+            "private",
+            "public",
+            "saved",
+            "trace",
+        ):
             (self.queue / name).mkdir(exist_ok=True)
             shutil.chown(self.queue / name, "postfix", "postdrop")
         Path(self.settings["data_directory"]).mkdir()
@@ -123,8 +163,13 @@ class Postfix(MailServer):
 
     def tool(self, name: str, *arguments: str, stdin: bytes | None = None) -> str:
         """Runs postconf, postqueue or the like on this instance, and returns its output."""
-        return subprocess.run([name, *arguments], env={"MAIL_CONFIG": str(self.config), "PATH": "/usr/sbin"},
-                              input=stdin, stdout=subprocess.PIPE, check=True).stdout.decode()
+        return subprocess.run(
+            [name, *arguments],
+            env={"MAIL_CONFIG": str(self.config), "PATH": "/usr/sbin"},
+            input=stdin,
+            stdout=subprocess.PIPE,
+            check=True,
+        ).stdout.decode()
 
 
 class Sendmail(MailServer):
@@ -168,7 +213,11 @@ Mmaildir, P={folder}/deliver, F=DFMnS8, U=vmail:vmail, T=DNS/RFC822/X-Unix, A=de
         lines = filter_lines or f"INPUT_MAIL_FILTER(`thresher', `S={milter}, F=T')"
         source = self.CONFIG.format(folder=self.folder, port=self.port, filter=lines)
         config = self.folder / "sendmail.cf"
-        made = subprocess.run(["m4", "-D_CF_DIR_=/usr/share/sendmail/cf/"], input=source.encode(),
-                              stdout=subprocess.PIPE, check=True)
+        made = subprocess.run(
+            ["m4", "-D_CF_DIR_=/usr/share/sendmail/cf/"],
+            input=source.encode(),
+            stdout=subprocess.PIPE,
+            check=True,
+        )
         config.write_bytes(made.stdout)
         self.command = ["/usr/libexec/sendmail/sendmail", "-C", config, "-bD"]

@@ -44,6 +44,7 @@ def split_message(message: bytes) -> tuple[list[tuple[bytes, bytes]], bytes]:
 @dataclass
 class Outcome:
     """What the milter asked for."""
+
     original: bytes
     headers: dict[str, str] = field(default_factory=dict)  # Those added.
     changes: list[tuple[str, int, bytes]] = field(default_factory=list)  # An empty value deletes.
@@ -66,8 +67,9 @@ class Outcome:
 
 
 class MilterClient:
-    def __init__(self, address: str, client: str | None = "192.0.2.1", version: int = 6,
-                 steps: int = ALL_STEPS) -> None:
+    def __init__(
+        self, address: str, client: str | None = "192.0.2.1", version: int = 6, steps: int = ALL_STEPS
+    ) -> None:
         """`client` is the address of the sending host, or None if it is unknown."""
         self.socket = open_socket(address)
         self.replies = self.socket.makefile("rb")
@@ -100,8 +102,13 @@ class MilterClient:
         if not self.steps & NO_REPLY[command] and (code := self.reply()[0]) != b"c":
             raise ValueError(f"the milter answered {command!r} with {code!r}")
 
-    def begin(self, message: bytes, sender: str = "sender@example.net",
-              recipients: tuple[str, ...] = ("alice@example.test",), login: str = "") -> None:
+    def begin(
+        self,
+        message: bytes,
+        sender: str = "sender@example.net",
+        recipients: tuple[str, ...] = ("alice@example.test",),
+        login: str = "",
+    ) -> None:
         """Sends all but the end of the message."""
         self.message = message
         self.socket.sendall(packet(b"D", b"M" + (strings("{auth_authen}", login) if login else b"")))
@@ -114,7 +121,7 @@ class MilterClient:
         if not self.steps & NO_END_OF_HEADERS:
             self.step(b"N")
         for at in range(0, len(body), CHUNK):
-            self.step(b"B", body[at:at + CHUNK])
+            self.step(b"B", body[at : at + CHUNK])
 
     def finish(self, queue_id: str = "4Q1") -> Outcome:
         self.socket.sendall(packet(b"D", b"E" + strings("i", queue_id)) + packet(b"E"))
@@ -135,7 +142,13 @@ class MilterClient:
             else:
                 raise ValueError(f"the milter ended a message with {code!r}")
 
-    def send(self, message: bytes, queue_id: str = "4Q1", sender: str = "sender@example.net",
-             recipients: tuple[str, ...] = ("alice@example.test",), login: str = "") -> Outcome:
+    def send(
+        self,
+        message: bytes,
+        queue_id: str = "4Q1",
+        sender: str = "sender@example.net",
+        recipients: tuple[str, ...] = ("alice@example.test",),
+        login: str = "",
+    ) -> Outcome:
         self.begin(message, sender, recipients, login)
         return self.finish(queue_id)

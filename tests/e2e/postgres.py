@@ -25,8 +25,15 @@ class Postgres:
         self.home = Path(tempfile.mkdtemp(prefix="thresher-pg-"))
         shutil.chown(self.home, "nobody")
         (self.home / "password").write_text(PASSWORD)
-        self._run("initdb", "--no-sync", "--encoding=UTF8", "--locale=C.UTF-8", "--username=thresher",
-                  "--auth=md5", "--pwfile=password")
+        self._run(
+            "initdb",
+            "--no-sync",
+            "--encoding=UTF8",
+            "--locale=C.UTF-8",
+            "--username=thresher",
+            "--auth=md5",
+            "--pwfile=password",
+        )
         self.start()
         return self
 
@@ -43,8 +50,15 @@ class Postgres:
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
     def _run(self, program: str, *arguments: str) -> None:
-        subprocess.run([PROGRAMS / program, "--pgdata=data", *arguments], cwd=self.home, user="nobody",
-                       group="nogroup", extra_groups=[], stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            [PROGRAMS / program, "--pgdata=data", *arguments],
+            cwd=self.home,
+            user="nobody",
+            group="nogroup",
+            extra_groups=[],
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
 
 
 if __name__ == "__main__":

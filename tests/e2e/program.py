@@ -46,8 +46,9 @@ class Thresher:
 
     def run(self, *arguments, code=0, stdin=b"", **options):
         """Checks the exit code, unless `code` is None. The result's stdout and stderr are text."""
-        result = subprocess.run(self.command(*arguments), input=stdin, capture_output=True, timeout=120,
-                                **options)
+        result = subprocess.run(
+            self.command(*arguments), input=stdin, capture_output=True, timeout=120, **options
+        )
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         assert code in (None, result.returncode), f"exit code {result.returncode}: {result.stderr}"
         return result

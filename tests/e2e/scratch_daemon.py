@@ -12,14 +12,18 @@ class ScratchDaemon:
     def __init__(self, program: Path, folder: Path, milter: dict[str, object]) -> None:
         self.folder = folder
         self.address = str(milter.get("listen", f"unix:{folder}/milter.sock"))
-        config = {"database": f"{folder}/thresher.db", "web": {"listen": "off"},
-                  "milter": milter | {"listen": self.address}}
+        config = {
+            "database": f"{folder}/thresher.db",
+            "web": {"listen": "off"},
+            "milter": milter | {"listen": self.address},
+        }
         (folder / "thresher.yaml").write_text(json.dumps(config))
         self.command = [str(program.resolve()), "--config", f"{folder}/thresher.yaml"]
 
     def run(self, *arguments: object) -> str:
-        return subprocess.run([*self.command, *map(str, arguments)], check=True, stdout=subprocess.PIPE,
-                              text=True).stdout
+        return subprocess.run(
+            [*self.command, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
 
     @contextlib.contextmanager
     def serving(self) -> Iterator[None]:

@@ -93,8 +93,10 @@ def test_similar_shows_passages_but_not_quotations(thresher, folder):
 
 
 def test_author_ranks_the_candidates_on_the_senders_own_words(thresher, folder):
-    known = [f"{name}={write_mbox(folder / name, map(make, range(20)))}"
-             for name, make in (("Seller", spam), ("Colleague", ham))]
+    known = [
+        f"{name}={write_mbox(folder / name, map(make, range(20)))}"
+        for name, make in (("Seller", spam), ("Colleague", ham))
+    ]
     message = ham(body=" ".join(HAM["sentences"]) + f"\n> {OFFER}\n> {OFFER}\n")
     result = thresher.json("author", "-", "--known", *known, stdin=message)
     assert result["author"] == "Colleague" and result["markers"]

@@ -112,11 +112,14 @@ def test_the_control_socket_works_beside_a_database_with_a_long_path(thresher):
 def test_other_users_cannot_use_the_control_socket(trained):
     daemon = trained.serve()
     path = trained.folder / "thresher.db.control.sock"
-    ask = ("import socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(sys.argv[1]);"
-           "s.send(b'reload\\n'); print(s.recv(99))")
+    ask = (
+        "import socket, sys; s = socket.socket(socket.AF_UNIX); s.connect(sys.argv[1]);"
+        "s.send(b'reload\\n'); print(s.recv(99))"
+    )
 
     def reload_as(user):
         return subprocess.run(["/usr/bin/python3", "-c", ask, path], user=user, capture_output=True, cwd="/")
+
     assert b"PermissionError" in reload_as("nobody").stderr
     path.chmod(0o666)
     assert b"{}" not in reload_as("nobody").stdout

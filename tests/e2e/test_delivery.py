@@ -8,9 +8,11 @@ import pytest
 
 from sample_mail import ham, spam
 
-FORGED = (b"X-Spam-Flag: YES\nx-spam-flag: NO\nX-SPAM-FLAG: maybe\n"
-          b"X-Spam-Status: Yes,\n forged\nX-Spam-Status: No, forged\n"
-          b"X-Thresher: forged\nX-Thresher : forged\nX-Thresher-Category: forged\nX-Thresher-Next: forged\n")
+FORGED = (
+    b"X-Spam-Flag: YES\nx-spam-flag: NO\nX-SPAM-FLAG: maybe\n"
+    b"X-Spam-Status: Yes,\n forged\nX-Spam-Status: No, forged\n"
+    b"X-Thresher: forged\nX-Thresher : forged\nX-Thresher-Category: forged\nX-Thresher-Next: forged\n"
+)
 
 
 @pytest.fixture(params=["postfix", "sendmail"])
@@ -18,6 +20,7 @@ def start_server(request, engine, trained):
     def start(**milter_settings):
         trained.configure(milter=milter_settings)
         return request.getfixturevalue(request.param)(trained.serve())
+
     return start
 
 
@@ -67,9 +70,11 @@ def test_a_message_without_a_body_is_judged(start_server):
 
 def test_a_25_mb_attachment_arrives_whole_and_judged(start_server):
     attachment = base64.encodebytes(random.Random(1).randbytes(25 << 20)).decode()
-    message = spam(headers={"MIME-Version": "1.0", "Content-Type": "multipart/mixed; boundary=b"},
-                   body=f"--b\n\n{body_of(spam()).decode()}\n--b\nContent-Type: application/octet-stream\n"
-                        f"Content-Transfer-Encoding: base64\n\n{attachment}--b--\n")
+    message = spam(
+        headers={"MIME-Version": "1.0", "Content-Type": "multipart/mixed; boundary=b"},
+        body=f"--b\n\n{body_of(spam()).decode()}\n--b\nContent-Type: application/octet-stream\n"
+        f"Content-Transfer-Encoding: base64\n\n{attachment}--b--\n",
+    )
     delivered = start_server().deliver(message)
     assert verdict_of(delivered[:4096]) == "spam"
     assert hash(body_of(delivered)) == hash(body_of(message))
@@ -95,8 +100,11 @@ def test_rejection_reaches_the_sender_and_spares_the_next_message(start_server):
 def test_postfix_passes_on_the_login_and_the_client(trained, engine, postfix):
     trained.configure(milter={"skip_networks": ["2001:db8::/32"]})
     server = postfix(trained.serve(), inet_protocols="all")
-    for client, judged in (("ADDR=192.0.2.1 LOGIN=alice", False), ("ADDR=IPV6:2001:db8::1", False),
-                           ("ADDR=192.0.2.1", True)):
+    for client, judged in (
+        ("ADDR=192.0.2.1 LOGIN=alice", False),
+        ("ADDR=IPV6:2001:db8::1", False),
+        ("ADDR=192.0.2.1", True),
+    ):
         with server.smtp() as smtp:
             assert smtp.docmd("XCLIENT", client)[0] == 220
             smtp.ehlo()

@@ -13,8 +13,12 @@ EX_USAGE, EX_DATAERR, EX_CANTCREAT = 64, 65, 73
 
 @pytest.fixture
 def mail(folder):
-    return ["--spam", write_mbox(folder / "junk", map(spam, range(80))),
-            "--ham", write_mbox(folder / "inbox", map(ham, range(80)))]
+    return [
+        "--spam",
+        write_mbox(folder / "junk", map(spam, range(80))),
+        "--ham",
+        write_mbox(folder / "inbox", map(ham, range(80))),
+    ]
 
 
 @pytest.fixture
@@ -59,8 +63,9 @@ def test_goes_by_date_and_shows_a_mistake_by_its_path_as_text(thresher, mail, fo
 
 
 def test_gives_the_confusion_of_categories(thresher, mail):
-    result = thresher.json("evaluate", "--category", f"Offers={mail[1]}", f"Work={mail[3]}",
-                           "--warm-up", "20")
+    result = thresher.json(
+        "evaluate", "--category", f"Offers={mail[1]}", f"Work={mail[3]}", "--warm-up", "20"
+    )
     assert result["judged"] == 140
     assert result["confusion"]["Work"] == {"Offers": 0, "Work": 70, "unknown": 0}
 
@@ -76,8 +81,9 @@ def test_refuses_what_it_cannot_measure_or_would_destroy(thresher, mail, folder)
 
 
 def test_removes_its_scratch_files_when_interrupted(thresher, mail, scratch):
-    with subprocess.Popen(thresher.command("evaluate", "--spam", "-", *mail[2:]), stdin=subprocess.PIPE,
-                          stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        thresher.command("evaluate", "--spam", "-", *mail[2:]), stdin=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         wait_until(lambda: os.listdir(scratch), "the scratch folder")
         process.send_signal(signal.SIGTERM)
         assert b"interrupted" in process.communicate(spam(), PATIENCE)[1]

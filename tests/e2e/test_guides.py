@@ -31,8 +31,9 @@ def shell(folder):
     for path in ("/etc/thresher", "/var/spool/postfix", "/run/thresher"):
         os.makedirs(path, exist_ok=True)
     shutil.copy(PROGRAM, folder / "thresher")
-    subprocess.run(["systemd-tmpfiles", "--create", isolation.SOURCE / "systemd/thresher.tmpfiles"],
-                   check=True)
+    subprocess.run(
+        ["systemd-tmpfiles", "--create", isolation.SOURCE / "systemd/thresher.tmpfiles"], check=True
+    )
     for name, make in ((".Junk", spam), (".Archive", ham)):
         for part in ("cur", "new", "tmp"):
             (folder / "Maildir" / name / part).mkdir(parents=True)
@@ -42,6 +43,7 @@ def shell(folder):
     def run(commands, **variables):
         environment = os.environ | {"HOME": folder, "PATH": f"{folder}:{os.environ['PATH']}"} | variables
         subprocess.run(["sh", "-ec", commands], env=environment, check=True)
+
     yield run
     for path in hidden:
         subprocess.run(["umount", "--no-mtab", "--lazy", path], check=True)
@@ -52,18 +54,30 @@ def shell(folder):
 @pytest.fixture
 def start_service(folder, shell, running):
     """Does what the units say: makes the socket, and passes it to an unprivileged daemon."""
+
     def start():
-        files = [isolation.SOURCE / "systemd/thresher.socket",
-                 *Path("/etc/systemd/system/thresher.socket.d").glob("*.conf")]
+        files = [
+            isolation.SOURCE / "systemd/thresher.socket",
+            *Path("/etc/systemd/system/thresher.socket.d").glob("*.conf"),
+        ]
         unit = dict(pair for file in files for pair in re.findall(r"^(\w+)=(.*)", file.read_text(), re.M))
         listener = running(socket.create_server(unit["ListenStream"], family=socket.AF_UNIX))
         shutil.chown(unit["ListenStream"], unit["SocketUser"], unit["SocketGroup"])
         os.chmod(unit["ListenStream"], int(unit["SocketMode"], 8))
         script = f"LISTEN_PID=$$ LISTEN_FDS=1 exec {folder}/thresher serve 3<&{listener.fileno()}"
-        daemon = Daemon(["bash", "-c", script], folder / "service.log", pass_fds=[listener.fileno()], cwd="/",
-                        user="thresher", group="thresher", extra_groups=[], umask=0o077)
+        daemon = Daemon(
+            ["bash", "-c", script],
+            folder / "service.log",
+            pass_fds=[listener.fileno()],
+            cwd="/",
+            user="thresher",
+            group="thresher",
+            extra_groups=[],
+            umask=0o077,
+        )
         running(contextlib.ExitStack()).callback(daemon.stop)
         return daemon.wait_until_ready()
+
     return start
 
 

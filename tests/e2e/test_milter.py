@@ -62,8 +62,15 @@ def test_only_the_configured_networks_are_untouched(trained):
 
 
 def test_optional_markings_apply_to_spam_alone(trained):
-    trained.configure(milter={"x_spam": True, "x_spam_level": True, "quarantine_above": 1,
-                              "reject_above": 1e300, "subject_tag": "***SPAM***"})
+    trained.configure(
+        milter={
+            "x_spam": True,
+            "x_spam_level": True,
+            "quarantine_above": 1,
+            "reject_above": 1e300,
+            "subject_tag": "***SPAM***",
+        }
+    )
     daemon = trained.serve()
     bad = daemon.scan(spam(headers={"Subject": "\x1b$B$3\x1b(B"}))
     assert bad.headers["X-Spam"] == "Yes"
@@ -178,8 +185,14 @@ def test_a_broken_packet_ends_only_its_own_connection(trained):
     daemon = trained.serve()
     with daemon.connect() as bystander:
         bystander.begin(spam())
-        for bytes_ in (b"GET / HTTP/1.1\r\n\r\n", b"\0\0\0\0O", b"\xff\xff\xff\xffB", packet(b"O", b"\0"),
-                       packet(b"?"), packet(b"B", b"cut short")[:-1]):
+        for bytes_ in (
+            b"GET / HTTP/1.1\r\n\r\n",
+            b"\0\0\0\0O",
+            b"\xff\xff\xff\xffB",
+            packet(b"O", b"\0"),
+            packet(b"?"),
+            packet(b"B", b"cut short")[:-1],
+        ):
             with daemon.connect() as broken, pytest.raises(ConnectionResetError):
                 broken.socket.sendall(bytes_)
                 broken.socket.shutdown(socket.SHUT_WR)
@@ -190,8 +203,14 @@ def test_a_broken_packet_ends_only_its_own_connection(trained):
 def test_packets_out_of_order_do_no_harm(trained):
     daemon = trained.serve()
     with daemon.connect() as muddled:
-        muddled.socket.sendall(packet(b"B", b"body") + packet(b"L", strings("A", "b")) + packet(b"E")
-                               + packet(b"R", strings("<a@b>")) + packet(b"L") + packet(b"C"))
+        muddled.socket.sendall(
+            packet(b"B", b"body")
+            + packet(b"L", strings("A", "b"))
+            + packet(b"E")
+            + packet(b"R", strings("<a@b>"))
+            + packet(b"L")
+            + packet(b"C")
+        )
     assert daemon.scan(spam()).verdict == "spam"
 
 

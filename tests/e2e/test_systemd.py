@@ -26,8 +26,10 @@ def notifications(folder):
 
 
 def supervised(notifications):
-    return os.environ | {"NOTIFY_SOCKET": notifications.getsockname(),
-                         "WATCHDOG_USEC": str(int(WATCHDOG_SECONDS * 1e6))}
+    return os.environ | {
+        "NOTIFY_SOCKET": notifications.getsockname(),
+        "WATCHDOG_USEC": str(int(WATCHDOG_SECONDS * 1e6)),
+    }
 
 
 def analyze(*arguments):
