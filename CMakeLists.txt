@@ -14,6 +14,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 option(THRESHER_TESTS "Build the tests" OFF)
 option(THRESHER_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 option(THRESHER_WERROR "Treat warnings as errors" OFF)
+option(THRESHER_LAYER_UNITS "Compile each layer as one unit: quicker from scratch, slower after an edit" OFF)
 set(THRESHER_SANITIZE "" CACHE STRING "Value for -fsanitize, such as address,undefined or thread")
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers

@@ -132,7 +132,7 @@ class Trial:
         with thresher.serving() as daemon:
             yield "Daemon start-up on it, s", time.monotonic() - start
             yield "Daemon on it, MB", megabytes_of(daemon.pid)
-            for verb, *arguments in (["retrain"], ["backup", self.home / "copy"], ["check"]):
+            for verb, *arguments in (["retrain"], ["backup", str(self.home / "copy")], ["check"]):
                 yield from self.beside_milter(f"`{verb}`", lambda: thresher.time(verb, *arguments))
             Thresher(thresher.program, self.home, size_budget=f"{size // 2048}KB").time("reload")
 

@@ -8,6 +8,7 @@ import statistics
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from black_box import argument_parser, read_index
@@ -49,11 +50,12 @@ class Contest:
 
     def batches(self, thresher: Thresher, bogofilter: Bogofilter) -> Iterator[Result]:
         yield Result("train, many messages", "/s", "bogofilter", self.train(thresher), self.train(bogofilter))
+        both: list[Thresher | Bogofilter] = [thresher, bogofilter]
         yield Result(
             "classify, many messages",
             "/s",
             "bogofilter",
-            *(len(self.future) / each.classify(self.future) for each in (thresher, bogofilter)),
+            *(len(self.future) / each.classify(self.future) for each in both),
         )
 
     def milters(self, thresher: Thresher, rspamd: Rspamd, rspamd_pids: list[int]) -> Iterator[Result]:
@@ -73,7 +75,7 @@ class Contest:
 
     def single_messages(self, thresher: Thresher, rspamd: Rspamd, turn: int) -> Iterator[Result]:
         some = self.future[turn * SINGLE_MESSAGES :][:SINGLE_MESSAGES]
-        both = (thresher, rspamd)
+        both: list[Thresher | Rspamd] = [thresher, rspamd]
         yield Result(
             "classify, one message",
             "ms",
@@ -103,7 +105,7 @@ class Contest:
                             *self.single_messages(thresher, rspamd, turn),
                         ]
                     )
-        return [sorted(same, key=lambda result: result.times_better)[rounds // 2] for same in zip(*results)]
+        return [sorted(same, key=attrgetter("times_better"))[rounds // 2] for same in zip(*results)]
 
 
 def chart(results: list[Result]) -> str:

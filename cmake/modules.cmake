@@ -1,12 +1,21 @@
-# Adds every .cpp file under `folder` to `target`. The files of one folder compile as one unit, which
-# parses the heavy library headers once; names in anonymous namespaces must differ within a folder.
+# Sets `result` to the name of the unit in which the file `path` compiles: that of its folder, or with
+# THRESHER_LAYER_UNITS that of its layer. A unit parses the heavy library headers once for all its files.
+function(thresher_unit_of path result)
+  cmake_path(GET path PARENT_PATH folder)
+  if(THRESHER_LAYER_UNITS)
+    string(REGEX MATCH "^[^/]+" folder ${folder})
+  endif()
+  string(MAKE_C_IDENTIFIER ${folder} unit)
+  set(${result} ${unit} PARENT_SCOPE)
+endfunction()
+
+# Adds every .cpp file under `folder` to `target`.
 function(thresher_add_sources target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH parent)
-    cmake_path(RELATIVE_PATH parent BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    string(MAKE_C_IDENTIFIER ${parent} group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    thresher_unit_of(${path} unit)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
   endforeach()
   target_sources(${target} PRIVATE ${sources})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

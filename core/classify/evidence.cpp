@@ -40,7 +40,7 @@ constexpr float kFullSuspicion = 0.4F;
 
 // Loops over this many features at a time become vector code.
 constexpr std::size_t kLanes = 4;
-using Lanes = std::array<float, kLanes>;
+using FloatLanes = std::array<float, kLanes>;
 
 // The natural logarithm of a positive number, to within 1e-5. Unlike std::log it can be vectorised.
 float quick_log(float x) {
@@ -55,7 +55,7 @@ float quick_log(float x) {
 }
 
 float sum_of(std::span<const float> values, auto term) {
-  Lanes sums{};
+  FloatLanes sums{};
   for (; values.size() >= kLanes; values = values.subspan(kLanes)) {
     for (std::size_t i = 0; i < kLanes; ++i) sums[i] += term(values[i]);
   }
@@ -95,8 +95,8 @@ Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own) {
   for (std::size_t start = 0; start < padded; start += kLanes) {
     const std::span spam = std::span(spams).subspan(start);
     const std::span ham = std::span(hams).subspan(start);
-    Lanes votes;
-    Lanes inputs;
+    FloatLanes votes;
+    FloatLanes inputs;
     for (std::size_t i = 0; i < kLanes; ++i) {
       const float anywhere = spam[i] + ham[i];
       const float in_spam = spam[i] * per_spam;

@@ -1,8 +1,7 @@
 #include "core/language/language.hpp"
 
 #include <array>
-#include <cstdio>
-// Hence it comes last.
+#include <cstdio>  // CLD2's header uses FILE without it.
 
 #include <cld2/public/compact_lang_det.h>
 

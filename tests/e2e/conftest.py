@@ -11,6 +11,13 @@ from mail_servers import Postfix, Sendmail
 from program import Thresher
 
 
+def pytest_sessionfinish(session):
+    """A test that did not run has not passed."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats.keys() & {"skipped", "xfailed"}:
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_machine():
     isolation.enter()
