@@ -21,6 +21,8 @@ constexpr double kPrunedShare = 0.9;
 constexpr double kHistoryShare = 0.25;
 // Beside the easy lessons, this many old ones go for each, or a wrong label would stay for ever.
 constexpr double kShareByAge = 0.03;
+// A lesson is easy only while others like it remain, so a deep cut is made in several sweeps.
+constexpr double kLargestSweep = 0.15;
 
 bool prune_history_step(Transaction& transaction, std::int64_t excess, std::int64_t budget, Time time) {
   const auto [rows, bytes] = history_size(transaction);
@@ -48,8 +50,8 @@ class Sweep {
   void begin(Transaction& transaction, double share) {
     for (const LessonListing& lesson : list_lessons(transaction)) ahead_.push_back(lesson.number);
     std::ranges::sort(ahead_, std::greater{});
-    share_ = share;
-    oldest_ = static_cast<std::size_t>(kShareByAge * share * static_cast<double>(ahead_.size()));
+    share_ = std::min(share, kLargestSweep);
+    oldest_ = static_cast<std::size_t>(kShareByAge * share_ * static_cast<double>(ahead_.size()));
     dropped_any_ = prune_categories(transaction, share);
   }
 

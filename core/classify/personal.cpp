@@ -19,7 +19,8 @@ constexpr double kUnmatched = 0.5;
 constexpr float kOpinionRate = 0.6;
 // A sender is easy to forge, so having kept their mail goes only part of the way without a familiar text.
 constexpr double kTrustInKeptSender = 0.5;
-constexpr double kTrustInJunkedSender = 1.1;
+// For the same reason one junked message says little about its sender; an opinion this firm says it all.
+constexpr double kSettledOpinion = 0.87;
 
 // The sender is stored twice, so that one chance collision of ids cannot put words in a user's mouth.
 constexpr std::size_t kSenderCopies = 2;
@@ -80,7 +81,7 @@ double lean_of_sender(std::span<const Entry> copies) {
   if (copies.empty() || copies.front().weight * copies.back().weight <= 0) return 0;
   const double opinion =
       std::ranges::min(copies, {}, [](const Entry& copy) { return std::abs(copy.weight); }).weight;
-  return opinion * (opinion > 0 ? kTrustInJunkedSender : kTrustInKeptSender);
+  return opinion < 0 ? opinion * kTrustInKeptSender : std::pow(opinion / kSettledOpinion, 3);
 }
 
 // How much each sampled feature says about which text this is: the rarer, the more.
