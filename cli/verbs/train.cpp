@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/heap.hpp"
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
@@ -12,6 +13,8 @@
 
 namespace thresher {
 namespace {
+
+constexpr std::size_t kLessonsWorthHugePages = 200;
 
 LessonCounts train_by_id(const Invocation& invocation, Store& store, const std::string& user) {
   const auto only = [&](std::string_view option, std::string_view other) {
@@ -35,6 +38,7 @@ LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Se
   LessonCounts counts;
   std::vector<Lesson> lessons;
   const auto save = [&] {
+    if (lessons.size() >= kLessonsWorthHugePages) keep_heap_in_huge_pages();
     auto transaction = store.write();
     counts += apply_lessons(transaction, key, std::exchange(lessons, {}));
     transaction.commit();

@@ -27,6 +27,8 @@ class EntrySource {
   virtual std::vector<Entry> lookup(std::span<const FeatureId> ids) const = 0;
 };
 
+std::vector<Entry> sorted_by_id(std::span<const Entry> entries);
+
 using BucketNumber = std::uint32_t;
 using Bucket = std::vector<Entry>;  ///< Sorted by id.
 
@@ -57,6 +59,8 @@ class FeatureTable final : public EntrySource {
   BucketNumber bucket_of(FeatureId id) const { return id >> (32 - bits_); }
   std::span<const Entry> bucket(BucketNumber number) const;
   void set_bucket(BucketNumber number, std::span<const Entry> entries);
+  /// The same with sorted changes on top, as `put` makes them.
+  void set_bucket(BucketNumber number, std::span<const Entry> entries, std::span<const Entry> changes);
 
  private:
   struct Slot {

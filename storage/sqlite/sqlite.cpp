@@ -140,7 +140,7 @@ class Sqlite final : public Backend {
   void prepare_for_writing() override {
     if (texts("PRAGMA journal_mode").at(0) == "wal") return;
     // Changing the journal mode fails at once, without the busy handler, if another process does so too.
-    const char* sql = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
+    const char* sql = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
     int status = SQLITE_BUSY;
     for (int attempts = 0; status == SQLITE_BUSY; ++attempts) {
       status = sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr);
@@ -175,7 +175,7 @@ class Sqlite final : public Backend {
   void release_space() override {
     // In steps, so that other writers get their turn and the log stays short.
     while (texts("PRAGMA freelist_count").at(0) != "0") {
-      execute("PRAGMA incremental_vacuum(1000)");
+      execute("PRAGMA incremental_vacuum(500)");
       std::this_thread::sleep_for(2 * kLockPoll);
       if (texts("PRAGMA auto_vacuum").at(0) == "0") break;
     }

@@ -15,6 +15,10 @@ namespace {
 // A follower that is further behind than this reads the whole model.
 constexpr std::int64_t kChangesKept = 64;
 
+// One lesson changes entries all over the table. Up to this many wait in the model's head, so that the
+// buckets are rewritten once for dozens of lessons.
+constexpr std::size_t kMostRecentEntries = 32'000;
+
 constexpr std::array kModelKinds{ModelKind::spam, ModelKind::categories};
 
 // `sql` has {0} before each table's name.
@@ -34,46 +38,18 @@ void require_intact(bool intact) {
                 "the stored model is damaged: `thresher retrain`, or else `thresher restore` a backup");
 }
 
-// Fills in all but the buckets, and returns how many entries those hold.
-std::size_t read_model_head(Transaction& transaction, ModelKind kind, Model& model) {
-  std::optional<std::size_t> size;
-  transaction.run(
-      sql_for(kind, "SELECT hash_key, version, bucket_bits, entries, summary, checksum FROM {0}model"), {},
-      [&](const Row& row) {
-        const auto bits = row.integer(2);
-        require_intact(checksum_of(row.bytes(4), row.integer(0)) == row.integer(5) &&
-                       bits >= FeatureTable::kFewestBits && bits <= FeatureTable::kMostBits);
-        model = {HashKey(row.integer(0)), row.integer(1), decode_summary(row.bytes(4)), FeatureTable(bits)};
-        size = row.integer(3);
-      });
-  require_intact(size.has_value());
-  return *size;
+std::int64_t head_checksum(std::int64_t key, std::string_view summary, std::string_view recent) {
+  return checksum_of(recent, checksum_of(summary, key));
 }
 
-void write_model_head(Transaction& transaction, ModelKind kind, const Model& model, std::size_t size) {
+void write_model_head(Transaction& transaction, ModelKind kind, const Model& model, std::size_t size,
+                      std::span<const Entry> recent) {
   const std::string summary = encode_summary(model.summary);
   transaction.run(sql_for(kind, "DELETE FROM {0}model"));
-  transaction.run(sql_for(kind, "INSERT INTO {0}model VALUES ($1, $2, $3, $4, $5, $6)"),
-                  {model.version, model.key, model.table.bits(), size, Blob{summary},
-                   checksum_of(summary, static_cast<std::uint64_t>(model.key))});
-}
-
-RowHandler bucket_reader(FeatureTable& table) {
-  return [&table](const Row& row) {
-    const auto number = static_cast<BucketNumber>(row.integer(0));
-    require_intact(number < table.bucket_count() && checksum_of(row.bytes(1), number) == row.integer(2));
-    table.set_bucket(number, array_from<Entry>(row.bytes(1)));
-  };
-}
-
-void read_buckets(Transaction& transaction, ModelKind kind, std::vector<BucketNumber> numbers,
-                  FeatureTable& table) {
-  std::ranges::sort(numbers);
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-  Batch batch;
-  for (const BucketNumber number : numbers) batch.add({number});
-  transaction.run_each(sql_for(kind, "SELECT number, entries, checksum FROM {0}buckets WHERE number = $1"),
-                       batch, bucket_reader(table));
+  transaction.run(sql_for(kind, "INSERT INTO {0}model VALUES ($1, $2, $3, $4, $5, $6, $7)"),
+                  {model.version, model.key, model.table.bits(), size,
+                   head_checksum(static_cast<std::int64_t>(model.key), summary, bytes_of(recent)),
+                   Blob{summary}, Blob{bytes_of(recent)}});
 }
 
 }  // namespace
@@ -85,8 +61,9 @@ std::vector<Table> model_tables() {
                                          {"hash_key", integer},
                                          {"bucket_bits", integer},
                                          {"entries", integer},
+                                         {"checksum", integer},
                                          {"summary", blob},
-                                         {"checksum", integer}},
+                                         {"recent", blob}},
                              .primary_key = "version"},
                             {.name = "buckets",
                              .columns = {{"number", integer}, {"entries", blob}, {"checksum", integer}},
@@ -105,7 +82,7 @@ std::vector<Table> model_tables() {
 void create_model(Transaction& transaction, std::optional<HashKey> key) {
   std::random_device entropy;
   if (!key) key = HashKey{std::uniform_int_distribution<std::uint64_t>()(entropy)};
-  for (const ModelKind kind : kModelKinds) write_model_head(transaction, kind, {.key = *key}, 0);
+  for (const ModelKind kind : kModelKinds) write_model_head(transaction, kind, {.key = *key}, 0, {});
 }
 
 std::int64_t model_version(Transaction& transaction, ModelKind kind) {
@@ -126,53 +103,104 @@ void require_key(Transaction& transaction, HashKey key) {
 }
 
 StoredModel::StoredModel(Transaction& transaction, ModelKind kind) : transaction_(transaction), kind_(kind) {
-  size_ = read_model_head(transaction_, kind_, model_);
-  loaded_.assign(model_.table.bucket_count(), size_ == 0);
+  transaction.run(
+      sql_for(kind,
+              "SELECT hash_key, version, bucket_bits, entries, checksum, summary, recent FROM {0}model"),
+      {}, [&](const Row& row) {
+        const auto bits = row.integer(2);
+        require_intact(head_checksum(row.integer(0), row.bytes(5), row.bytes(6)) == row.integer(4) &&
+                       bits >= FeatureTable::kFewestBits && bits <= FeatureTable::kMostBits);
+        model_ = {HashKey(row.integer(0)), row.integer(1), decode_summary(row.bytes(5)), FeatureTable(bits)};
+        size_ = row.integer(3);
+        recent_ = array_from<Entry>(row.bytes(6));
+        loaded_.assign(model_.table.bucket_count(), size_ == 0);
+      });
+  require_intact(!loaded_.empty());
 }
 
-void StoredModel::load_buckets_of(std::span<const FeatureId> ids) const {
-  std::vector<BucketNumber> wanted;
-  for (const FeatureId id : ids) {
-    const BucketNumber number = model_.table.bucket_of(id);
-    if (!loaded_[number]) wanted.push_back(number);
-    loaded_[number] = true;
+void StoredModel::take_bucket(const Row& row) const {
+  FeatureTable& table = model_.table;
+  const auto number = static_cast<BucketNumber>(row.integer(0));
+  require_intact(number < table.bucket_count() && checksum_of(row.bytes(1), number) == row.integer(2));
+  const auto recent = std::ranges::equal_range(recent_, number, {},
+                                               [&](const Entry& entry) { return table.bucket_of(entry.id); });
+  table.set_bucket(number, array_from<Entry>(row.bytes(1)), recent);
+  loaded_[number] = true;
+}
+
+void StoredModel::load_buckets(std::vector<BucketNumber> numbers) const {
+  std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  Batch batch;
+  for (const BucketNumber number : numbers) batch.add({number});
+  transaction_.run_each(sql_for(kind_, "SELECT number, entries, checksum FROM {0}buckets WHERE number = $1"),
+                        batch, [this](const Row& row) { take_bucket(row); });
+  require_intact(std::ranges::all_of(numbers, [&](BucketNumber number) -> bool { return loaded_[number]; }));
+}
+
+std::vector<BucketNumber> StoredModel::buckets_of(const auto& items, auto id_of) const {
+  std::vector<bool> wanted(loaded_.size());
+  std::vector<BucketNumber> numbers;
+  for (const auto& item : items) {
+    const BucketNumber number = model_.table.bucket_of(std::invoke(id_of, item));
+    if (!wanted[number]) numbers.push_back(number);
+    wanted[number] = true;
   }
-  read_buckets(transaction_, kind_, std::move(wanted), model_.table);
+  return numbers;
+}
+
+void StoredModel::load_missing(std::vector<BucketNumber> numbers) const {
+  std::erase_if(numbers, [&](BucketNumber number) -> bool { return loaded_[number]; });
+  load_buckets(std::move(numbers));
 }
 
 std::vector<Entry> StoredModel::lookup(std::span<const FeatureId> ids) const {
-  load_buckets_of(ids);
+  load_missing(buckets_of(ids, std::identity()));
   return model_.table.lookup(ids);
 }
 
 const Model& StoredModel::whole() {
-  if (model_.table.size() != size_) {
+  if (std::find(loaded_.begin(), loaded_.end(), false) != loaded_.end()) {
     transaction_.run(sql_for(kind_, "SELECT number, entries, checksum FROM {0}buckets"), {},
-                     bucket_reader(model_.table));
-    require_intact(model_.table.size() == size_);
+                     [this](const Row& row) { take_bucket(row); });
   }
-  loaded_.assign(loaded_.size(), true);
+  require_intact(model_.table.size() == size_);
   return model_;
 }
 
-void StoredModel::save(const ModelChange& change) {
-  std::vector<FeatureId> ids(change.entries.size());
-  std::ranges::transform(change.entries, ids.begin(), &Entry::id);
-  load_buckets_of(ids);
+const Model& StoredModel::whole(const FeatureTable& older, std::vector<BucketNumber> changed) {
+  if (older.bits() != model_.table.bits() || size_ == 0) return whole();
+  model_.table = older;
+  load_buckets(std::move(changed));
+  return model_.table.size() == size_ ? model_ : whole();
+}
 
-  // The old buckets stay readable in case the table has outgrown them.
-  FeatureTable table = model_.table;
-  const auto touched = table.put(change.entries);
-  const std::size_t size = size_ + table.size() - model_.table.size();
-  if (FeatureTable::bits_for(size) > table.bits()) {
-    table = whole().table.resized(FeatureTable::bits_for(size));
-    table.put(change.entries);
+void StoredModel::save(const ModelChange& change) {
+  const auto changes = sorted_by_id(change.entries);
+  const bool first = size_ == 0;
+  // A change that is sure to outgrow the buckets goes straight into finer ones.
+  if (first || FeatureTable::bits_for(changes.size()) > model_.table.bits()) {
+    FeatureTable table = whole().table.resized(FeatureTable::bits_for(changes.size()));
+    table.put(changes);
     return replace(table, change.summary);
   }
-  model_.table = std::move(table);
+  load_missing(buckets_of(changes, &Entry::id));
+  const std::size_t unloaded = size_ - model_.table.size();
+  const auto touched = model_.table.put(changes);
+  size_ = unloaded + model_.table.size();
   model_.summary = change.summary;
-  size_ = size;
-  write_next_version(touched);
+  std::vector<Entry> recent;
+  recent.reserve(changes.size() + recent_.size());
+  std::ranges::set_union(changes, recent_, std::back_inserter(recent), {}, &Entry::id, &Entry::id);
+  recent_ = std::move(recent);
+  if (FeatureTable::bits_for(size_) > model_.table.bits()) return compact();
+
+  if (recent_.size() > kMostRecentEntries) {
+    auto stale = buckets_of(recent_, &Entry::id);
+    load_missing(stale);
+    write_buckets(stale);
+  }
+  write_next_version();
   transaction_.run(sql_for(kind_, "INSERT INTO {0}model_changes VALUES ($1, $2)"),
                    {model_.version, Blob{bytes_of(touched)}});
   transaction_.run(sql_for(kind_, "DELETE FROM {0}model_changes WHERE version <= $1"),
@@ -189,7 +217,8 @@ void StoredModel::replace(const FeatureTable& table, const Summary& summary) {
   std::iota(all.begin(), all.end(), 0);
   transaction_.run(sql_for(kind_, "DELETE FROM {0}buckets"));
   transaction_.run(sql_for(kind_, "DELETE FROM {0}model_changes"));
-  write_next_version(all);
+  write_buckets(all);
+  write_next_version();
 }
 
 void StoredModel::compact() {
@@ -197,7 +226,8 @@ void StoredModel::compact() {
   replace(model.table, model.summary);
 }
 
-void StoredModel::write_next_version(std::span<const BucketNumber> buckets) {
+// `buckets` include all that have recent entries.
+void StoredModel::write_buckets(std::span<const BucketNumber> buckets) {
   Batch batch;
   for (const BucketNumber number : buckets) {
     const auto entries = bytes_of(model_.table.bucket(number));
@@ -208,8 +238,12 @@ void StoredModel::write_next_version(std::span<const BucketNumber> buckets) {
               "INSERT INTO {0}buckets VALUES ($1, $2, $3) "
               "ON CONFLICT (number) DO UPDATE SET entries = excluded.entries, checksum = excluded.checksum"),
       batch);
+  recent_.clear();
+}
+
+void StoredModel::write_next_version() {
   ++model_.version;
-  write_model_head(transaction_, kind_, model_, size_);
+  write_model_head(transaction_, kind_, model_, size_, recent_);
 }
 
 std::optional<Model> newer_model(Transaction& transaction, const Model& known, ModelKind kind) {
@@ -224,14 +258,9 @@ std::optional<Model> newer_model(Transaction& transaction, const Model& known, M
                     std::ranges::copy(array_from<BucketNumber>(row.bytes(0)), std::back_inserter(changed));
                     ++changes;
                   });
-  if (!same_database || known.version + changes != version) return StoredModel(transaction, kind).whole();
-
-  Model model;
-  const std::size_t size = read_model_head(transaction, kind, model);
-  model.table = known.table;
-  read_buckets(transaction, kind, std::move(changed), model.table);
-  if (model.table.size() != size) return StoredModel(transaction, kind).whole();
-  return model;
+  StoredModel stored(transaction, kind);
+  const bool has_every_change = same_database && known.version + changes == version;
+  return has_every_change ? stored.whole(known.table, std::move(changed)) : stored.whole();
 }
 
 void announce_new_model(Transaction& transaction, std::int64_t replaced_version) {

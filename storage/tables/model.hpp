@@ -34,6 +34,8 @@ class StoredModel final : public EntrySource {
 
   /// Reads all that is still unread.
   const Model& whole();
+  /// The same, given an older version's table and the buckets that have changed since.
+  const Model& whole(const FeatureTable& older, std::vector<BucketNumber> changed);
 
   /// Stores the change as the next version.
   void save(const ModelChange& change);
@@ -43,13 +45,18 @@ class StoredModel final : public EntrySource {
   void compact();
 
  private:
-  void load_buckets_of(std::span<const FeatureId> ids) const;
-  void write_next_version(std::span<const BucketNumber> buckets);
+  std::vector<BucketNumber> buckets_of(const auto& items, auto id_of) const;
+  void take_bucket(const Row& row) const;
+  void load_buckets(std::vector<BucketNumber> numbers) const;
+  void load_missing(std::vector<BucketNumber> numbers) const;
+  void write_buckets(std::span<const BucketNumber> buckets);
+  void write_next_version();
 
   Transaction& transaction_;
   ModelKind kind_;
   mutable Model model_;
   mutable std::vector<bool> loaded_;
+  std::vector<Entry> recent_;  ///< Newer than their stored buckets. Sorted by id.
   std::size_t size_ = 0;
 };
 
