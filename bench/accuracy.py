@@ -106,7 +106,7 @@ class Experiments:
             "running text": lambda: prose[(start := self.random.randrange(len(prose) - 500)):start + 500],
         }
         spam = [item for item in future if item[0] == "spam"]
-        attacks = {"none": spam}
+        attacks: dict[str, Corpus] = {"none": spam}
         for (name, words), place in itertools.product(sources.items(), ("before", "after", "hidden")):
             attacks[f"{name}, {place}"] = self.rewritten(spam, lambda raw: padded(raw, words(), place))
         subjects: list[Filter] = [self.thresher(), self.bogofilter()]
