@@ -30,10 +30,16 @@ std::vector<std::string> users_of(const Envelope& envelope, const Identities& id
   return users;
 }
 
+std::string other_senders(const Message& message, const Envelope& envelope, std::string_view from) {
+  const std::string_view header = message.header("from");
+  const std::string name = kept_text(header.substr(0, header.rfind('<')));
+  return envelope.sender == from ? name : kept_text(envelope.sender) + ' ' + name;
+}
+
 ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envelope& envelope,
                      std::span<const std::string> users) {
   const std::string from = sender_address(reading.message);
-  
+
   std::string recipients;
   for (const std::string& user : users) {
     if (recipients.size() + user.size() > kLongestKeptRecipients) break;
@@ -43,14 +49,15 @@ ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envel
           .digest = digest_of(reading.message, key),
           .queue_id = kept_text(envelope.queue_id),
           .sender = kept_text(from.empty() ? envelope.sender : from),
+          .other_senders = other_senders(reading.message, envelope, from),
           .recipients = std::move(recipients),
           .subject = kept_text(reading.message.header("subject")),
           .verdict = scan.assessment.verdict,
           .score = scan.assessment.score,
           .reasons = scan.assessment.reasons,
-          
+
           .category = scan.category,
-          
+
           .features = std::move(reading.extraction.features)};
 }
 
@@ -91,7 +98,8 @@ Scan Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) 
   }
   if (keeps_history) {
     std::string text = own_text(reading.message.text, kSketchedBytes);
-recorder_.record(record_of(scan, std::move(reading), model->key, envelope, users), std::move(text), model->key);
+    recorder_.record(record_of(scan, std::move(reading), model->key, envelope, users), std::move(text),
+                     model->key);
   } else {
     recorder_.tally(
         tally_key(time_of(scan.id), scan.assessment.verdict, scan.assessment.score, std::nullopt));

@@ -22,6 +22,24 @@ void require_other_file(const Store& store, const std::string& file) {
   if (std::filesystem::equivalent(store.location(), file, missing)) {
     throw Error(Fault::usage, file + " is the database itself");
   }
+  const auto resolved = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, missing), missing).string();
+  };
+  for (const char* suffix : {"-wal", "-shm", "-journal", ".lock"}) {
+    if (resolved(file) == resolved(store.location()) + suffix) {
+      throw Error(Fault::usage, file + " is one of the database's own files");
+    }
+  }
+}
+
+// An empty database would be told to start training.
+void require_content(Store& backup) {
+  try {
+    backup.read().commit();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::no_input) throw;
+    throw Error(Fault::bad_data, backup.location() + " is not a backup: it is empty");
+  }
 }
 
 // Writes under another name and renames, so that `file` is never seen half written.
@@ -102,6 +120,7 @@ Totals restore(Store& store, const std::string& file, Existing existing) {
   require_other_file(store, file);
   if (access(file.c_str(), R_OK) != 0) throw system_failure("cannot read " + shown_location(file), errno);
   Store backup(file, Access::existing);
+  require_content(backup);
   auto snapshot = backup.read();
   return replace_content(store, file, existing, [&](const RowSink& take) { read_all_rows(snapshot, take); });
 }

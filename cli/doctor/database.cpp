@@ -69,7 +69,8 @@ std::vector<std::string> fix_for_database(const Installation& installation, cons
     return {fmt::format("df -h {0}; fuser -v {0}  # Free some space, or end the program that holds the lock.",
                         shell_word(location))};
   }
-  return {fmt::format("mv {0} {0}.damaged", shell_word(location)),
+  return {fmt::format("for end in -wal -shm ''; do [ ! -e {0}$end ] || mv {0}$end {0}.damaged$end; done",
+                      shell_word(location)),
           installation.program + " restore BACKUP  # Without a backup, train anew."};
 }
 
@@ -80,6 +81,10 @@ Finding open_database(const Installation& installation) {
   };
   try {
     Store store(location, Access::existing);
+    if (const auto damage = store.read().backend().damage(); !damage.empty()) {
+      return fault(
+          {Fault::bad_data, fmt::format("{} is damaged: {}", shown_location(location), damage.front())});
+    }
     const auto size = store.used_bytes();
     const Json& daemon = installation.daemon;
     if (daemon.is_null() || daemon["database_problem"].is_null()) {

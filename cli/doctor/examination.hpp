@@ -35,7 +35,9 @@ struct Installation {
   std::string edit(std::string_view setting) const;
 };
 
-inline constexpr const char* kRestartDaemon = "systemctl restart thresher.socket thresher.service";
+/// One `restart` of both can fail: systemd does not start a socket while its service runs.
+inline constexpr const char* kRestartDaemon =
+    "systemctl stop thresher.socket thresher && systemctl start thresher.socket thresher";
 inline constexpr const char* kShowDaemonLog = "journalctl -u thresher -n 30";
 
 /// Also fills in `installation.daemon`, so it comes first.

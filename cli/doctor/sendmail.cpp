@@ -80,7 +80,7 @@ Diagnosis examine_sendmail(const Installation& installation, const std::string& 
          Severity::fault,
          std::move(text),
          {fmt::format("# In {}, {}:", std::filesystem::path(file).replace_extension("mc").string(), change),
-          fmt::format("#   INPUT_MAIL_FILTER(`thresher', `S={}')", to_string(ours)),
+          fmt::format("#   INPUT_MAIL_FILTER(`thresher', `S={}, T=S:30s;R:30s')", to_string(ours)),
           fmt::format("make -C {} && systemctl restart sendmail", shell_word(file.parent_path().string()))}}};
   };
   const auto filter = filter_at(ours, lines);

@@ -6,7 +6,6 @@
 #include "cli/output.hpp"
 #include "config/quantity.hpp"
 #include "core/error.hpp"
-#include "core/text/printable.hpp"
 #include "service/clock.hpp"
 #include "service/json.hpp"
 
@@ -15,7 +14,7 @@ namespace {
 
 int run_history(const Invocation& invocation) {
   const Settings settings = invocation.settings();
-  HistoryQuery query{.text = printable(invocation.value("TEXT").value_or(""))};
+  HistoryQuery query{.text = invocation.value("TEXT").value_or("")};
   query.limit = invocation.count("--limit", query.limit);
   if (const auto since = invocation.value("--since")) query.since = parse_moment(*since, now());
   if (const auto verdict = invocation.value("--verdict")) {

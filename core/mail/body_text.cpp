@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/mail/fields.hpp"
 #include "core/mail/html/reader.hpp"
 #include "core/mail/links.hpp"
 #include "core/mail/transfer.hpp"
@@ -12,6 +13,8 @@
 
 namespace thresher {
 namespace {
+
+constexpr std::string_view kSoftBreak = " \n";
 
 // Delivery adds white space where it breaks a long line (Sendmail also "!"), and ">" before "From ".
 constexpr bool survives_delivery(char c) {
@@ -75,6 +78,27 @@ std::string transfer_decode(const Part& part, std::string_view encoded, bool htm
   return encoding == TransferEncoding::quoted_printable ? decode_quoted_printable(bytes) : std::move(bytes);
 }
 
+// RFC 3676 with delsp=yes: a line that ends in a space goes on in the next, if that is quoted as deeply.
+std::string join_flowed_lines(std::string_view text) {
+  std::string joined;
+  joined.reserve(text.size());
+  std::optional<std::size_t> flowing_depth;
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    const std::size_t depth = ascii::skip(line, 0, [](char c) { return c == '>'; });
+    const std::string_view content = line.substr(line.substr(depth).starts_with(' ') ? depth + 1 : depth);
+    const bool signature = content == "-- \n";
+    if (flowing_depth == depth && !signature) {
+      joined.resize(joined.size() - kSoftBreak.size());
+      joined += content;
+    } else {
+      joined += line;
+    }
+    flowing_depth = content.ends_with(kSoftBreak) && !signature ? std::optional(depth) : std::nullopt;
+  }
+  return joined;
+}
+
 void trim_in_place(std::string& text) {
   text.resize(ascii::trim_end(text).size());
   text.erase(0, ascii::skip(text, 0, ascii::is_blank));
@@ -107,6 +131,7 @@ void BodyText::show(const Part& part, std::string_view encoded) {
     std::erase(text, '\0');
   }
   normalise_line_ends(text);
+  if (part.splits_words) text = join_flowed_lines(text);
   if (!html) return show_line(ascii::trim(text));
   if (!html_) html_ = std::make_unique<HtmlReader>(message_);
   html_->read(text);

@@ -125,6 +125,10 @@ bool ContentFields::offer(const Field& field) {
   return kept != nullptr;
 }
 
+std::string ContentFields::charset() const {
+  return first_token(parameter_of(type, "charset"));
+}
+
 std::string parameter_of(std::string_view value, std::string_view name) {
   std::optional<std::string_view> whole;
   std::map<unsigned, Parameter> sections;
@@ -145,14 +149,16 @@ std::string parameter_of(std::string_view value, std::string_view name) {
 Part describe_part(const ContentFields& fields, std::string_view default_type, Message& message) {
   Part part{.type = media_type(fields.type, default_type)};
   if (fields.type.empty() && fields.encoding.empty() && fields.disposition.empty()) return part;
-  part.charset = first_token(parameter_of(fields.type, "charset"));
+  part.charset = fields.charset();
+  part.splits_words = part.type == "text/plain" && first_token(parameter_of(fields.type, "delsp")) == "yes" &&
+                      first_token(parameter_of(fields.type, "format")) == "flowed";
   part.encoding = first_token(fields.encoding);
   part.attachment = first_token(fields.disposition) == "attachment";
   std::string name = parameter_of(fields.disposition, "filename");
   if (name.empty()) name = parameter_of(fields.type, "name");
   if (name.empty()) return part;
   // The end of a name holds its extension.
-  name = decode_field(name, message);
+  name = decode_field(name, message, part.charset);
   if (name.size() > kMaxLabelLength) name.erase(0, first_bytes(name, name.size() - kMaxLabelLength).size());
   part.file_name = std::move(name);
   return part;

@@ -16,6 +16,9 @@ struct ContentFields {
 
   /// Keeps the field and returns true if it is one of them.
   bool offer(const Field& field);
+
+  /// As declared, in lower case. May be empty.
+  std::string charset() const;
 };
 
 /// All of a `Part` but its depth and size. Notes defects in `message`.

@@ -137,11 +137,13 @@ std::string_view without_postmark(std::string_view bytes) {
   return bytes;
 }
 
-std::string decode_field(std::string_view value, Message& message) {
+std::string decode_field(std::string_view value, Message& message, std::string_view charset) {
   std::string text = collapse_blanks(value);
   if (!ascii::is_7bit(text)) {
     message.note(Defect::raw_8bit_header);
-    text = Charset("utf-8").to_utf8(std::move(text));
+    std::string as_utf8 = Charset("utf-8").to_utf8(text);
+    const Charset declared(charset);
+    text = as_utf8 != text && declared.keeps_ascii() ? declared.to_utf8(std::move(text)) : std::move(as_utf8);
   }
   if (text.find("=?") != std::string::npos) text = collapse_blanks(decode_words(text, message));
   if (text.size() > kMaxHeaderBytes) {

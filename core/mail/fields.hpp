@@ -30,6 +30,7 @@ bool starts_with_postmark(std::string_view bytes);
 std::string_view without_postmark(std::string_view bytes);
 
 /// A header's value as in `Header::value`, with RFC 2047 words decoded. Notes defects in `message`.
-std::string decode_field(std::string_view value, Message& message);
+/// Raw bytes that are not UTF-8 are read in `charset`, the one that Content-Type declares.
+std::string decode_field(std::string_view value, Message& message, std::string_view charset = {});
 
 }  // namespace thresher

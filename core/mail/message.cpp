@@ -35,15 +35,21 @@ ContentFields take_headers(std::string_view& bytes, Message& message) {
   ContentFields content;
   ShownHeaders shown;
   bytes = without_postmark(bytes);
-  message.headers.reserve(kUsualHeaderCount);
+  std::vector<Field> fields;
+  fields.reserve(kUsualHeaderCount);
   while (const auto field = take_field(bytes)) {
     content.offer(*field);
-    if (message.headers.size() >= kMaxHeaders) {
+    if (fields.size() >= kMaxHeaders) {
       message.note(Defect::too_many_headers);
       if (!shown.is_first(field->name)) continue;
     }
+    fields.push_back(*field);
+  }
+  const std::string charset = content.charset();
+  message.headers.reserve(fields.size());
+  for (const auto& [name, value] : fields) {
     message.headers.push_back(
-        {ascii::lower(field->name.substr(0, kMaxLabelLength)), decode_field(field->value, message)});
+        {ascii::lower(name.substr(0, kMaxLabelLength)), decode_field(value, message, charset)});
   }
   take_blank_line(bytes);
   return content;

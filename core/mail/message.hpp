@@ -24,13 +24,14 @@ struct Header {
 
 /// A MIME part, container or leaf.
 struct Part {
-  std::string type;         ///< In lower case: "text/html". "text/plain" if not declared.
-  std::string charset;      ///< As declared, in lower case. May be empty.
-  std::string encoding;     ///< The transfer encoding as declared, in lower case. May be empty.
-  std::string file_name;    ///< Decoded. May be empty.
-  bool attachment = false;  ///< Offered as a file instead of shown.
-  std::size_t depth = 0;    ///< 0 for the message itself.
-  std::size_t size = 0;     ///< Of a leaf that is not shown as text: its encoded bytes, white space aside.
+  std::string type;           ///< In lower case: "text/html". "text/plain" if not declared.
+  std::string charset;        ///< As declared, in lower case. May be empty.
+  std::string encoding;       ///< The transfer encoding as declared, in lower case. May be empty.
+  std::string file_name;      ///< Decoded. May be empty.
+  bool attachment = false;    ///< Offered as a file instead of shown.
+  bool splits_words = false;  ///< format=flowed with delsp=yes: a line may end within a word.
+  std::size_t depth = 0;      ///< 0 for the message itself.
+  std::size_t size = 0;       ///< Of a leaf that is not shown as text: its encoded bytes, white space aside.
 
   bool operator==(const Part&) const = default;
 };

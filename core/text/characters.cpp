@@ -151,6 +151,13 @@ const Character& read_character(std::string_view text, std::size_t& at) {
   return (*page)[code % kPageSize];
 }
 
+std::string fold_case(std::string_view text) {
+  if (ascii::is_7bit(text)) return ascii::lower(text);
+  std::string folded;
+  icu::UnicodeString::fromUTF8(text).foldCase().toUTF8String(folded);
+  return folded;
+}
+
 char32_t compose(char32_t base, char32_t mark) {
   return std::max(folding().composePair(base, mark), 0);
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace thresher {
@@ -37,6 +38,9 @@ const Character& read_character(std::string_view text, std::size_t& at);
 constexpr bool is_common_ideograph(char32_t c) {
   return c >= U'\u4E00' && c <= U'\u9FFF';
 }
+
+/// Valid UTF-8 without its case, in any script: "Straße" and "STRASSE" give the same.
+std::string fold_case(std::string_view text);
 
 /// The one code point that stands for both, or 0.
 char32_t compose(char32_t base, char32_t mark);

@@ -108,8 +108,12 @@ Charset::Charset(std::string_view label) {
   if (converter_ == nullptr) throw Error(Fault::internal, "ICU cannot convert UTF-8");
 }
 
+bool Charset::keeps_ascii() const {
+  return converter_->keeps_ascii;
+}
+
 std::string Charset::to_utf8(std::string bytes) const {
-  if (converter_->keeps_ascii && ascii::is_7bit(bytes)) return bytes;
+  if (keeps_ascii() && ascii::is_7bit(bytes)) return bytes;
   constexpr std::size_t kUsualGrowth = 3;
   std::string text;
   for (std::size_t length = bytes.size() * kUsualGrowth; length > text.size();) {

@@ -20,6 +20,9 @@ class Charset {
   /// False if there was a label and it names nothing that a mail client shows.
   bool known() const { return known_; }
 
+  /// Whether ASCII bytes stand for themselves, as they do not in UTF-16 or ISO-2022.
+  bool keeps_ascii() const;
+
   /// Valid UTF-8, whatever the bytes.
   std::string to_utf8(std::string bytes) const;
 

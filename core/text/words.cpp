@@ -69,6 +69,10 @@ bool joins(const Character& previous, const Character& punctuation, std::string_
          peek_visible(rest, 0).role == Character::Role::digit;
 }
 
+// U+202E, byte by byte: compilers warn of a literal that holds it.
+constexpr std::array kOverrideBytes{'\xE2', '\x80', '\xAE'};
+constexpr std::string_view kRightToLeftOverride(kOverrideBytes.data(), kOverrideBytes.size());
+
 constexpr std::size_t kIdeographBytes = 3;
 
 // The common ideographs of Chinese and Japanese need no folding.
@@ -94,6 +98,12 @@ std::size_t add_cluster(Spelling& spelling, std::string_view text, std::size_t a
 }  // namespace
 
 std::optional<Word> WordSplitter::next() {
+  std::optional<Word> word = read_word();
+  if (reversed_ && word) word->disguised = std::exchange(reversed_, false);
+  return word;
+}
+
+inline std::optional<Word> WordSplitter::read_word() {
   while (at_ < text_.size()) {
     const std::uint8_t kind = byte_kind(text_, at_);
     if (kind & kAlnum) return plain_word();
@@ -114,6 +124,7 @@ std::optional<Word> WordSplitter::next() {
         if (auto word = pair()) return word;
         break;
       default:
+        reversed_ |= text_.substr(at_).starts_with(kRightToLeftOverride);
         at_ = after;
     }
   }

@@ -23,7 +23,7 @@ struct Word {
   std::string_view original;  ///< The part of the input that it came from.
   Kind kind = Kind::letters;
   bool capitals = false;   ///< Has two or more capitals and no small letter.
-  bool disguised = false;  ///< Had styled letters, look-alikes from another script or zero-width characters.
+  bool disguised = false;  ///< By styled letters, look-alikes, zero-width characters or a reversed direction.
   bool cut = false;        ///< Was longer than kMaxWordBytes.
 };
 
@@ -40,6 +40,7 @@ class WordSplitter {
   std::optional<Word> next();
 
  private:
+  std::optional<Word> read_word();
   Word plain_word();
   Word ascii_word();
   Word any_word();
@@ -49,6 +50,7 @@ class WordSplitter {
   std::string_view text_;
   std::size_t at_ = 0;
   bool in_pairs_ = false;  ///< The character at `at_` ended the previous pair.
+  bool reversed_ = false;  ///< A right-to-left override came after the previous word.
   std::array<char, kMaxWordBytes> folded_{};
 };
 

@@ -161,16 +161,4 @@ std::unique_ptr<FeedbackSource> imap_source(Teacher& teacher) {
   return std::make_unique<ImapSource>(teacher);
 }
 
-std::vector<MailboxProblem> check_imap(const ImapSettings& settings) {
-  try {
-    const std::set<std::string> logins = imap_logins(settings);
-    if (logins.empty())
-      return {{settings.users_file, "it lists no users", "write their logins into it, one a line"}};
-    ImapMailbox(login_for(settings, *logins.begin()), {}).folders();
-    return {};
-  } catch (const Error& error) {
-    return {imap_problem(settings.url, error)};
-  }
-}
-
 }  // namespace thresher

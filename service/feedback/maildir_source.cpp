@@ -158,30 +158,10 @@ class MaildirSource final : public FeedbackSource {
   Instant next_report_;
 };
 
-// One message of each folder shows whether its files can be opened.
-void try_folders(Maildir& maildir, const FolderNames& names) {
-  for (const Folder& folder : maildir.folders()) {
-    if (role_of_folder(folder.path, folder.special_use, names) == FolderRole::neutral) continue;
-    const auto listing = maildir.contents(folder);
-    if (!listing || listing->messages.empty()) continue;
-    maildir.read(folder, std::array{&listing->messages.back()}, Mailbox::Extent::headers, [](auto, auto) {});
-  }
-}
-
 }  // namespace
 
 std::unique_ptr<FeedbackSource> maildir_source(Teacher& teacher) {
   return std::make_unique<MaildirSource>(teacher);
-}
-
-std::vector<MailboxProblem> check_maildirs(const FeedbackSettings& settings) {
-  FoundMaildirs found = find_maildirs(settings.maildirs, [](const std::string&) {});
-  for (const auto& [path, matched] : found.paths) {
-    Maildir maildir(path, nullptr);
-    try_folders(maildir, settings.folders);
-    std::ranges::copy(maildir.problems(), std::back_inserter(found.problems));
-  }
-  return found.problems;
 }
 
 }  // namespace thresher

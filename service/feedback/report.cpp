@@ -3,8 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text/printable.hpp"
-#include "service/feedback/queue.hpp"
-#include "service/feedback/source.hpp"
 
 namespace thresher {
 
@@ -30,16 +28,6 @@ Json json_of(const std::vector<SourceReport>& sources) {
     feedback["sources"].push_back(std::move(json));
   }
   return feedback;
-}
-
-std::vector<MailboxProblem> check_feedback(const Settings& settings) {
-  const FeedbackSettings& feedback = settings.feedback;
-  std::vector<MailboxProblem> problems = check_maildirs(feedback);
-  if (!feedback.imap.url.empty()) std::ranges::copy(check_imap(feedback.imap), std::back_inserter(problems));
-  if (!feedback.hook_queue.empty()) {
-    if (const auto problem = queue_problem(feedback.hook_queue)) problems.push_back(*problem);
-  }
-  return problems;
 }
 
 }  // namespace thresher

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "config/settings.hpp"
+#include "core/time.hpp"
 #include "mailbox/problem.hpp"
 #include "service/json.hpp"
 
@@ -24,8 +24,5 @@ struct SourceReport {
 
 /// The "feedback" part of the live status: {"sources": [...]}, with the members' names as keys.
 Json json_of(const std::vector<SourceReport>& sources);
-
-/// Tries each configured source with this process's rights, reading no mail. Empty if all is well.
-std::vector<MailboxProblem> check_feedback(const Settings& settings);
 
 }  // namespace thresher

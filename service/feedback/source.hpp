@@ -39,8 +39,4 @@ std::unique_ptr<FeedbackSource> maildir_source(Teacher& teacher);
 std::unique_ptr<FeedbackSource> imap_source(Teacher& teacher);
 std::unique_ptr<FeedbackSource> hook_source(Teacher& teacher);
 
-/// For `check_feedback`.
-std::vector<MailboxProblem> check_maildirs(const FeedbackSettings& settings);
-std::vector<MailboxProblem> check_imap(const ImapSettings& settings);
-
 }  // namespace thresher

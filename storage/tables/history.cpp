@@ -7,7 +7,8 @@
 #include <limits>
 
 #include "core/bytes.hpp"
-#include "core/text/ascii.hpp"
+#include "core/text/characters.hpp"
+#include "core/text/printable.hpp"
 #include "storage/tables/lessons.hpp"
 
 namespace thresher {
@@ -68,11 +69,16 @@ std::vector<ScanRecord> scans_where(Transaction& transaction, std::string_view c
   return records;
 }
 
+std::string searched_text(const ScanRecord& record) {
+  return fold_case(
+      fmt::format("{} {} {} {}", record.subject, record.other_senders, record.sender, record.recipients));
+}
+
 std::string containing(std::string_view text) {
   std::string pattern = "%";
-  for (const char c : text) {
+  for (const char c : fold_case(text)) {
     if (c == '%' || c == '_' || c == '!') pattern += '!';
-    pattern += ascii::lower(c);
+    pattern += c;
   }
   return pattern + "%";
 }
@@ -81,12 +87,13 @@ std::string containing(std::string_view text) {
 
 std::vector<Table> history_tables() {
   using enum ColumnType;
-  // Features lie apart, so that a search reads only a sixth of the bytes.
+  // Features lie apart, so that a search reads only a fraction of the bytes.
   return {
       {.name = "history",
        .columns = {{"id", integer},
                    {"digest", blob},
                    {"queue_id", text},
+                   {"searched", text},
                    {"sender", text},
                    {"recipients", text},
                    {"subject", text},
@@ -106,15 +113,15 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
   Batch rows;
   Batch features;
   for (const ScanRecord& record : records) {
-    rows.add({record.id, blob_of(record.digest), record.queue_id, record.sender, record.recipients,
-              record.subject, record.verdict, record.score, rows.keep(encode_reasons(record.reasons)),
-              record.language, record.category,
+    rows.add({record.id, blob_of(record.digest), record.queue_id, rows.keep(searched_text(record)),
+              record.sender, record.recipients, record.subject, record.verdict, record.score,
+              rows.keep(encode_reasons(record.reasons)), record.language, record.category,
               record.sketch ? Value(Blob{bytes_of(std::span(&*record.sketch, 1))}) : Value()});
     features.add({record.id, Blob{features.keep(encode_features(record.features))}});
   }
   std::vector<ScanId> inserted;
   transaction.run_each(
-      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, $10, $11, $12) "
+      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, NULL, $11, $12, $13) "
       "ON CONFLICT DO NOTHING RETURNING id",
       rows, [&](const Row& row) { inserted.push_back(ScanId{row.integer(0)}); });
   transaction.run_each("INSERT INTO history_features VALUES ($1, $2) ON CONFLICT DO NOTHING", features);
@@ -143,16 +150,16 @@ std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& 
 }
 
 std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQuery& query) {
+  const std::string text = printable(query.text);
   std::vector<ScanRecord> records;
   transaction.run(
       fmt::format("SELECT {} FROM history WHERE id >= $1 AND id < $2 AND ($3 < 0 OR verdict = $3) AND "
-                  "(id = $4 OR queue_id = $5 OR "
-                  "lower(subject || ' ' || sender || ' ' || recipients) LIKE $6 ESCAPE '!') "
+                  "(id = $4 OR queue_id = $5 OR searched LIKE $6 ESCAPE '!') "
                   "ORDER BY id DESC LIMIT $7",
                   kScanColumns),
       {make_scan_id(query.since, 0), query.before.value_or(ScanId{std::numeric_limits<std::int64_t>::max()}),
-       query.verdict ? Value(*query.verdict) : Value(-1), parse_scan_id(query.text).value_or(ScanId{}),
-       query.text, containing(query.text), query.limit},
+       query.verdict ? Value(*query.verdict) : Value(-1), parse_scan_id(query.text).value_or(ScanId{}), text,
+       containing(text), query.limit},
       [&](const Row& row) { records.push_back(scan_from(row)); });
   return records;
 }
@@ -172,7 +179,7 @@ void set_history_label(Transaction& transaction, ScanId id, std::optional<Label>
 }
 
 HistorySize history_size(Transaction& transaction) {
-  constexpr std::int64_t kBesideFeatures = 760;
+  constexpr std::int64_t kBesideFeatures = 880;
   const auto rows = transaction.backend().rows_in("history");
   const auto features = transaction.integer(
       "SELECT CAST(AVG(length(features)) AS BIGINT) FROM "

@@ -21,8 +21,9 @@ struct ScanRecord {
   ScanId id{};
   Digest digest{};
   std::string queue_id;
-  std::string sender;      ///< The address in From, or else the envelope's.
-  std::string recipients;  ///< User names, with a space between.
+  std::string sender;         ///< The address in From, or else the envelope's.
+  std::string other_senders;  ///< The name in From and the envelope's sender. Searched, but never read back.
+  std::string recipients;     ///< User names, with a space between.
   std::string subject;
   Verdict verdict = Verdict::unsure;
   double score = 0;
@@ -45,7 +46,7 @@ std::vector<ScanRecord> scan_headings(Transaction& transaction, std::span<const 
 std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& id);
 
 struct HistoryQuery {
-  std::string text;  ///< In the subject, sender or recipients, in any ASCII case; or an id or queue id.
+  std::string text;  ///< In the subject, senders or recipients, in any case; or an id or queue id.
   std::optional<Verdict> verdict;
   std::optional<ScanId> before;  ///< For the next page: the last id of this one.
   Time since;

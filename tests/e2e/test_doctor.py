@@ -80,7 +80,7 @@ def test_a_daemon_that_hangs(trained, doctor):
     daemon = trained.serve()
     daemon.process.send_signal(signal.SIGSTOP)
     try:
-        assert "systemctl restart" in doctor.fix_for("daemon", "does not answer")
+        assert "&& systemctl start" in doctor.fix_for("daemon", "does not answer")
     finally:
         daemon.process.send_signal(signal.SIGCONT)
 
@@ -114,6 +114,24 @@ def test_a_damaged_database_and_the_unjudged_test_message(trained, doctor):
     assert "journalctl" in doctor.fix_for("milter", "unjudged")
     doctor.apply(doctor.fix_for("database", "not a").replace("BACKUP", f"{trained.folder}/backup"))
     wait_until(lambda: {fault["subject"] for fault in doctor.faults()} == {"postfix"}, "the recovery")
+
+
+@pytest.mark.parametrize("serving", [False, True])
+def test_damage_deep_in_the_database(trained, doctor, serving):
+    trained.run("backup", trained.folder / "backup")
+    with contextlib.closing(sqlite3.connect(trained.database)) as database:
+        (page,) = database.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'history'").fetchone()
+        (size,) = database.execute("PRAGMA page_size").fetchone()
+    with open(trained.database, "r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    if serving:
+        trained.serve().scan(spam())
+    move, restore = doctor.fix_for("database", "").splitlines()
+    doctor.apply(move)
+    assert not serving or Path(f"{trained.database}.damaged-wal").exists()
+    doctor.apply(restore.replace("BACKUP", f"{trained.folder}/backup"))
+    wait_until(lambda: "database" not in {fault["subject"] for fault in doctor.faults()}, "the recovery")
 
 
 @pytest.mark.parametrize(
@@ -170,7 +188,7 @@ def test_a_database_that_anyone_can_read(trained, doctor):
 
 def test_a_socket_that_was_deleted(trained, doctor):
     os.unlink(trained.serve().address.removeprefix("unix:"))
-    assert "systemctl restart" in doctor.fix_for("milter", "no answer")
+    assert "&& systemctl start" in doctor.fix_for("milter", "no answer")
 
 
 @pytest.mark.parametrize(
@@ -266,6 +284,7 @@ def test_sendmail(trained, doctor, folder, lines, text):
         return "--sendmail", Sendmail(folder, address, filter_lines).folder / "sendmail.cf"
 
     fix = doctor.fix_for("sendmail", text, *config_with(lines.replace("ADDRESS", address)))
+    assert "T=S:30s;R:30s" in fix
     assert doctor.faults(*config_with(fix.splitlines()[1].lstrip("# "))) == []
 
 

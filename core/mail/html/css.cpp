@@ -18,6 +18,9 @@ void for_each_property(Declarations& ours, const Declarations& theirs, Visit vis
   visit(ours.invisible, theirs.invisible);
   visit(ours.no_height, theirs.no_height);
   visit(ours.clips, theirs.clips);
+  visit(ours.in_flow, theirs.in_flow);
+  visit(ours.far_off, theirs.far_off);
+  visit(ours.effects, theirs.effects);
   visit(ours.font_size, theirs.font_size);
   visit(ours.colour, theirs.colour);
   visit(ours.background, theirs.background);
@@ -126,15 +129,39 @@ bool is_zero(std::string_view text) {
   return take_number(text) == 0.0F && (text.empty() || ascii::equals(text, "px"));
 }
 
+bool is_far_negative(std::string_view length) {
+  constexpr float kFar = 999;
+  if (!length.starts_with('-')) return false;
+  length.remove_prefix(1);
+  return take_number(length).value_or(0) >= kFar;
+}
+
+// Properties that can show text, in descendants too, whatever its size and colour.
+bool is_text_effect(std::uint64_t property) {
+  switch (property) {
+    case "zoom"_key:
+    case "scale"_key:
+    case "transform"_key:
+    case "-webkit-transform"_key:
+    case "text-shadow"_key:
+    case "background-clip"_key:
+    case "-webkit-background-clip"_key:
+    case "-webkit-text-stroke"_key:
+    case "-webkit-text-stroke-width"_key:
+    case "-webkit-text-fill-color"_key:
+      return true;
+    default:
+      return false;
+  }
+}
+
 // Properties that we do not lay out but that can put text on another background or give it another colour.
 bool moves_or_paints(std::uint64_t property) {
   switch (property) {
     case "background-image"_key:
-    case "text-shadow"_key:
-    case "position"_key:
+    case "box-shadow"_key:
+    case "-webkit-box-shadow"_key:
     case "filter"_key:
-    case "-webkit-text-stroke"_key:
-    case "-webkit-text-fill-color"_key:
     case "mix-blend-mode"_key:
       return true;
     default:
@@ -160,19 +187,29 @@ void read_declaration(std::uint64_t property, std::string_view value, Declaratio
       return declare(into.invisible, flag(ascii::equals(value, "hidden")));
     case "overflow"_key:
       return declare(into.clips, flag(ascii::equals(value, "hidden")));
+    case "height"_key:
     case "max-height"_key:
       return declare(into.no_height, flag(is_zero(value)));
     case "min-height"_key:
     case "padding"_key:
+    case "padding-top"_key:
     case "padding-bottom"_key:
       if (!is_zero(value)) declare(into.no_height, flag(false));
+      return;
+    case "position"_key:
+      into.background = Colour::unknown();
+      return declare(into.in_flow, flag(ascii::equals(value, "static") || ascii::equals(value, "relative")));
+    case "left"_key:
+    case "top"_key:
+      if (is_far_negative(value)) declare(into.far_off, flag(true));
       return;
     case "font-size"_key:
       return declare(into.font_size, parse_font_size(value));
     case "font"_key:
       return declare(into.font_size, Declared<FontSize>::unknown());
     case "color"_key:
-      return declare(into.colour, parse_colour(value));
+      return declare(into.colour,
+                     ascii::equals(value, "transparent") ? Colour::as(kTransparent) : parse_colour(value));
     case "background"_key:
     case "background-color"_key:
       return declare(into.background, parse_colour(value));
@@ -183,6 +220,8 @@ void read_declaration(std::uint64_t property, std::string_view value, Declaratio
       return;
     default:
       if (moves_or_paints(property)) into.background = Colour::unknown();
+      if (is_text_effect(property) && value != "none" && value != "1")
+        into.effects = Declared<bool>::unknown();
   }
 }
 

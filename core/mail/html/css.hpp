@@ -23,6 +23,9 @@ struct Declared {
 
 using Colour = Declared<std::uint32_t>;
 
+/// A value of `Declarations::colour` beside those of the form 0xRRGGBB.
+inline constexpr std::uint32_t kTransparent = 1 << 24;
+
 struct FontSize {
   float pixels = 0;
   float of_parent = 0;  ///< The size is `pixels` plus this share of the parent's.
@@ -37,6 +40,9 @@ struct Declarations {
   Declared<bool> invisible;
   Declared<bool> no_height;
   Declared<bool> clips;
+  Declared<bool> in_flow;  ///< False for an absolute or fixed position.
+  Declared<bool> far_off;  ///< `left` or `top` lies far outside the window.
+  Declared<bool> effects;  ///< Unknown if something may enlarge the letters or draw them in another way.
   Declared<FontSize> font_size;
   Colour colour;
   Colour background;

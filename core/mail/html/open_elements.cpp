@@ -264,6 +264,7 @@ void OpenElements::close_early(std::size_t index) {
     elements_[i].name->closed_early = any_closed_early_ = true;
     const Style& inner = elements_[i].style;
     const Style& outer = elements_[elements_[i - 1].flow].style;
+    rearranged_ |= (inner.effects && !outer.effects) || (outer.clipped && !inner.clipped);
     if (inner.background != outer.background) doubted_backgrounds_ = index;
     if (inner.colour != outer.colour || inner.font_pixels > outer.font_pixels ||
         (outer.invisible && !inner.invisible)) {

@@ -1,5 +1,7 @@
 #include "core/mail/html/reader.hpp"
 
+#include <utility>
+
 #include "core/mail/html/entities.hpp"
 #include "core/mail/limits.hpp"
 #include "core/mail/links.hpp"
@@ -13,6 +15,27 @@ constexpr std::size_t kNotFound = std::string_view::npos;
 
 void separate(std::string& out) {
   if (!out.empty() && !ascii::is_blank(out.back())) out += ' ';
+}
+
+void append_apart(std::string_view text, std::string& out) {
+  separate(out);
+  ascii::append_flowed(text, out);
+  separate(out);
+}
+
+bool shows_its_value(const Tag& input) {
+  const Attribute* type = input.find("type"_key);
+  if (type == nullptr) return true;
+  switch (name_key(type->value)) {
+    case "hidden"_key:
+    case "password"_key:
+    case "checkbox"_key:
+    case "radio"_key:
+    case "image"_key:
+      return false;
+    default:
+      return true;
+  }
 }
 
 // The position of the ">" that ends the comment whose "<!--" is at `at`. "<!-->" is a whole comment.
@@ -64,6 +87,8 @@ void HtmlReader::read(std::string_view html) {
   open_.clear();
   sheet_ = {};
   end_line(false);
+  message_.text += std::exchange(doubtful_text_, {});
+  end_line(false);
   if (restyled_) {
     message_.text.append(message_.hidden_text, hidden_begin_);
     message_.hidden_text.resize(hidden_begin_);
@@ -97,10 +122,7 @@ std::size_t HtmlReader::read_comment(std::string_view html, std::size_t at) {
     return first_close;
   }
   if (!conditional_ && html.substr(at).starts_with("<!--[if") && first_close < end) {
-    const std::string_view content = ascii::trim(html.substr(first_close, end + 1 - first_close));
-    if (content.starts_with("<xml") || content.starts_with("<noscript"))
-      return end + 1;  // Office's settings.
-    read_conditional(content);
+    read_conditional(html.substr(first_close, end + 1 - first_close));
   }
   return end + 1;
 }
@@ -128,10 +150,12 @@ std::size_t HtmlReader::read_element(std::string_view html, std::size_t at) {
   } else {
     markup_.record(tag_);
     add_links();
+    add_labels();
     const bool restyles = tag_.key == "style"_key ||
                           ((tag_.key == "body"_key || tag_.key == "html"_key) && !tag_.attributes.empty());
     restyled_ |= restyles && message_.hidden_text.size() > hidden_begin_;
-    if (holds_raw_text(tag_.key)) return read_raw_text(html, at);
+    const bool office_settings = conditional_ && tag_.key == "xml"_key;
+    if (holds_raw_text(tag_.key) || office_settings) return read_raw_text(html, at);
     if (!conditional_) open_.open(tag_, layout, sheet_);
   }
   if (layout == Layout::in_line || layout == Layout::empty) return at;
@@ -140,7 +164,7 @@ std::size_t HtmlReader::read_element(std::string_view html, std::size_t at) {
   separate(message_.hidden_text);
   if (removed && can_hide()) return at;
   if (layout == Layout::cell) {
-    separate(message_.text);
+    separate(shown_text());
   } else {
     end_line(layout == Layout::line_break);
   }
@@ -162,12 +186,9 @@ std::size_t HtmlReader::read_raw_text(std::string_view html, std::size_t at) {
   if (key == "style"_key) {
     add_style_sheet(content);
   } else if (key == "title"_key) {
-    ascii::append_flowed(decode_entities(content, false, buffer_), message_.other_text);
-    separate(message_.other_text);
+    append_apart(decode_entities(content, false, buffer_), message_.other_text);
   } else if (shown) {
-    separate(message_.text);
-    ascii::append_flowed(decode_entities(content, false, buffer_), message_.text);
-    separate(message_.text);
+    append_apart(decode_entities(content, false, buffer_), shown_text());
   } else if (frame) {
     read_conditional(content);
   }
@@ -185,7 +206,8 @@ void HtmlReader::add_text(std::string_view text) {
   if (text.empty()) return;
   const Style& style = open_.style();
   const bool hidden = style.hides_text() && can_hide();
-  std::string& out = hidden ? message_.hidden_text : message_.text;
+  std::string& out = hidden ? message_.hidden_text : shown_text();
+  if (&out != &doubtful_text_) separate(doubtful_text_);
   if (!preformatted_ && ascii::skip(text, 0, ascii::is_blank) == text.size()) {
     separate(out);
   } else {
@@ -204,7 +226,17 @@ void HtmlReader::add_text(std::string_view text) {
     }
   }
   // Text in the background's colour still takes room, and can stand in for a space.
-  if (hidden && !style.removed && style.font_pixels >= Style::kSmallestLegiblePixels) separate(message_.text);
+  if (hidden && !style.removed && style.font_pixels >= Style::kSmallestLegiblePixels) separate(shown_text());
+}
+
+// The text that an element shows from an attribute.
+void HtmlReader::add_labels() {
+  const auto add = [&](std::uint64_t attribute, std::string& out) {
+    const Attribute* label = tag_.find(attribute);
+    if (label != nullptr) append_apart(decode_entities(label->value, true, buffer_), out);
+  };
+  if (tag_.key == "img"_key) add("alt"_key, message_.other_text);
+  if (tag_.key == "input"_key && shows_its_value(tag_)) add("value"_key, doubtful_text_);
 }
 
 void HtmlReader::add_links() {
@@ -214,7 +246,8 @@ void HtmlReader::add_links() {
   };
   if (tag_.key == "a"_key || tag_.key == "area"_key) {
     const bool added = add(Link::Kind::anchor, "href"_key);
-    if (added && tag_.key == "a"_key) anchor_ = Anchor{message_.links.size() - 1, message_.text.size()};
+    if (added && tag_.key == "a"_key)
+      anchor_ = Anchor{message_.links.size() - 1, &shown_text(), shown_text().size()};
   } else if (tag_.key == "form"_key) {
     add(Link::Kind::form, "action"_key);
   } else if (tag_.key == "img"_key && add(Link::Kind::image, "src"_key)) {
@@ -227,13 +260,13 @@ void HtmlReader::add_links() {
 
 void HtmlReader::end_anchor() {
   if (!anchor_) return;
-  const std::string_view text = std::string_view(message_.text).substr(anchor_->text_begin);
+  const std::string_view text = std::string_view(*anchor_->text).substr(anchor_->text_begin);
   message_.links[anchor_->link].text = first_bytes(ascii::trim(text), kMaxLabelLength);
   anchor_.reset();
 }
 
 void HtmlReader::end_line(bool even_if_empty) {
-  std::string& text = message_.text;
+  std::string& text = shown_text();
   if (text.ends_with(' ')) {
     text.back() = '\n';
   } else if (!text.empty() && (!text.ends_with('\n') || (even_if_empty && !text.ends_with("\n\n")))) {

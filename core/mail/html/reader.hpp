@@ -27,13 +27,16 @@ class HtmlReader {
   std::size_t read_raw_text(std::string_view html, std::size_t at);
   void add_style_sheet(std::string_view css);
   void add_text(std::string_view text);
+  void add_labels();
   void add_links();
   void end_anchor();
   void end_line(bool even_if_empty);
+  std::string& shown_text() { return conditional_ || open_.style().far_off ? doubtful_text_ : message_.text; }
   bool can_hide() const { return open_.reliable() && !sheet_.overfull(); }
 
   struct Anchor {
     std::size_t link = 0;
+    const std::string* text = nullptr;
     std::size_t text_begin = 0;
   };
 
@@ -43,6 +46,7 @@ class HtmlReader {
   Stylesheet sheet_;
   Tag tag_;
   std::string buffer_;
+  std::string doubtful_text_;  ///< Only some clients show it, so it follows the rest of the part.
   std::optional<Anchor> anchor_;
   std::size_t hidden_begin_ = 0;  ///< Where this part's hidden text begins.
   bool restyled_ = false;         ///< A style sheet or <body> came after hidden text, and may show it.

@@ -112,7 +112,9 @@ Declarations declarations_of(const Tag& tag, const Stylesheet& sheet) {
 }  // namespace
 
 bool Style::hides_text() const {
-  if (removed || invisible || font_pixels < kSmallestLegiblePixels) return true;
+  if (removed || invisible || clipped || font_pixels == 0) return true;
+  if (effects) return false;
+  if (font_pixels < kSmallestLegiblePixels || colour.is(kTransparent)) return true;
   // Undeclared text is black, or white in a dark theme.
   return colour.is_known() && background.is_known() && look_the_same(colour.value, background.value);
 }
@@ -127,7 +129,11 @@ Style Style::of_child(const Tag& tag, const Stylesheet& sheet) const {
   const Declarations declared = declarations_of(tag, sheet);
   const bool squashed = tag.key == "div"_key && declared.no_display.is_absent() &&
                         declared.no_height.is(true) && declared.clips.is(true);
-  child.removed |= declared.no_display.is(true) || declared.no_opacity.is(true) || squashed;
+  child.removed |= declared.no_display.is(true) || declared.no_opacity.is(true);
+  const bool in_flow = declared.in_flow.is_absent() || declared.in_flow.is(true);
+  child.clipped = squashed || (clipped && in_flow);
+  child.far_off |= !in_flow && declared.far_off.is(true);
+  child.effects |= !declared.effects.is_absent();
   if (!declared.invisible.is_absent()) child.invisible = declared.invisible.is(true);
   if (declared.font_size.is_known()) {
     const FontSize size = declared.font_size.value;

@@ -13,6 +13,9 @@ struct Style {
 
   bool removed = false;    ///< Nothing inside can be seen.
   bool invisible = false;  ///< An element inside can undo this.
+  bool clipped = false;    ///< In a box without height, which only a positioned element can leave.
+  bool far_off = false;    ///< Placed outside the window, in those clients that obey `position`.
+  bool effects = false;    ///< Size and colour do not tell how the text looks.
   float font_pixels = kUsualFontPixels;
   Colour colour;  ///< Absent until the message sets one.
   Colour background = Colour::as(0xFFFFFF);

@@ -105,5 +105,13 @@ TEST(LooksLikeMail, AcceptsHeadersOrPlainTextOnly) {
   EXPECT_FALSE(looks_like_mail("-----BEGIN PGP MESSAGE-----\n\nhQEMA"));
 }
 
+TEST(Headers, RawBytesThatAreNotUtf8AreInTheDeclaredCharset) {
+  const std::string declared = "\nContent-Type: text/plain; charset=";
+  EXPECT_EQ(subject_of("\xD1\xF7\xB8\xF2" + declared + "windows-1251"), "Счёт");
+  EXPECT_EQ(subject_of("Счёт" + declared + "windows-1251"), "Счёт");
+  EXPECT_EQ(subject_of("caf\xE9" + declared + "utf-16"), "caf\uFFFD");
+  EXPECT_EQ(subject_of("caf\xE9"), "caf\uFFFD");
+}
+
 }  // namespace
 }  // namespace thresher

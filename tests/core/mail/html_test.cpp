@@ -48,6 +48,9 @@ TEST(Html, SetsApartTextThatCannotBeSeen) {
            "<div style='max-height:0;overflow:hidden'>secret</div>",
            "<style>P.a{display:none}</style><p class=a>secret</p>",
            "<font color=#FEFEFE>secret</font>",
+           "<div style='height:0;overflow:hidden'><p>secret</p></div>",
+           "<span style='color:transparent'>secret</span>",
+           "<span style='font-size:0;zoom:16'>secret</span>",
            "<table bgcolor=000080><tr><td style='color:rgb(0, 0, 128)'>secret</table>",
            "<style><!-- .a, #b {display:none} --></style><p class='x a'>secret</p>",
            "<style>a:hover{color:red} .a{color:white}</style><p class=a>secret</p>",
@@ -62,6 +65,16 @@ TEST(Html, NeverHidesTextThatAReaderMaySee) {
   for (const std::string trick : {
            "<div style='font-size:0'><p style='font-size:14px'>",
            "<div style='visibility:hidden'><p style='visibility:visible'>",
+           "<div style='font-size:1px;zoom:16'>",
+           "<div style='transform:scale(16)'><p style='font-size:1px'>",
+           "<div style='scale:16'><p><b style='font-size:1px'>",
+           "<p><b style='zoom:16'>a</p><i style='font-size:1px'>",
+           "<div style='background:#fff;color:#fff;box-shadow:inset 0 0 0 999px #000'>",
+           "<div style='text-shadow:0 0 red'><p style='color:transparent;background:white'>",
+           "<p style='color:transparent;background:red;background-clip:text'>",
+           "<div style='height:0'>",
+           "<div style='height:0;overflow:hidden;padding-bottom:50%'>",
+           "<div style='height:0;overflow:hidden'><p style='position:fixed'>",
            "<body bgcolor=black><font color=white>",
            "<div style='background:url(a.png)'><font color=white>",
            "<font color=white><a href=x>",
@@ -138,6 +151,24 @@ TEST(Html, ListsLinksWithTheirText) {
 TEST(Html, ListsMarkupOnce) {
   EXPECT_EQ(html("<FONT Size=+2 color=red>a</font><font size=5>b</font><p style='font-size:9pt'>c").markup,
             (Markup{{"font", "p"}, {"font.size", "font.color", "p.style"}, {24, 12}, {0xFF0000}}));
+}
+
+TEST(Html, TextThatOnlySomeClientsShowComesLast) {
+  for (const std::string doubtful : {
+           "<!--[if IE]>last<![endif]-->",
+           "<!--[if mso]><noscript><xml><o:Dpi>96</o:Dpi></xml></noscript><p>last</p><![endif]-->",
+           "<div style='position:absolute;top:0;left:-9999px'><p>last</p></div>",
+           "<input type=hidden value=token><input type=button value=last>",
+       }) {
+    EXPECT_EQ(html(doubtful + "first").text, "first\nlast") << doubtful;
+  }
+  EXPECT_EQ(html("a<!--[if mso]><a href=//b.test>go</a><![endif]-->").links.at(0).text, "go");
+}
+
+TEST(Html, KeepsTheDescriptionsOfImagesAsOtherText) {
+  const Message message = html("<img alt='big &amp; cheap'><img alt=pills>");
+  EXPECT_EQ(message.text, "");
+  EXPECT_EQ(message.other_text, "big & cheap pills");
 }
 
 }  // namespace

@@ -131,5 +131,12 @@ TEST(Links, HaveTheHostThatABrowserVisits) {
   EXPECT_EQ(host_of("mailto:a@b.test"), "");
 }
 
+TEST(Mime, JoinsWordsThatFlowedTextSplits) {
+  const std::string body = "\n\nextra \r\nordinary  \n 日本 \n語\n> quo \n> ted \nown \n-- \nAnn";
+  EXPECT_EQ(parse_message("Content-Type: text/plain; Format=Flowed; DelSp=\"Yes\"" + body).text,
+            "extraordinary 日本語\n> quoted \nown \n-- \nAnn");
+  EXPECT_EQ(parse_message("Content-Type: text/plain; format=flowed\n\ntwo \nwords").text, "two \nwords");
+}
+
 }  // namespace
 }  // namespace thresher

@@ -103,5 +103,12 @@ TEST(Words, AreTheSameOnTheFastPaths) {
   }
 }
 
+TEST(Words, ReversedTextIsDisguised) {
+  WordSplitter words("buy \u202E argaiv\u202C now");
+  EXPECT_FALSE(words.next()->disguised);
+  EXPECT_TRUE(words.next()->disguised);
+  EXPECT_FALSE(words.next()->disguised);
+}
+
 }  // namespace
 }  // namespace thresher

@@ -124,5 +124,14 @@ TEST_P(History, TheBudgetPrunesTheModelAndItsCountsStillAddUp) {
   EXPECT_THAT(check_counts(transaction), IsEmpty());
 }
 
+TEST_P(History, FindsEverySenderAndIgnoresCaseInAnyScript) {
+  Filter(settings).scan("From: Jürgen Groß <j@example.net>\nSubject: Счёт\n\na",
+                        {.queue_id = "Q0", .sender = "Bounce@lists.example"});
+  for (const char* text : {"счёт", "СЧЁТ", "JÜRGEN GROSS", "j@example.net", "bounce@lists"}) {
+    EXPECT_THAT(search({.text = text}), ElementsAre("Q0")) << text;
+  }
+  EXPECT_THAT(search({.text = "\xff"}), IsEmpty());
+}
+
 }  // namespace
 }  // namespace thresher

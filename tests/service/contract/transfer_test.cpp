@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
 #include <sstream>
 
 #include "service/filter.hpp"
@@ -95,6 +96,20 @@ TEST_P(Transfer, NothingIsReplacedUnasked) {
   Store backup(file, Access::existing);
   EXPECT_THAT(failure_of([&] { back_up(backup, file, Existing::replace); }),
               HasSubstr("the database itself"));
+}
+
+TEST_P(Transfer, NoCopyReplacesTheFilesBesideADatabase) {
+  Store live(file, Access::create);
+  for (const std::string suffix : {"-wal", "-shm", "-journal", ".lock"}) {
+    const std::string beside = scratch.path() / "." / ("backup.db" + suffix);
+    EXPECT_THAT(failure_of([&] { back_up(live, beside, Existing::replace); }), HasSubstr("own files"));
+    EXPECT_THAT(failure_of([&] { export_to(live, beside, Existing::replace); }), HasSubstr("own files"));
+  }
+}
+
+TEST_P(Transfer, AnEmptyFileIsNotABackup) {
+  std::ofstream(file).close();
+  EXPECT_THAT(failure_of([&] { restore(store, file, Existing::replace); }), HasSubstr("not a backup"));
 }
 
 }  // namespace
