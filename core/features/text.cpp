@@ -9,6 +9,8 @@ namespace thresher {
 namespace {
 
 constexpr std::size_t kMostTextWords = 1000;
+constexpr std::size_t kOpeningWords = 500;
+constexpr std::size_t kWindowWords = 50;
 constexpr std::size_t kLongestGap = 4;
 constexpr std::size_t kGreetingWords = 2;
 
@@ -24,17 +26,10 @@ class TextReader {
   TextReader(std::string_view text, Collector& out) : text_(text), out_(out) {}
 
   void read() {
-    WordSplitter words(text_);
-    while (count_ < kMostTextWords) {
-      const auto word = words.next();
-      if (!word) break;
-      add_gap_before(*word);
-      add_word(*word);
-      // A written link has its own features, and its tracking codes would use up the words allowed.
-      if (text_.substr(read_).starts_with("://")) {
-        read_ = ascii::skip(text_, read_, [](char c) { return !ascii::is_blank(c) && !ascii::is_8bit(c); });
-        words = WordSplitter(text_.substr(read_));
-      }
+    read_words(kOpeningWords);
+    while (read_ < text_.size() && count_ < kMostTextWords) {
+      skip_to_next_window();
+      read_words(count_ + kWindowWords);
     }
     constexpr std::size_t kPercent = 100;
     out_.add(Family::style, "capitals percent:", magnitude_of(kPercent * capitals_ / (count_ + 1)));
@@ -42,6 +37,37 @@ class TextReader {
   }
 
  private:
+  // Until `count_` reaches `until`, or the text ends.
+  void read_words(std::size_t until) {
+    while (count_ < until) {
+      const auto word = words_.next();
+      if (!word) return move_to(text_.size());
+      add_gap_before(*word);
+      add_word(*word);
+      // A written link has its own features, and its tracking codes would use up the words allowed.
+      if (text_.substr(read_).starts_with("://")) {
+        move_to(ascii::skip(text_, read_, [](char c) { return !ascii::is_blank(c) && !ascii::is_8bit(c); }));
+      }
+    }
+  }
+
+  // The words allowed are spread over a long text up to its end, so that filler cannot use them all up.
+  void skip_to_next_window() {
+    const std::size_t words_left = kMostTextWords - count_;
+    const std::size_t likely_bytes = words_left * (read_ - skipped_) / count_;
+    if (read_ + likely_bytes >= text_.size()) return;
+    out_.add(Family::style, "limit:words");
+    const std::size_t gap = (text_.size() - read_ - likely_bytes) * kWindowWords / words_left;
+    const std::size_t place = ascii::skip(text_, first_bytes(text_, read_ + gap).size(), ascii::is_alnum);
+    skipped_ += place - read_;
+    move_to(place);
+  }
+
+  void move_to(std::size_t place) {
+    read_ = place;
+    words_ = WordSplitter(text_.substr(place));
+  }
+
   void add_gap_before(const Word& word) {
     const auto start = static_cast<std::size_t>(word.original.data() - text_.data());
     if (start > read_) {
@@ -70,6 +96,8 @@ class TextReader {
 
   std::string_view text_;
   Collector& out_;
+  WordSplitter words_{text_};
+  std::size_t skipped_ = 0;
   std::size_t read_ = 0;  // Where the last word ended.
   std::size_t count_ = 0;
   std::size_t capitals_ = 0;

@@ -120,6 +120,15 @@ TEST(Features, AFloodOfHeadersLeavesRoomForTheText) {
   EXPECT_LT(names_of(message).size(), 3 * Collector::kMostInAGroup);
 }
 
+TEST(Features, FillerOfAnyLengthDoesNotHideWhatFollowsIt) {
+  for (const int words : {1000, 5000, 200'000}) {
+    std::string text = "Subject: hello\n\n";
+    for (int i = 0; i < words; ++i) text += "meadow ";
+    for (int i = 0; i < 20; ++i) text += "casino ";
+    EXPECT_THAT(names_of(text), IsSupersetOf({"casino", "limit:words"})) << words;
+  }
+}
+
 TEST(Features, AFamilyCanBeLeftOut) {
   const auto left_out = FamilySet().set(static_cast<std::size_t>(Family::pairs));
   const auto names = names_of(kOffer, {.key = kKey, .left_out = left_out});
