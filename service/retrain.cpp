@@ -38,6 +38,20 @@ class Rebuild final : public LessonPool {
     apply(learn(table, summary, {}, examples, *this));
   }
 
+  void replay_opinions(Transaction& source) {
+    std::map<FeatureId, float> opinions;
+    for_each_lesson(source, [&](Lesson lesson) {
+      lesson.example.note = notes.at(lesson.number);
+      revise_opinion(lesson.example, [&](FeatureId id) -> float& { return opinions[id]; });
+    });
+    std::vector<FeatureId> ids;
+    ids.reserve(opinions.size());
+    for (const auto& [id, opinion] : opinions) ids.push_back(id);
+    auto entries = table.lookup(ids);
+    for (Entry& entry : entries) entry.weight = opinions[entry.id];
+    table.put(entries);
+  }
+
   std::vector<Example> sample(Label label, std::size_t count, std::uint64_t seed) override {
     std::vector<LessonNumber> numbers;
     std::ranges::sample(learnt(label), std::back_inserter(numbers), static_cast<std::ptrdiff_t>(count),
@@ -102,6 +116,7 @@ Totals retrain(const std::string& database, const ProgressReport& report) {
     rebuild.add(snapshot, part);
     if (report) report(done += part.size(), before.size());
   }
+  rebuild.replay_opinions(snapshot);
 
   auto swap = writer.write();
   require_key(swap, hash_key(claim));  // This also shows that the claim's connection has held.

@@ -108,17 +108,17 @@ void drive_home(Ledger& ledger, const Posting& posting) {
   reinforce(ledger.workspace.entries(), {posting.slots, direction}, step);
 }
 
-void revise_opinions(Ledger& ledger, std::span<const Example> lessons) {
-  for (const Example& lesson : lessons) {
-    if (lesson.user.empty()) continue;
-    for (const FeatureId id : sender_ids(lesson.user, lesson.features)) {
-      float& opinion = ledger.entry(id).weight;
-      opinion = revised_opinion(opinion, lesson.label);
-    }
+}  // namespace
+
+void revise_opinion(const Example& lesson, const std::function<float&(FeatureId)>& weight_of) {
+  if (lesson.user.empty()) return;
+  // Spam that is spam to everybody says nothing about the sender whose name it may have forged.
+  const bool tells = lesson.label == Label::ham || standing_of(lesson) != Standing::shared;
+  for (const FeatureId id : sender_ids(lesson.user, lesson.features)) {
+    float& opinion = weight_of(id);
+    if (tells) opinion = revised_opinion(opinion, lesson.label);
   }
 }
-
-}  // namespace
 
 ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<Example> added,
                   std::span<const Example> removed, LessonPool& pool) {
@@ -133,7 +133,9 @@ ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<
 
   for (const Posting& posting : leaving) ledger.uncount(posting, Ledger::Weights::unlearn);
   vet_and_count(ledger, added, arriving);
-  revise_opinions(ledger, added);
+  for (const Example& lesson : added) {
+    revise_opinion(lesson, [&](FeatureId id) -> float& { return ledger.entry(id).weight; });
+  }
 
   if (!added.empty() && !ledger.summary.still_learning()) {
     auto exercises = exercises_for(ledger, arriving, returning, summary.still_learning());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -44,6 +45,10 @@ bool is_audit_due(const Summary& before, const Summary& after);
 /// Vets stored lessons of users' spam again, and takes those that fail out of the shared model by changing
 /// their notes.
 ModelChange audit(const EntrySource& entries, const Summary& summary, std::span<Example> claims);
+
+/// The part of `learn` that depends on the order of lessons: a user's latest word on a sender weighs most.
+/// Whoever learns lessons in another order can repeat it, oldest first and from weights of zero.
+void revise_opinion(const Example& lesson, const std::function<float&(FeatureId)>& weight_of);
 
 /// The ids whose count a stored lesson raises by one. Counts are exactly the sum of these.
 std::vector<FeatureId> counted_ids(const Example& lesson);

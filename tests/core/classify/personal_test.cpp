@@ -35,6 +35,11 @@ TEST_F(Personal, AUserCanTireOfASender) {
   EXPECT_EQ(model.judged(issue(), {"ann"}).verdict, Verdict::spam);
 }
 
+TEST_F(Personal, JunkingSpamUnderAForgedNameDoesThatSenderNoHarm) {
+  for (int i = 0; i < 3; ++i) teach("ann", Label::spam, features(text("spam"), "news@letter.example"));
+  EXPECT_EQ(model.judged(issue(), {"ann"}).verdict, Verdict::ham);
+}
+
 TEST_F(Personal, AMissedSpamIsMarkedNextTimeForTheUserWhoJunkedIt) {
   const std::string body = text("ham");
   teach("ann", Label::spam, features(body));

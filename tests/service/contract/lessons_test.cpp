@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 
+#include "core/classify/personal.hpp"
 #include "service/check.hpp"
 #include "service/retrain.hpp"
 #include "storage/tables/model.hpp"
@@ -152,6 +153,16 @@ TEST_P(Lessons, RetrainCarriesOverWhatChangesMeanwhile) {
   });
   EXPECT_EQ(totals, (Totals{.ham = 12, .spam = 8}));
   EXPECT_THAT(faults(), IsEmpty());
+}
+
+TEST_P(Lessons, RetrainKeepsAUsersLatestWordOnASender) {
+  teach_samples(store, 40);
+  for (int number = 100; number < 112; ++number) {
+    teach(store, {sample_lesson(key, number, Label::ham, number < 109 ? Label::spam : Label::ham, "pat")});
+  }
+  retrain(location);
+  const auto ids = sender_ids("pat", lesson(1, Label::ham).example.features);
+  EXPECT_LT(stored_model(store).table.lookup(ids).at(0).weight, -0.85);
 }
 
 TEST_P(Lessons, OnlyOneRetrainRunsAtATime) {

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
 #include <thread>
 
 #include "service/live_model.hpp"
@@ -38,6 +39,29 @@ TEST_P(Models, AFollowerEndsUpWithTheStoredModelHoweverFarBehindItIs) {
     for (int i = 0; i < changes; ++i) teach_samples(store, 1, taught++);
     live.refresh();
     EXPECT_EQ(entries_of(*live.get()), entries_of(stored_model(store))) << changes;
+  }
+}
+
+TEST_P(Models, RecentEntriesAreTheSameBeforeAndAfterTheyReachTheirBuckets) {
+  std::mt19937 random(1);
+  FeatureTable expected;
+  LiveModel live(location);
+  for (std::uint32_t round = 1; round <= 12; ++round) {
+    // Ids recur from round to round, and a third of the changes remove theirs.
+    std::map<FeatureId, Entry> changes;
+    while (changes.size() < (round == 1 ? 90'000 : 8000)) {
+      const auto id = static_cast<FeatureId>(random() % 100'000 * 42'949);
+      changes[id] = {id, random() % 3 == 0 ? 0 : round};
+    }
+    ModelChange change;
+    for (const auto& [id, entry] : changes) change.entries.push_back(entry);
+    expected.put(change.entries);
+    auto transaction = store.write();
+    StoredModel(transaction).save(change);
+    transaction.commit();
+    live.refresh();
+    ASSERT_EQ(entries_of(*live.get()), entries_of({.table = expected})) << round;
+    ASSERT_EQ(entries_of(stored_model(store)), entries_of({.table = expected})) << round;
   }
 }
 
