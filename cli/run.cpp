@@ -43,10 +43,10 @@ std::optional<Invocation> parse_options(const Command& command, std::vector<std:
       declared.emplace_back(option.name, added->required(option.required));
     }
   }
-  const auto urls = [&] {
+  const auto secrets = [&] {
     std::vector<std::string> found;
     std::ranges::copy_if(arguments, std::back_inserter(found),
-                         [](const std::string& text) { return text.find("://") != std::string::npos; });
+                         [](const std::string& text) { return !is_file_location(text); });
     return found;
   }();
   try {
@@ -56,7 +56,7 @@ std::optional<Invocation> parse_options(const Command& command, std::vector<std:
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     std::string cause = error.what();
-    for (const std::string& url : urls) {  // It may hold a password.
+    for (const std::string& url : secrets) {  // It may hold a password.
       if (const auto at = cause.find(url); at != std::string::npos)
         cause.replace(at, url.size(), shown_location(url));
     }

@@ -39,8 +39,8 @@ Backend& Store::backend() {
   if (backend_ && backend_->is_current()) return *backend_;
   backend_.reset();
   const bool is_postgres = is_postgres_url(location_);
-  if (!is_postgres && location_.find("://") != std::string::npos) {
-    throw Error(Fault::config, shown_location(location_) + ": a database is a file or a postgresql:// URL");
+  if (!is_postgres && !is_file_location(location_)) {
+    throw Error(Fault::config, "the database must be a file or a postgresql:// URL");
   }
   auto opened = is_postgres ? open_postgres(location_) : open_sqlite(location_, access_);
   ensure_schema(*opened, access_, shown_location(location_));

@@ -40,7 +40,7 @@ void require_clear_url(const std::string& url) {
   const auto authority = url.find("://") + 3;
   const auto at = url.find('@');
   const bool ambiguous = at != std::string::npos && (at != url.rfind('@') || url.find('/', authority) < at);
-  if (options && !ambiguous) return;
+  if (options && !ambiguous && !shown_location(url).ends_with("://...")) return;
   throw Error(
       Fault::config,
       "the database URL is malformed: write postgresql://USER:PASSWORD@HOST/NAME?KEY=VALUE with libpq's "
@@ -159,10 +159,11 @@ class Postgres final : public Backend {
 
   // Exact for a table of up to a thousand pages, and from a sample of that many beyond.
   std::int64_t estimated_sum(std::string_view term, std::string_view table) {
-    const std::string percent = fmt::format("LEAST(100, 100.0 * 1000 * 8192 / (pg_relation_size('{}') + 1))", table);
+    const std::string percent =
+        fmt::format("LEAST(100, 100.0 * 1000 * 8192 / (pg_relation_size('{}') + 1))", table);
     std::int64_t sum = 0;
-    run(fmt::format("SELECT CAST(SUM({0}) * 100 / {1} AS BIGINT) FROM {2} TABLESAMPLE SYSTEM ({1})", term, percent,
-                    table),
+    run(fmt::format("SELECT CAST(SUM({0}) * 100 / {1} AS BIGINT) FROM {2} TABLESAMPLE SYSTEM ({1})", term,
+                    percent, table),
         {}, 1, [&](const Row& row) { sum = row.integer(0); });
     return sum;
   }

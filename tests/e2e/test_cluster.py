@@ -112,6 +112,10 @@ def test_a_site_moves_to_postgresql_and_back_with_identical_scores(server, train
         "postgresql://thresher:x@s3cret@127.0.0.1:{}/postgres",
         "postgresql://thresher:s3cret/x@127.0.0.1:{}/postgres",
         "postgresql://thresher:s3cret%zz@127.0.0.1:{}/postgres",
+        "host=127.0.0.1 port={} user=thresher password=s3cret",
+        "postgresql:/thresher:s3cret@127.0.0.1:{}/postgres",
+        "postgresql://127.0.0.1:{}/postgres&password=s3cret",
+        "postgresql://thresher:s3cret%40127.0.0.1/{}",
         "postgresq://thresher:s3cret@127.0.0.1:{}/postgres",
     ],
 )
