@@ -26,7 +26,8 @@ struct ListedMessage {
   std::string name;   ///< The same for as long as the message stays in its folder.
   std::string place;  ///< What else the mailbox needs to find it.
   Marks marks;
-  std::optional<Time> arrival;  ///< If the listing gives it for nothing.
+  std::optional<Time> arrival;       ///< If the listing gives it for nothing.
+  bool has_unknown_keyword = false;  ///< Its name is not listed yet, so `marks` may be incomplete.
 };
 
 struct Listing {
@@ -62,6 +63,11 @@ class Mailbox {
   /// Passes over messages that are gone. Returns false if any other could not be read.
   virtual bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
                     const Take& take) = 0;
+
+  /// Whether a message of this name came into the folder and left it again between two listings.
+  virtual bool has_passed_through(const Folder& /*folder*/, const std::string& /*name*/) const {
+    return false;
+  }
 
   const std::vector<MailboxProblem>& problems() const { return problems_; }
 

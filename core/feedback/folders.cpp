@@ -98,9 +98,11 @@ std::optional<FolderRole> usual_role(std::string_view level) {
   return found == roles.end() ? std::nullopt : std::optional(found->second);
 }
 
-// "Old spam" or "Phishing reports": whatever such a folder is for, it is no place for good mail.
+// "Old spam", "Phishing reports" or "Deleted mail": whatever such a folder is for, it is no place for good
+// mail.
 bool hints_at_junk(std::string_view path) {
-  return std::ranges::any_of(std::array{"spam", "junk", "phish", "quarant"},
+  return std::ranges::any_of(std::array{"spam", "junk", "phish", "quarant", "trash", "deleted", "supprim",
+                                        "eliminad", "eliminat", "gelösch", "recyclebin", "wastebasket"},
                              [&](const char* word) { return path.find(word) != std::string_view::npos; });
 }
 

@@ -70,7 +70,9 @@ Step next_step(Trail trail, const Sighting& sighting) {
   step.presumed = sighting.event == Event::imported;
 
   const bool has_junk_copy = trail.last == FolderRole::junk;
-  if (!step.lesson && !trail.taught && !has_junk_copy && sighting.kept_long &&
+  // Where no rule files our spam, or files it under a name that we do not know, it is read and left lying.
+  const bool is_our_spam = sighting.flagged == Flagged::by_us;
+  if (!step.lesson && !trail.taught && !has_junk_copy && !is_our_spam && sighting.kept_long &&
       is_being_kept(sighting.folder, sighting.marks)) {
     step.lesson = Label::ham;
     step.presumed = true;

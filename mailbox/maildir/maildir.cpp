@@ -84,6 +84,10 @@ void Maildir::find_folders(const std::string& id, std::size_t depth, std::vector
     if (name == "cur" || name == "new" || name == "tmp" || name.starts_with("..")) continue;
     if (name.starts_with('.')) {
       if (id.empty()) found.push_back({.id = name, .path = folder_path(name.substr(1), '.')});
+    } else if (name == "Maildir") {
+      // Taken for a folder, it would show its inbox and hide its Junk.
+      note({path_, "it is a folder above the Maildirs",
+            "make the pattern in feedback.maildirs end in /Maildir"});
     } else if (depth < kDeepestFolder) {
       find_folders(id.empty() ? name : fmt::format("{}/{}", id, name), depth + 1, found);
     }
@@ -132,7 +136,8 @@ void Maildir::add_marks(const Folder& folder, Listing& listing, FolderNews& news
   for (ListedMessage& message : listing.messages) {
     message.marks = flags.marks(message);
     // Dovecot renames the file first, and lists a new keyword afterwards.
-    if (!flags.knows_keywords(message) && news.files.size() < kMostFileNews / 2) {
+    message.has_unknown_keyword = !flags.knows_keywords(message);
+    if (message.has_unknown_keyword && news.files.size() < kMostFileNews / 2) {
       news.files[message.name].message = message;
     }
   }

@@ -22,6 +22,7 @@ class Maildir final : public Mailbox {
   Time arrival(const Folder& folder, const ListedMessage& message) override;
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
             const Take& take) override;
+  bool has_passed_through(const Folder& folder, const std::string& name) const override;
 
   /// Whether events have come since the last visit began.
   bool has_news() const { return has_news_; }
@@ -31,6 +32,8 @@ class Maildir final : public Mailbox {
   bool holds_ciphertext() const { return holds_ciphertext_; }
   /// For when events were lost, or a listing was not dealt with: the next visit looks at the disk.
   void distrust_events() { trusts_events_ = false; }
+  /// For when a visit has dealt with all that happened before it began.
+  void settle();
 
  private:
   /// Past this many changed files, a folder is listed afresh.
@@ -42,6 +45,7 @@ class Maildir final : public Mailbox {
   };
   struct FolderNews {
     Maildir* maildir = nullptr;
+    std::string id;
     bool listed = false;  ///< The last listing and `files` together tell all.
     std::map<std::string, FileNews> files;
   };
@@ -66,6 +70,9 @@ class Maildir final : public Mailbox {
   Inotify* inotify_;
   std::set<int> watches_;
   std::map<std::string, FolderNews> news_;
+  /// Folder ids with the names of files that came and went since the last complete visit. Unlike `news_`,
+  /// this cannot be made up for from the disk.
+  std::map<std::pair<std::string, std::string>, bool> has_left_;
   bool has_news_ = false;
   bool is_watched_ = false;
   bool trusts_events_ = false;

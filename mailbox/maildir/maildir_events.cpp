@@ -39,6 +39,7 @@ bool Maildir::watch_folder(const Folder& folder, FolderNews& news) {
     });
   };
   news.maildir = this;
+  news.id = folder.id;
   return watch_directory(directory_of(folder.id)) && watch_part("new") && watch_part("cur");
 }
 
@@ -53,8 +54,14 @@ void Maildir::file_event(FolderNews& news, std::string_view part, std::uint32_t 
   if (file.empty() || file.starts_with('.')) return;
   has_news_ = true;
   if (news.files.size() >= kMostFileNews) news.listed = false;
-  if (!news.listed) return;
   ListedMessage message = message_in_file(part, file);
+  const std::pair passage(news.id, message.name);
+  if ((mask & (IN_CREATE | IN_MOVED_TO)) != 0) {
+    if (has_left_.size() < kMostFileNews) has_left_[passage] = false;
+  } else if (const auto came = has_left_.find(passage); came != has_left_.end()) {
+    came->second = true;
+  }
+  if (!news.listed) return;
   FileNews& known = news.files[message.name];
   if ((mask & (IN_CREATE | IN_MOVED_TO)) != 0) {
     known.message = std::move(message);
@@ -62,6 +69,15 @@ void Maildir::file_event(FolderNews& news, std::string_view part, std::uint32_t 
     known.message.place.clear();
     known.unlinked |= (mask & IN_DELETE) != 0;
   }
+}
+
+bool Maildir::has_passed_through(const Folder& folder, const std::string& name) const {
+  const auto found = has_left_.find({folder.id, name});
+  return found != has_left_.end() && found->second;
+}
+
+void Maildir::settle() {
+  if (!has_news_) has_left_.clear();
 }
 
 void Maildir::forget_watches() {

@@ -41,6 +41,10 @@ struct Decider {
       after.trail = trail_id(delivery);
       ++record.copies;
     }
+    if (change.was_in_junk && folder.record.role == FolderRole::ordinary &&
+        record.trail.last == FolderRole::neutral) {
+      record.trail.last = FolderRole::junk;
+    }
     if (!is_sent_by(delivery, mailbox.user)) after.kept_since = kept_since(change, before, record.trail);
     const Step step = next_step(record.trail, {.event = event_of(change, before, after.trail),
                                                .folder = folder.record.role,

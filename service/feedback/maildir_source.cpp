@@ -121,7 +121,7 @@ class MaildirSource final : public FeedbackSource {
     }
     const bool has_problems = !box.maildir.problems().empty();
     const bool is_complete = box.visit->is_complete();
-    if (!is_complete) box.maildir.distrust_events();
+    is_complete ? box.maildir.settle() : box.maildir.distrust_events();
     if (has_problems) {
       // A folder that cannot be read stays overdue, which must not bring a visit every second.
       box.next_visit =

@@ -50,7 +50,9 @@ class Planner {
 
   void match_folders() {
     auto stored = stored_folders();
-    const bool is_first_visit = stored.empty();
+    // A mailbox that could not be read yet has a record of its inbox alone.
+    const bool is_first_visit =
+        std::ranges::all_of(stored, [](const auto& pair) { return pair.second.importing; });
     std::vector<FolderRecord> added;
     std::set<FolderId> listed;
     for (Folder& folder : mailbox_.folders()) {
@@ -105,6 +107,13 @@ class Planner {
                          : seen_in_folder(transaction, folder, std::move(ids));
   }
 
+  bool has_passed_through_junk(const ListedMessage& message) const {
+    return std::ranges::any_of(plan_.folders, [&](const FolderPlan& plan) {
+      return plan.record.role == FolderRole::junk && !plan.is_gone &&
+             mailbox_.has_passed_through(plan.folder, message.name);
+    });
+  }
+
   void compare(FolderPlan& plan) {
     std::optional<Listing> listing = list(plan);
     if (!listing) return;
@@ -115,10 +124,17 @@ class Planner {
     for (ListedMessage& message : listing->messages) {
       const auto id = hashed_id<SeenId>(message.name);
       const auto known = std::ranges::lower_bound(seen, id, {}, &SeenMessage::id);
-      if (known == seen.end() || known->id != id || removed.contains(id)) {
+      const bool is_new = known == seen.end() || known->id != id || removed.contains(id);
+      // A keyword that came with the message is no decision, however late its name is listed.
+      if (message.has_unknown_keyword && !message.marks.junk && (is_new || known->marks.not_junk)) {
+        message.marks.not_junk = true;
+      }
+      if (is_new) {
         message.arrival = mailbox_.arrival(plan.folder, message);
-        plan.changes.push_back(
-            {std::move(message), id, plan.record.importing ? Treatment::note : Treatment::observe, true});
+        const bool was_in_junk = has_passed_through_junk(message);
+        plan.changes.push_back({std::move(message), id,
+                                plan.record.importing ? Treatment::note : Treatment::observe, true,
+                                was_in_junk});
         continue;
       }
       stays[known - seen.begin()] = true;

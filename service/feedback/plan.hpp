@@ -22,7 +22,8 @@ struct Change {
   ListedMessage message;
   SeenId id{};
   Treatment treatment = Treatment::observe;
-  bool is_new = false;  ///< If so, `message.arrival` is set.
+  bool is_new = false;       ///< If so, `message.arrival` is set.
+  bool was_in_junk = false;  ///< It left Junk before we had seen it there.
 };
 
 struct FolderPlan {

@@ -1,6 +1,7 @@
 """The daemon watching Maildirs: layouts, outages, and its work with the other commands."""
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import time
@@ -257,3 +258,55 @@ def test_a_mapped_folder_teaches_its_category_unless_our_header_filed_the_mail(t
         assert thresher.json("classify", "-", stdin=message)["category"] == category
     with sqlite3.connect(thresher.database) as database:
         assert database.execute("SELECT COUNT(*) FROM category_lessons").fetchone() == (30,)
+
+
+def test_a_keyword_that_came_with_a_move_to_junk_is_no_decision(thresher, pat):
+    serve_and_import(thresher, pat)
+    pat.add(".Junk", spam(1), "a")
+    wait_for_lessons(thresher, spam=2, ham=0)
+    (pat.path / ".Junk/keywords.new").write_text("0 NonJunk\n")
+    (pat.path / ".Junk/keywords.new").rename(pat.path / ".Junk/dovecot-keywords")
+    for number in (2, 3):
+        pat.add(".Junk", spam(number))
+        wait_for_lessons(thresher, spam=number + 1, ham=0)
+
+
+def test_our_spam_that_is_read_and_left_in_the_inbox_is_not_ham(trained, pat):
+    daemon = serve_and_import(trained, pat, TRAINED, TRAINED)
+    pat.add("", daemon.scan(spam(500)).marked, "S", days_old=8)
+    pat.add("", ham(500), "S", days_old=8)
+    pat.add(".Junk", spam(501))
+    wait_for_lessons(trained, spam=TRAINED + 2, ham=TRAINED + 1)
+
+
+def test_a_rescue_during_a_database_outage_is_learnt_afterwards(thresher, pat, running):
+    server = running(Postgres())
+    thresher.configure(database=server.url, state_folder=thresher.folder)
+    thresher.train_on_samples()
+    daemon = serve_and_import(thresher, pat, TRAINED, TRAINED)
+    server.stop()
+    filed = pat.add(".Junk", daemon.scan(spam(500)).marked)
+    daemon.wait_for_log("learning from maildir")
+    pat.move(filed, "")
+    server.start()
+    wait_for_lessons(thresher, spam=TRAINED + 1, ham=TRAINED + 1)
+
+
+def test_a_maildir_that_was_unreadable_at_first_still_gets_its_import(thresher, pat):
+    pat.add(".Junk", spam(1, {"X-Spam-Flag": "YES"}), "", days_old=20)
+    shutil.chown(thresher.folder, "thresher")
+    pat.path.chmod(0o700)
+    daemon = thresher.serve(user="thresher")
+    wait_for_problem(thresher, "Permission denied")
+    daemon.stop()
+    pat.path.chmod(0o755)
+    thresher.serve(user="thresher")
+    wait_for_lessons(thresher, spam=1, ham=0)
+
+
+def test_a_pattern_that_stops_above_the_maildirs_is_reported(thresher, pat):
+    pat.add("", ham(1), "S", days_old=20)
+    thresher.configure(feedback={"maildirs": [f"{thresher.folder}/mail/*/*"]})
+    thresher.serve()
+    assert "/Maildir" in wait_for_problem(thresher, "above the Maildirs")["fix"]
+    assert thresher.json("status")["ham"] == 0
