@@ -43,7 +43,7 @@ std::vector<Setting> settings_table(Settings& settings) {
       text_setting(
           "authserv_id", settings.authserv_id,
           "The name that your own server writes in Authentication-Results. Only those results count; "
-          "unless set, none do."),
+          "unless set, none do. Set it only if the milter that writes them also removes forged ones."),
       odds_setting("categories.threshold", settings.category_thresholds.usual,
                    "Mail gets a category that is this many times likelier than the next; else \"unknown\"."),
       category_thresholds_setting(settings.category_thresholds.by_name),

@@ -35,6 +35,17 @@ void change_model(Transaction& transaction, std::vector<Lesson> added, std::vect
   if (is_audit_due(before, model.summary())) audit_users_spam(transaction, model);
 }
 
+std::vector<ScanId> scans_left_without_lessons(Store& store, std::span<const LessonKey> forgotten) {
+  if (forgotten.empty()) return {};
+  std::set<Digest> digests;
+  for (const LessonKey& lesson : forgotten) digests.insert(lesson.digest);
+  auto transaction = store.read();
+  for (const LessonKey& left : lessons_about(transaction, std::vector(digests.begin(), digests.end()))) {
+    digests.erase(left.digest);
+  }
+  return labelled_scans_of(transaction, digests);
+}
+
 }  // namespace
 
 LessonCounts& LessonCounts::operator+=(const LessonCounts& other) {
@@ -71,6 +82,11 @@ LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey
   for (const auto part : in_parts(unwanted)) {
     auto transaction = store.write();
     counts += apply_lessons(transaction, key, {}, part);
+    transaction.commit();
+  }
+  if (const auto scans = scans_left_without_lessons(store, unwanted); !scans.empty()) {
+    auto transaction = store.write();
+    label_scans(transaction, scans, std::nullopt);
     transaction.commit();
   }
   return counts;

@@ -40,7 +40,8 @@ Lesson lesson_from(const Reading& reading, HashKey key, Label label, std::string
 LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
                            std::span<const LessonKey> unwanted = {});
 
-/// Forgets any number of lessons, in several transactions if need be.
+/// Forgets any number of lessons, in several transactions if need be. The scans of a message that has
+/// no lesson left lose their label.
 LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted);
 
 /// Notes in history, and so in the live error rates, what a person says that these scans were.

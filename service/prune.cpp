@@ -1,10 +1,13 @@
 #include "service/prune.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/classify/pruning.hpp"
 #include "service/categories/upkeep.hpp"
 #include "service/learn.hpp"
+#include "service/log.hpp"
 #include "storage/tables/folders.hpp"
 #include "storage/tables/model.hpp"
 #include "storage/tables/tallies.hpp"
@@ -42,9 +45,13 @@ class Sweep {
     thin_out(transaction, lessons_numbered(transaction, part));
     ahead_.resize(ahead_.size() - part.size());
     if (!ahead_.empty()) return true;
-    if (dropped_any_) StoredModel(transaction).compact();
-    return dropped_any_;
+    if (dropped_ == dropped_earlier_) return false;
+    StoredModel(transaction).compact();
+    return true;
   }
+
+  // How many lessons have gone, in all sweeps.
+  std::size_t dropped() const { return dropped_; }
 
  private:
   void begin(Transaction& transaction, double share) {
@@ -52,7 +59,8 @@ class Sweep {
     std::ranges::sort(ahead_, std::greater{});
     share_ = std::min(share, kLargestSweep);
     oldest_ = static_cast<std::size_t>(kShareByAge * share_ * static_cast<double>(ahead_.size()));
-    dropped_any_ = prune_categories(transaction, share);
+    dropped_earlier_ = dropped_;
+    dropped_ += prune_categories(transaction, share);
   }
 
   void thin_out(Transaction& transaction, std::vector<Lesson> lessons) {
@@ -71,7 +79,7 @@ class Sweep {
       (pruning.dropped[i] ? dropped : kept).push_back(std::move(lessons[i]));
     }
     if (dropped.empty()) return;
-    dropped_any_ = true;
+    dropped_ += dropped.size();
     delete_lessons(transaction, dropped);
     rewrite_features(transaction, kept);
     model.save(pruning.change);
@@ -80,7 +88,8 @@ class Sweep {
   std::vector<LessonNumber> ahead_;  // The oldest is last.
   double share_ = 0;
   std::size_t oldest_ = 0;  // How many are still to go for their age.
-  bool dropped_any_ = false;
+  std::size_t dropped_ = 0;
+  std::size_t dropped_earlier_ = 0;  // Before this sweep.
 };
 
 // The record of users' folders cannot be pruned, and must not crowd out the model.
@@ -92,14 +101,18 @@ std::int64_t exempt_bytes(Store& store) {
 }  // namespace
 
 void expire_history(Store& store, const Settings& settings, Time time) {
-  const Time end =
-      settings.keep_history == Duration::zero() ? time + Duration(1) : time - settings.keep_history;
+  const bool off = settings.keep_history == Duration::zero();
+  bool deleted_any = false;
+  const Time end = off ? time + Duration(1) : time - settings.keep_history;
   for (std::int64_t deleted = kHistoryRowsPerStep; deleted == kHistoryRowsPerStep;) {
     auto transaction = store.write();
     deleted = delete_history(transaction, end, kHistoryRowsPerStep);
     delete_tallies(transaction, time - kKeepTallies);
     transaction.commit();
+    deleted_any |= deleted > 0;
   }
+  // Until the log is emptied, the file still holds what was deleted.
+  if (off && deleted_any) store.release_space();
 }
 
 bool keep_within_budget(Store& store, const Settings& settings, Time time) {
@@ -109,9 +122,11 @@ bool keep_within_budget(Store& store, const Settings& settings, Time time) {
   if (store.used_bytes() - exempt <= budget) return false;
   const auto goal = static_cast<std::int64_t>(kPrunedShare * static_cast<double>(budget));
   Sweep sweep;
+  bool claimed = true;
   while (true) {
     auto transaction = store.write();
-    if (!transaction.claim_maintenance()) return false;
+    claimed = transaction.claim_maintenance();
+    if (!claimed) break;
     const std::int64_t used = transaction.backend().used_bytes() - exempt;
     const std::int64_t excess = used - goal;
     if (excess <= 0) break;
@@ -121,8 +136,13 @@ bool keep_within_budget(Store& store, const Settings& settings, Time time) {
     }
     transaction.commit();
   }
-  store.release_space();
-  return true;
+  if (sweep.dropped() > 0) {
+    log(Level::warning,
+        fmt::format("dropped {} of the lessons to stay within size_budget; raise it to keep more",
+                    sweep.dropped()));
+  }
+  if (claimed) store.release_space();
+  return claimed;
 }
 
 }  // namespace thresher

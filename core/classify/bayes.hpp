@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
-
 namespace thresher {
 
 /// What is believed of a feature before any message has shown it.
@@ -27,22 +23,5 @@ constexpr Real weighted_mean(Real observed, Real observations, Real assumed, Rea
 constexpr double weighted_probability(double probability, double holding_anywhere, Smoothing smoothing = {}) {
   return weighted_mean(probability, holding_anywhere, smoothing.assumed, smoothing.weight);
 }
-
-/// Naive Bayes over any number of categories, for one message: add its features, then read the scores.
-class NaiveBayes {
- public:
-  /// `messages[c]` messages of category c have been learnt.
-  explicit NaiveBayes(std::span<const std::uint32_t> messages);
-
-  /// Takes in a feature that `holding[c]` messages of category c hold.
-  void add_feature(std::span<const std::uint32_t> holding, Smoothing smoothing = {});
-
-  /// For each category, ln(P(c) * product of Pw(f|c)). Minus infinity for one without messages.
-  std::span<const double> log_scores() const { return log_scores_; }
-
- private:
-  std::vector<std::uint32_t> messages_;
-  std::vector<double> log_scores_;
-};
 
 }  // namespace thresher

@@ -1,5 +1,6 @@
 #include "core/features/shapes.hpp"
 
+#include <array>
 #include <bit>
 
 #include "core/text/ascii.hpp"
@@ -31,7 +32,14 @@ std::string magnitude_of(std::size_t count) {
 std::string_view domain_of(std::string_view host) {
   const std::size_t last_dot = host.rfind('.');
   if (last_dot == std::string_view::npos || last_dot == 0) return host;
-  return host.substr(host.rfind('.', last_dot - 1) + 1);
+  const std::size_t second = host.rfind('.', last_dot - 1) + 1;
+  constexpr std::size_t kCountryCodeLetters = 2;
+  constexpr std::array<std::string_view, 9> kSecondLevels{"co",  "com", "org", "net", "ac",
+                                                          "gov", "edu", "ne",  "or"};
+  const bool takes_three =
+      second > 1 && host.size() - last_dot - 1 == kCountryCodeLetters &&
+      std::ranges::find(kSecondLevels, host.substr(second, last_dot - second)) != kSecondLevels.end();
+  return host.substr(takes_three ? host.rfind('.', second - 2) + 1 : second);
 }
 
 bool is_noise(const Word& word) {

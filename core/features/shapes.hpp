@@ -14,7 +14,8 @@ std::string shape_of(std::string_view text, std::size_t length);
 /// The power of two at or below a count, so that near counts are the same feature: 0, 1, 2, 4, 8, ...
 std::string magnitude_of(std::size_t count);
 
-/// The last two labels of a host name: "example.com" of "mx.eu.example.com".
+/// The last two labels of a host name: "example.com" of "mx.eu.example.com". Three where a country
+/// registers names under a second level: "example.co.uk".
 std::string_view domain_of(std::string_view host);
 
 /// True for a word that no second message will share, such as a tracking code or a signature.

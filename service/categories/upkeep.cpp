@@ -56,7 +56,7 @@ void rebuild_categories(Transaction& transaction) {
   replace_categories(transaction, recount.categories);
 }
 
-bool prune_categories(Transaction& transaction, double share) {
+std::size_t prune_categories(Transaction& transaction, double share) {
   const auto categories = list_categories(transaction);
   std::vector<LessonKey> oldest;
   for (const Category& category : categories) {
@@ -65,10 +65,10 @@ bool prune_categories(Transaction& transaction, double share) {
     lessons.resize(std::min({lessons.size(), wanted, kLessonsPerTransaction / categories.size()}));
     std::ranges::move(lessons, std::back_inserter(oldest));
   }
-  if (oldest.empty()) return false;
+  if (oldest.empty()) return 0;
   apply_category_lessons(transaction, hash_key(transaction), {}, oldest);
   StoredModel(transaction, ModelKind::categories).compact();
-  return true;
+  return oldest.size();
 }
 
 }  // namespace thresher

@@ -14,7 +14,7 @@ std::vector<std::string> category_faults(Transaction& transaction);
 void rebuild_categories(Transaction& transaction);
 
 /// Forgets the oldest `share` of each category's lessons, or as many as suit one transaction. Returns
-/// whether there were any.
-bool prune_categories(Transaction& transaction, double share);
+/// how many.
+std::size_t prune_categories(Transaction& transaction, double share);
 
 }  // namespace thresher

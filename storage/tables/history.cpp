@@ -174,6 +174,14 @@ void for_each_sketch(Transaction& transaction, std::int64_t most,
       });
 }
 
+std::vector<ScanId> labelled_scans_of(Transaction& transaction, const std::set<Digest>& digests) {
+  std::vector<ScanId> ids;
+  transaction.run("SELECT id, digest FROM history WHERE label IS NOT NULL", {}, [&](const Row& row) {
+    if (digests.contains(digest_from(row.bytes(1)))) ids.push_back(ScanId{row.integer(0)});
+  });
+  return ids;
+}
+
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label) {
   transaction.run("UPDATE history SET label = $2 WHERE id = $1", {id, label ? Value(*label) : Value()});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "core/classify/verdict.hpp"
 #include "core/features/features.hpp"
@@ -59,6 +60,9 @@ std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQu
 /// The `most` newest scans that have a sketch, newest first. `visit` must not use the transaction.
 void for_each_sketch(Transaction& transaction, std::int64_t most,
                      const std::function<void(ScanId, Verdict, const Sketch&)>& visit);
+
+/// The scans of these messages that have a label. Reads all of history.
+std::vector<ScanId> labelled_scans_of(Transaction& transaction, const std::set<Digest>& digests);
 
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label);
 

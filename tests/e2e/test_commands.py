@@ -116,6 +116,25 @@ def test_a_scanned_message_is_found_explained_and_corrected_by_id(trained):
     assert "1 already known" in trained.run("train", "--spam", "--id", outcome.id).stdout
     wait_until(lambda: daemon.scan(message).verdict == "spam")
     assert trained.json("status")["last_30_days"]["misses"] == 1
+    trained.run("train", "--spam", "--id", outcome.id, "--user", "pat@example.test")
+    trained.run("forget", "--user", "pat@example.test")
+    assert "learnt as spam" in trained.run("history", outcome.id).stdout
+    trained.run("forget", "--id", outcome.id)
+    assert "learnt as" not in trained.run("history", outcome.id).stdout
+    assert trained.json("status")["last_30_days"]["misses"] == 0
+
+
+def test_turning_history_off_leaves_no_subject_in_the_files(trained):
+    def is_stored():
+        files = (trained.database, trained.folder / "thresher.db-wal")
+        return any(b"Confidential Merger Plan" in file.read_bytes() for file in files)
+
+    trained.serve().scan(unfamiliar({"Subject": "Confidential Merger Plan"}))
+    wait_until(lambda: trained.run("history").stdout)
+    assert is_stored()
+    trained.configure(history={"keep": "off"})
+    trained.run("reload")
+    wait_until(lambda: not is_stored(), "the subject to go")
 
 
 def test_what_root_creates_belongs_to_the_folders_owner(thresher, folder):

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/features/collector.hpp"
+#include "core/features/shapes.hpp"
 
 namespace thresher {
 namespace {
@@ -141,6 +142,14 @@ TEST(Features, SurviveStorageAndRefuseDamage) {
   const std::string bytes = encode_features(features);
   EXPECT_EQ(decode_features(bytes), features);
   for (const std::size_t size : {0, 15, 20, 21}) EXPECT_THROW(decode_features(bytes.substr(0, size)), Error);
+}
+
+TEST(Features, TellDomainsApartUnderACountrysSecondLevel) {
+  EXPECT_EQ(domain_of("www.bank.co.uk"), "bank.co.uk");
+  EXPECT_EQ(domain_of("evil.com.au"), "evil.com.au");
+  EXPECT_EQ(domain_of("co.uk"), "co.uk");
+  EXPECT_EQ(domain_of("mx.bank.de"), "bank.de");
+  EXPECT_EQ(domain_of("mx.co.com"), "co.com");
 }
 
 }  // namespace

@@ -117,7 +117,12 @@ TEST_P(History, TheBudgetTakesOldHistoryBeforeLessons) {
 TEST_P(History, TheBudgetPrunesTheModelAndItsCountsStillAddUp) {
   teach_samples(store, 800);
   settings.size_budget = store.used_bytes() / 2;
+  testing::internal::CaptureStderr();
   EXPECT_TRUE(keep_within_budget(store, settings, now()));
+  const Totals left = stored_model(store).summary.totals;
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              HasSubstr("dropped " + std::to_string(1600 - left.ham - left.spam) +
+                        " of the lessons to stay within size_budget"));
   EXPECT_LE(store.used_bytes(), settings.size_budget);
   EXPECT_EQ(missing_training(stored_model(store).summary), "");
   auto transaction = store.read();
