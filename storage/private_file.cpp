@@ -15,12 +15,6 @@ Error cannot_create(const std::filesystem::path& path, int error_number) {
   return {Fault::cannot_create, system_failure("cannot create " + path.string(), error_number).what()};
 }
 
-void give_to_folder_owner(const std::filesystem::path& path) {
-  struct stat folder {};
-  if (geteuid() != 0 || stat(path.parent_path().c_str(), &folder) != 0 || folder.st_uid == 0) return;
-  if (lchown(path.c_str(), folder.st_uid, folder.st_gid) != 0) throw cannot_create(path, errno);
-}
-
 void create_private_folder(const std::filesystem::path& path) {
   if (access(path.c_str(), F_OK) == 0 || errno != ENOENT) return;
   create_private_folder(path.parent_path());
@@ -32,6 +26,12 @@ void create_private_folder(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+void give_to_folder_owner(const std::filesystem::path& path) {
+  struct stat folder {};
+  if (geteuid() != 0 || stat(path.parent_path().c_str(), &folder) != 0 || folder.st_uid == 0) return;
+  if (lchown(path.c_str(), folder.st_uid, folder.st_gid) != 0) throw cannot_create(path, errno);
+}
 
 bool create_private_file(const std::filesystem::path& path) {
   const auto whole = std::filesystem::absolute(path);

@@ -4,6 +4,9 @@
 
 namespace thresher {
 
+/// Does nothing unless the process is root's.
+void give_to_folder_owner(const std::filesystem::path& path);
+
 /// Creates an empty file that only its owner can read, and its folder if need be. Returns false, and
 /// leaves it alone, if it exists. What root creates belongs to the folder's owner, so that a daemon
 /// running as that user can write it.

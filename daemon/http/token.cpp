@@ -13,6 +13,7 @@
 #include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
 #include "daemon/socket.hpp"
+#include "storage/private_file.hpp"
 
 namespace thresher {
 namespace {
@@ -56,6 +57,7 @@ void save_token(const std::string& path, const std::string& token) {
   if (!file || write(file.get(), line.data(), line.size()) != std::ssize(line)) {
     throw system_failure("cannot write " + path, errno);
   }
+  give_to_folder_owner(path);
 }
 
 }  // namespace thresher
