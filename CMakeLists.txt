@@ -44,6 +44,11 @@ thresher_layer(service USES storage mailbox config)
 thresher_layer(daemon USES service)
 thresher_layer(cli USES daemon)
 
+if(THRESHER_SANITIZE)
+  # The tests spend their time in core, so even an unoptimised build is quicker in all with this.
+  target_compile_options(thresher_core PRIVATE $<$<CONFIG:None>:-O1>)
+endif()
+
 thresher_list_files(cli/verbs verbs.inc)
 thresher_list_files(storage/tables tables.inc)
 

@@ -60,6 +60,7 @@ ControlServer::~ControlServer() {
 void ControlServer::serve() {
   while (true) {
     std::vector<pollfd> watched;
+    watched.reserve(clients_.size() + 1);
     for (const Client& client : clients_) watched.push_back({.fd = client.socket.get(), .events = POLLIN});
     watched.push_back({.fd = listener_->descriptor(), .events = POLLIN});
     if (poll(watched.data(), watched.size(), -1) < 0) std::this_thread::sleep_for(kPauseAfterFailedAccept);

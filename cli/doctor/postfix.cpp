@@ -125,7 +125,8 @@ class PostfixExamination {
     const fs::path socket = fs::absolute(ours_.path);
     fs::path folder;
     for (const fs::path& step : socket.parent_path()) {
-      if (!is_denied(*owner, folder /= step, X_OK)) continue;
+      folder /= step;
+      if (!is_denied(*owner, folder, X_OK)) continue;
       return Finding{"socket",
                      Severity::fault,
                      fmt::format("the user {} may not enter {}", owner->name, folder.string()),

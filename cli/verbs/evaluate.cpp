@@ -41,6 +41,7 @@ auto rehearse(std::span<const NamedPaths> groups,
   catch_interruptions();
   Rehearsal rehearsal;
   Inputs inputs;
+  // NOLINTNEXTLINE(modernize-loop-convert): the check overlooks the index in the capture.
   for (std::size_t group = 0; group < groups.size(); ++group) {
     Progress progress("Reading " + groups[group].name);
     inputs.for_each(groups[group].paths, [&](MailItem& item) -> Finish {

@@ -66,7 +66,8 @@ TEST(Features, AreTheSameAtTheMilterAndInAMailbox) {
       kLmtp + "X-Spam-Flag: YES\nX-Some-New-Filter: junk\nReceived-SPF: pass\n" + kOwnHop +
           "Message-Id: <1@mx.example.test>\nDate: 1 Jan 2027 10:00 +0000\nStatus: RO\nX-Mozilla-Status: "
           "0001\n"};
-  for (const std::string& sent : {kOffer, kRelay + kOffer, "Return-Path: <>\n" + kRelay + kRelay + kOffer}) {
+  const std::string bounce = "Return-Path: <>\n" + kRelay + kRelay + kOffer;
+  for (const std::string& sent : {kOffer, kRelay + kOffer, bounce}) {
     for (const std::string& delivery : deliveries) {
       EXPECT_EQ(names_of(delivery + sent), names_of(sent)) << delivery + sent;
     }
