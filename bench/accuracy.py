@@ -99,11 +99,11 @@ class Experiments:
 
     def padding(self) -> None:
         """The words come from the site's own good mail, which a spammer can only guess at."""
-        past, future = self.mail[: len(self.mail) // 2], self.mail[len(self.mail) // 2:]
+        past, future = self.mail[: len(self.mail) // 2], self.mail[len(self.mail) // 2 :]
         prose = re.findall(r"\b[a-z]+\b[,.]?", " ".join(map(plain_text_of, paths_of(past, "ham"))))
         sources: dict[str, Callable[[], list[str]]] = {
             "random words": lambda: self.random.choices(prose, k=500),
-            "running text": lambda: prose[(start := self.random.randrange(len(prose) - 500)):start + 500],
+            "running text": lambda: prose[(start := self.random.randrange(len(prose) - 500)) : start + 500],
         }
         spam = [item for item in future if item[0] == "spam"]
         attacks: dict[str, Corpus] = {"none": spam}

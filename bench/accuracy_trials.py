@@ -26,9 +26,11 @@ class Outcome(NamedTuple):
 
 
 class Filter(Protocol):
-    def learn(self, mail: Corpus) -> None: ...
+    def learn(self, mail: Corpus) -> None:
+        ...
 
-    def judge(self, mail: Corpus) -> list[Outcome]: ...
+    def judge(self, mail: Corpus) -> list[Outcome]:
+        ...
 
 
 def paths_of(mail: Corpus, wanted: str | None = None) -> list[Path]:

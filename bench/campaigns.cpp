@@ -69,7 +69,8 @@ void measure_joined(std::string_view what, std::span<const Sketch> sketches) {
   std::map<std::size_t, double> sizes;
   double joined = 0;
   for (const std::size_t leader : cluster(sketches)) joined += sizes[leader]++;
-  print_share(what, joined, sketches.size() * (sketches.size() - 1) / 2);
+  const std::size_t pairs = sketches.size() * (sketches.size() - 1) / 2;
+  print_share(what, joined, pairs);
 }
 
 void measure_lists(std::span<const Message> messages, std::span<const Sketch> sketches) {

@@ -25,7 +25,8 @@ using namespace std::string_literals;
 using Clock = std::chrono::steady_clock;
 
 // Thresher and rspamd both let the server send a whole message without waiting for replies.
-constexpr std::uint32_t kPipelined = SMFIP_NR_CONN | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR | SMFIP_NR_BODY;
+constexpr std::uint32_t kPipelined =
+    SMFIP_NR_CONN | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR | SMFIP_NR_BODY;
 
 std::string packets_for(std::string_view mail, int recipients) {
   const auto next_line = [&] {
@@ -36,7 +37,8 @@ std::string packets_for(std::string_view mail, int recipients) {
   std::string packets;
   append_packet(packets, SMFIC_CONNECT, "relay.example.com\0"s + "4\0\x19"s + "198.51.100.7\0"s);
   append_packet(packets, SMFIC_MAIL, "<bounces@example.com>\0"s);
-  for (int i = 0; i < recipients; ++i) append_packet(packets, SMFIC_RCPT, fmt::format("<user{}@example.org>", i) + '\0');
+  for (int i = 0; i < recipients; ++i)
+    append_packet(packets, SMFIC_RCPT, fmt::format("<user{}@example.org>", i) + '\0');
   for (auto line = next_line(); !line.empty(); line = next_line()) {
     const auto colon = ascii::find_or_end(line, ':');
     std::string header = std::string(line.substr(0, colon)) + '\0';
@@ -67,10 +69,13 @@ bool deliver(const SocketAddress& address, const std::string& packets, std::size
     }
   };
   std::string out;
-  append_packet(out, SMFIC_OPTNEG, milter_number(SMFI_PROT_VERSION) + milter_number(SMFI_CURR_ACTS) + milter_number(SMFI_CURR_PROT));
+  append_packet(
+      out, SMFIC_OPTNEG,
+      milter_number(SMFI_PROT_VERSION) + milter_number(SMFI_CURR_ACTS) + milter_number(SMFI_CURR_PROT));
   send_all(socket, out);
   auto steps = next_reply().data.substr(8);
-  if ((take_number(steps) & kPipelined) != kPipelined) throw Error(Fault::io, "the milter wants to reply to each step");
+  if ((take_number(steps) & kPipelined) != kPipelined)
+    throw Error(Fault::io, "the milter wants to reply to each step");
 
   out = packets;
   append_packet(out, SMFIC_MACRO, "Ei\0"s + fmt::format("{:010X}", number) + '\0');
@@ -88,7 +93,8 @@ bool deliver(const SocketAddress& address, const std::string& packets, std::size
 }
 
 int run_load(const std::vector<std::string>& arguments) {
-  if (arguments.size() < 3) throw Error(Fault::usage, "usage: bench_milter_load ADDRESS CONNECTIONS MESSAGES [RECIPIENTS]");
+  if (arguments.size() < 3)
+    throw Error(Fault::usage, "usage: bench_milter_load ADDRESS CONNECTIONS MESSAGES [RECIPIENTS]");
   const SocketAddress address = parse_socket_address(arguments[0]);
   std::vector<std::string> mail;
   for (std::string path; std::getline(std::cin, path);) {
@@ -100,7 +106,9 @@ int run_load(const std::vector<std::string>& arguments) {
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> marked = 0;
   std::atomic<std::size_t> failed = 0;
-  const auto since = [](Clock::time_point start) { return std::chrono::duration<double, std::milli>(Clock::now() - start).count(); };
+  const auto since = [](Clock::time_point start) {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+  };
   const auto send_mail = [&] {
     for (std::size_t number = next++; number < milliseconds.size(); number = next++) {
       const auto start = Clock::now();
@@ -119,8 +127,9 @@ int run_load(const std::vector<std::string>& arguments) {
   const double rate = 1000 * static_cast<double>(milliseconds.size()) / since(start);
 
   std::ranges::sort(milliseconds);
-  fmt::print(R"({{"rate": {}, "p50": {}, "p99": {}, "max": {}, "marked": {}, "failed": {}}})" "\n", rate,
-             milliseconds.at(milliseconds.size() / 2), milliseconds.at(milliseconds.size() * 99 / 100),
+  fmt::print(R"({{"rate": {}, "p50": {}, "p99": {}, "max": {}, "marked": {}, "failed": {}}})"
+             "\n",
+             rate, milliseconds.at(milliseconds.size() / 2), milliseconds.at(milliseconds.size() * 99 / 100),
              milliseconds.back(), marked.load(), failed.load());
   return 0;
 }

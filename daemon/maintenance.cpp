@@ -17,7 +17,8 @@ constexpr std::chrono::minutes kExpiryPause{1};
 Maintenance::Maintenance(Filter& filter)
     : filter_(filter),
       store_(filter.settings()->database, Access::existing),
-      worker_("pruning the database", is_postgres_url(store_.location()) ? kPostgresBudgetPause : kBudgetPause, [this] { step(); }) {}
+      worker_("pruning the database",
+              is_postgres_url(store_.location()) ? kPostgresBudgetPause : kBudgetPause, [this] { step(); }) {}
 
 void Maintenance::reloaded(const Settings& /*settings*/) {
   settings_changed_ = true;

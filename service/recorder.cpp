@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/language/language.hpp"
 #include "service/log.hpp"
 #include "storage/tables/model.hpp"
-#include "core/language/language.hpp"
 
 namespace thresher {
 namespace {
@@ -48,7 +48,7 @@ void Recorder::record(ScanRecord record, std::string text, HashKey key) {
     }
     backlog.bytes += bytes_held_by(record) + text.capacity();
     backlog.records.push_back(std::move(record));
-backlog.texts.push_back(std::move(text));
+    backlog.texts.push_back(std::move(text));
   });
 }
 
@@ -69,7 +69,7 @@ void Recorder::write_backlog() {
   const auto nothing_to_write = [this] { return writing_.records.empty() && writing_.tallies.empty(); };
   if (nothing_to_write()) writing_ = waiting_.exchange({});
   if (nothing_to_write()) return;
-describe_texts(writing_);
+  describe_texts(writing_);
 
   auto transaction = store_.append();
   Tallies tallies = writing_.tallies;

@@ -32,13 +32,13 @@ class Recorder {
   struct Backlog {
     HashKey key{};
     std::vector<ScanRecord> records;
-std::vector<std::string> texts; ///< One for each record, until they are described.
+    std::vector<std::string> texts;  ///< One for each record, until they are described.
     std::size_t bytes = 0;
     Tallies tallies;
   };
 
   static void describe_texts(Backlog& backlog);
-void write_backlog();
+  void write_backlog();
 
   Store store_;
   Guarded<Backlog> waiting_;
