@@ -145,7 +145,8 @@ class Dovecot:
 
     def start(self):
         self.process = subprocess.Popen(["dovecot", "-F"], stdin=subprocess.DEVNULL, start_new_session=True)
-        wait_until(lambda: self.process.poll() is not None or accepts_connections(self.lmtp_port), "Dovecot")
+        ports = (self.imap_port, self.imaps_port, self.lmtp_port)
+        wait_until(lambda: self.process.poll() is not None or all(map(accepts_connections, ports)), "Dovecot")
         assert self.process.poll() is None, self.log
 
     def stop(self):
