@@ -125,9 +125,14 @@ FeatureId dispute_tally_id(std::string_view user) {
 
 double mildest_score(const EntrySource& entries, const Features& features, std::span<const Entry> shared,
                      std::span<const std::string> users, double shared_score) {
+  std::vector<FeatureId> ids(users.size());
+  std::ranges::transform(users, ids.begin(), lesson_tally_id);
+  const auto has_lessons = [](const Entry& tally) { return tally.spam + tally.ham > 0; };
+  if (std::ranges::none_of(entries.lookup(ids), has_lessons)) return shared_score;
+
   const auto sample = sample_of(features);
   const auto shares = shares_of(sample, shared);
-  std::vector<FeatureId> ids;
+  ids.clear();
   ids.reserve(users.size() * (sample.size() + kSenderCopies));
   for (const std::string& user : users) append_personal_ids(user, features, sample, ids);
   const auto records = entries.lookup(ids);

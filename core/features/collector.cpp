@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -15,35 +16,44 @@ FeatureId feature_id(std::string_view name, HashKey key) {
 }
 
 Collector::Collector(HashKey key, FamilySet left_out) : key_(key), left_out_(left_out) {
-  constexpr std::size_t kUsualFeatures = 768;
+  constexpr std::size_t kUsualFeatures = 1024;
   constexpr std::size_t kUsualNameBytes = 12;
   names_.resize(kUsualFeatures * kUsualNameBytes);
-  found_.resize(kUsualFeatures);
+  found_.reserve(kUsualFeatures);
 }
 
-void Collector::keep_if_new(Family family, std::size_t size) {
-  const Group group = kFamilies[static_cast<std::size_t>(family)].group;
-  std::uint16_t& group_size = group_sizes_[static_cast<std::size_t>(group)];
-  if (left_out_[static_cast<std::size_t>(family)] || group_size == kMostInAGroup) return;
+// Returns the size of each group. A name that has only just been written is slow to read, which is why
+// hashing waits until now.
+std::array<std::uint16_t, kGroupCount> Collector::drop_repeats() {
+  for (Found& feature : found_) {
+    const auto [start, size] = feature.place;
+    feature.id = feature_id({names_.data() + start, size}, key_);
+  }
 
-  const FeatureId id = feature_id({names_.data() + used_, size}, key_);
-  // Stops at a free slot or at the id itself.
-  std::size_t slot = id % seen_.size();
-  while (std::min(seen_[slot], seen_[slot] ^ id) != 0) slot = (slot + 1) % seen_.size();
-  // Whether a word is new cannot be predicted, so it is written down either way and only then counted.
-  const bool is_new = std::exchange(seen_[slot], id) == 0;
-  if (count_ == found_.size()) found_.resize(2 * count_);
-  found_[count_] = {id, {static_cast<std::uint32_t>(used_), static_cast<std::uint32_t>(size)}, group};
-  count_ += is_new;
-  group_size += is_new;
-  used_ += is_new * size;
+  // A hash set, in which 0 marks a free slot. Repeats come at random, so no branch depends on them.
+  std::vector<FeatureId> seen(std::bit_ceil(4 * found_.size() + 1));
+  const std::size_t mask = seen.size() - 1;
+  std::array<std::uint16_t, kGroupCount> sizes{};
+  std::size_t kept = 0;
+  for (const Found feature : found_) {
+    std::uint16_t& group_size = sizes[static_cast<std::size_t>(feature.group)];
+    if (group_size == kMostInAGroup) continue;
+    std::size_t slot = feature.id & mask;
+    while (std::min(seen[slot], seen[slot] ^ feature.id) != 0) slot = (slot + 1) & mask;
+    const int is_new = std::exchange(seen[slot], feature.id) == 0 ? 1 : 0;
+    found_[kept] = feature;
+    kept += is_new;
+    group_size += is_new;
+  }
+  found_.resize(kept);
+  return sizes;
 }
 
 Extraction Collector::finish() {
-  found_.resize(count_);
   Extraction extraction;
   Features& features = extraction.features;
-  std::exclusive_scan(group_sizes_.begin(), group_sizes_.end(), features.starts.begin(), 0);
+  const auto sizes = drop_repeats();
+  std::exclusive_scan(sizes.begin(), sizes.end(), features.starts.begin(), 0);
   features.ids.resize(found_.size());
   extraction.places.resize(found_.size());
   auto next = features.starts;

@@ -25,10 +25,13 @@ class Collector {
   /// Adds the feature whose name is the pieces put together.
   template <class... Pieces>
   void add(Family family, const Pieces&... pieces) {
+    if (left_out_[static_cast<std::size_t>(family)]) return;
     if (names_.size() < used_ + sizeof...(pieces) * kLongestPiece) names_.resize(2 * names_.size());
     char* end = names_.data() + used_;
     ((end = append(end, pieces)), ...);
-    keep_if_new(family, end - (names_.data() + used_));
+    const auto size = static_cast<std::uint32_t>(end - (names_.data() + used_));
+    found_.push_back({0, {used_, size}, kFamilies[static_cast<std::size_t>(family)].group});
+    used_ += size;
   }
 
   /// Call once, last.
@@ -42,17 +45,13 @@ class Collector {
   };
 
   static char* append(char* end, std::string_view piece) { return end + piece.copy(end, kLongestPiece); }
-  void keep_if_new(Family family, std::size_t size);
+  std::array<std::uint16_t, kGroupCount> drop_repeats();
 
   HashKey key_;
   FamilySet left_out_;
   std::string names_;
-  std::size_t used_ = 0;  ///< Of `names_`.
-  std::vector<Found> found_;
-  std::size_t count_ = 0;  ///< Of `found_`.
-  std::array<std::uint16_t, kGroupCount> group_sizes_{};
-  std::array<FeatureId, 8192> seen_{};  ///< A hash set, in which 0 marks a free slot.
-  static_assert(kGroupCount * kMostInAGroup < std::tuple_size_v<decltype(seen_)>);
+  std::uint32_t used_ = 0;    ///< Of `names_`.
+  std::vector<Found> found_;  ///< With repeats and without ids, until `finish`.
 };
 
 }  // namespace thresher
