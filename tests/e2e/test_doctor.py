@@ -92,7 +92,7 @@ def test_a_user_who_may_not_ask(trained, doctor):
 
 def test_a_daemon_that_listens_elsewhere(trained, doctor):
     trained.serve("--listen", f"inet:{free_port()}")
-    assert "restart" in doctor.fix_for("daemon", "but milter.listen says", severity="warning")
+    assert "systemctl start" in doctor.fix_for("daemon", "but milter.listen says", severity="warning")
 
 
 def test_too_little_training(thresher, doctor):
