@@ -14,7 +14,10 @@ class MadeUpMail {
   std::string text(const std::string& topic, int words = 80) {
     std::string written;
     for (int i = 0; i < words; ++i) {
-      written += (random_() % 2 == 0 ? topic : "common") + std::to_string(random_() % 150) + " ";
+      // Drawn apart, since compilers differ in the order in which they evaluate operands.
+      const std::string number = std::to_string(random_() % 150);
+      written += random_() % 2 == 0 ? topic : "common";
+      written += number + " ";
     }
     return written;
   }
