@@ -196,7 +196,7 @@ def main() -> None:
         sizes = []
         for share in (0.1, 1):
             with tempfile.TemporaryDirectory() as home:
-                sizes.append(dict(PARTS[name](Trial(options.thresher, Path(home), share))))
+                sizes.append(dict(PARTS[name](Trial(options.program, Path(home), share))))
         for what in sizes[0]:
             cells = (f"{size[what]:,.0f}" if size[what] >= 100 else f"{size[what]:.3g}" for size in sizes)
             print(f"| {what} | {' | '.join(cells)} |", flush=True)

@@ -89,7 +89,7 @@ def main() -> None:
             with contextlib.ExitStack() as stack:
                 home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                 server = stack.enter_context(Postgres(durable=True)) if name == "PostgreSQL" else None
-                thresher = Thresher(options.thresher, home, **({"database": server.url} if server else {}))
+                thresher = Thresher(options.program, home, **({"database": server.url} if server else {}))
                 results.append(dict(measure(thresher, options.index, server)))
     for name, results in rounds.items():
         medians = {

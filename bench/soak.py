@@ -89,7 +89,7 @@ def main() -> None:
         for folder, part in itertools.product(("", ".Junk"), ("tmp", "new", "cur")):
             (maildir / folder / part).mkdir(parents=True)
         settings = {"size_budget": "200MB", "milter.listen": ADDRESS, "feedback.maildirs": str(maildir)}
-        thresher = Thresher(options.thresher, home, **settings)
+        thresher = Thresher(options.program, home, **settings)
         with Postfix(home, ADDRESS, milter_default_action="accept") as postfix:
             sender = threads.submit(send_until, stop, postfix)
             try:

@@ -139,7 +139,7 @@ def main() -> None:
     options = parser.parse_args()
     enter_private_network()
 
-    columns = [Contest(options.thresher, index).medians(options.rounds) for index in options.index]
+    columns = [Contest(options.program, index).medians(options.rounds) for index in options.index]
     print("| | Against |" + "".join(f" `{index.parent.name}` | Ratio |" for index in options.index))
     print("|---|---|" + "---|---|" * len(columns))
     for row in zip(*columns):
