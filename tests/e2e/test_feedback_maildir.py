@@ -131,18 +131,18 @@ def test_a_pattern_without_matches_and_an_encrypted_store_are_reported(thresher)
 
 def test_kill_9_neither_loses_nor_repeats_a_lesson(thresher, pat):
     chance = random.Random(9)
-    files = [pat.add("", spam(number)) for number in range(120)]
+    files = [pat.add("", spam(number)) for number in range(200)]
     daemon = serve_and_import(thresher, pat)
     while files:
-        for _ in range(15):
+        for _ in range(4):
             pat.move(files.pop(), ".Junk")
-            time.sleep(chance.random() * 0.01)
+            time.sleep(chance.random() * 0.04)
         daemon.stop(signal.SIGKILL)
-        for _ in range(5):
-            pat.move(files.pop(), ".Junk")
+        thresher.run("check")
+        pat.move(files.pop(), ".Junk")
         daemon = thresher.serve()
-    wait_for_lessons(thresher, spam=121, ham=0)
-    wait_until(lambda: source_status(thresher)["spam"] == 121, "each lesson to be counted once")
+    wait_for_lessons(thresher, spam=201, ham=0)
+    wait_until(lambda: source_status(thresher)["spam"] == 201, "each lesson to be counted once")
     thresher.run("check")
 
 
