@@ -105,9 +105,8 @@ class Trial:
         yield from self.command_cost("`classify`, Maildir of 200,000", "classify", self.home / "Maildir")
 
     def one_message(self) -> Figures:
-        self.thresher.time(
-            "train", *labelled_mboxes(self.writer, self.home, round(100_000 * self.share**2) - 1000)
-        )
+        if self.share == 1:
+            self.thresher.time("train", *labelled_mboxes(self.writer, self.home, 99_000))
         for verb, *options in (["classify"], ["train", "--ham"]):
             times = [self.thresher.time(verb, *options, letter) for letter in self.letters[:41]]
             yield f"`{verb}` one message, on 1,000 and 100,000 lessons, ms", 1000 * statistics.median(times)

@@ -33,7 +33,7 @@ void Maintenance::step() {
     expire_history(store_, *settings, now());
     last_expiry_ = time;
   }
-  keep_within_budget(store_, *settings, now());
+  keep_within_budget(store_, *settings, now(), stop_.get_token());
 }
 
 }  // namespace thresher

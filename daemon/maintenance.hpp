@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stop_token>
+
 #include "daemon/component.hpp"
 
 namespace thresher {
@@ -8,6 +10,7 @@ namespace thresher {
 class Maintenance final : public Component {
  public:
   explicit Maintenance(Filter& filter);
+  ~Maintenance() override { stop_.request_stop(); }
 
   void reloaded(const Settings& settings) override;
 
@@ -18,6 +21,7 @@ class Maintenance final : public Component {
   Store store_;
   std::atomic<bool> settings_changed_ = true;
   std::chrono::steady_clock::time_point last_expiry_;
+  std::stop_source stop_;
   Periodic worker_;
 };
 

@@ -16,6 +16,8 @@ namespace thresher {
 namespace {
 
 constexpr std::int64_t kHistoryRowsPerStep = 2000;
+// Each step rewrites nearly every bucket of a large model, so there must be few.
+constexpr std::size_t kLessonsPerPruning = 4 * kLessonsPerTransaction;
 constexpr std::chrono::days kKeepTallies{366};
 
 // Pruning stops this far below the budget, so that it does not start again with the next message.
@@ -41,7 +43,7 @@ class Sweep {
   // `share` is how much of the space should go. Returns false once nothing more can.
   bool step(Transaction& transaction, double share) {
     if (ahead_.empty()) begin(transaction, share);
-    const auto part = std::span(ahead_).last(std::min(ahead_.size(), kLessonsPerTransaction));
+    const auto part = std::span(ahead_).last(std::min(ahead_.size(), kLessonsPerPruning));
     thin_out(transaction, lessons_numbered(transaction, part));
     ahead_.resize(ahead_.size() - part.size());
     if (!ahead_.empty()) return true;
@@ -115,7 +117,7 @@ void expire_history(Store& store, const Settings& settings, Time time) {
   if (off && deleted_any) store.release_space();
 }
 
-bool keep_within_budget(Store& store, const Settings& settings, Time time) {
+bool keep_within_budget(Store& store, const Settings& settings, Time time, const std::stop_token& stop) {
   const std::int64_t budget = settings.size_budget;
   if (budget == 0 || store.used_bytes() <= budget) return false;
   const std::int64_t exempt = exempt_bytes(store);
@@ -123,7 +125,7 @@ bool keep_within_budget(Store& store, const Settings& settings, Time time) {
   const auto goal = static_cast<std::int64_t>(kPrunedShare * static_cast<double>(budget));
   Sweep sweep;
   bool claimed = true;
-  while (true) {
+  while (!stop.stop_requested()) {
     auto transaction = store.write();
     claimed = transaction.claim_maintenance();
     if (!claimed) break;

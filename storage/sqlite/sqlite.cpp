@@ -12,6 +12,7 @@
 #include <map>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "core/error.hpp"
 #include "storage/private_file.hpp"
@@ -23,6 +24,8 @@ using namespace std::chrono_literals;
 
 constexpr auto kLockPoll = 2ms;
 constexpr auto kLockPatience = 20s;
+constexpr auto kLogPatience = 1s;
+constexpr std::uintmax_t kLongestLog = 64 << 20;
 
 struct SqliteRelease {
   void operator()(std::FILE* file) const { std::fclose(file); }
@@ -90,6 +93,7 @@ class Sqlite final : public Backend {
   }
 
   void begin(Mode mode) override {
+    writing_ = mode == Mode::write;
     if (mode == Mode::read) return execute("BEGIN");
     // Lessons are flushed to disk, and overwritten when they are forgotten. History need be neither.
     execute(mode == Mode::write ? "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
@@ -99,6 +103,7 @@ class Sqlite final : public Backend {
 
   void commit() override {
     execute("COMMIT");
+    if (std::exchange(writing_, false)) keep_log_short();
     maintenance_.reset();
   }
 
@@ -179,10 +184,7 @@ class Sqlite final : public Backend {
       std::this_thread::sleep_for(2 * kLockPoll);
       if (texts("PRAGMA auto_vacuum").at(0) == "0") break;
     }
-    // Emptying the log is left for next time if a reader still needs it.
-    sqlite3_busy_handler(database_.get(), nullptr, nullptr);
-    sqlite3_wal_checkpoint_v2(database_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
-    sqlite3_busy_handler(database_.get(), wait_for_lock, nullptr);
+    empty_log();
   }
 
   std::vector<std::string> damage() override {
@@ -192,6 +194,29 @@ class Sqlite final : public Backend {
   }
 
  private:
+  // SQLite starts its log afresh only at a moment when nobody else uses it. Beside a busy daemon that moment
+  // may never come, and a long job would fill the disk.
+  void keep_log_short() {
+    std::error_code missing;
+    const char* log = sqlite3_filename_wal(sqlite3_db_filename(database_.get(), "main"));
+    if (const auto bytes = std::filesystem::file_size(log, missing); !missing && bytes > kLongestLog)
+      empty_log();
+  }
+
+  // Left for next time if a long reader, such as a backup, still needs the log.
+  void empty_log() {
+    sqlite3_busy_timeout(database_.get(), kLogPatience / 1ms);
+    for (auto waited = 0ms; waited < kLogPatience; waited += 10 * kLockPoll) {
+      int frames = 0;
+      const int status =
+          sqlite3_wal_checkpoint_v2(database_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, &frames, nullptr);
+      if (status != SQLITE_BUSY || frames >= 0) break;
+      std::this_thread::sleep_for(10 *
+                                  kLockPoll);  // Another checkpoint runs, for which SQLite does not wait.
+    }
+    sqlite3_busy_handler(database_.get(), wait_for_lock, nullptr);
+  }
+
   void execute(const char* sql) { check(sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }
 
   std::vector<std::string> texts(std::string_view sql) {
@@ -247,6 +272,7 @@ class Sqlite final : public Backend {
 
   std::string path_;
   bool failed_ = false;
+  bool writing_ = false;
   std::unique_ptr<std::FILE, SqliteRelease> maintenance_;
   std::unique_ptr<sqlite3, SqliteRelease> database_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, SqliteRelease>, std::less<>> statements_;

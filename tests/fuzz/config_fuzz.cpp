@@ -17,7 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     Identities(text).user_of("pat+tag@example.org");
   } catch (const Error& error) {
-    assert(std::string_view(error.what()).find("line") != std::string_view::npos);
+    const std::string_view cause = error.what();
+    assert(cause.starts_with("line ") || cause.starts_with("it is not UTF-8"));
   }
   return 0;
 }

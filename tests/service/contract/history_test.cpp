@@ -93,6 +93,15 @@ TEST_P(History, TurnedOffItKeepsOnlyTallies) {
   EXPECT_EQ(rates().unsure, 1);
 }
 
+TEST_P(History, PruningStopsWhenTheDaemonDoes) {
+  teach_samples(store, 100);
+  settings.size_budget = 1;
+  std::stop_source stop;
+  stop.request_stop();
+  keep_within_budget(store, settings, now(), stop.get_token());
+  EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 100, .spam = 100}));
+}
+
 TEST_P(History, ExpiresAfterItsTime) {
   scan({sample_message(1, Label::ham)});
   expire_history(store, settings, now() + std::chrono::days(13));
