@@ -9,12 +9,12 @@ namespace thresher {
 /// How many lessons go into one transaction of a long job. Others get to write in between.
 inline constexpr std::size_t kLessonsPerTransaction = 4096;
 
-/// Cuts a long job into parts of that size.
+/// Cuts a long job into parts of at most `size`.
 template <class T>
-std::vector<std::span<const T>> in_parts(std::span<const T> all) {
+std::vector<std::span<const T>> in_parts(std::span<const T> all, std::size_t size = kLessonsPerTransaction) {
   std::vector<std::span<const T>> parts;
   for (; !all.empty(); all = all.subspan(parts.back().size())) {
-    parts.push_back(all.first(std::min(kLessonsPerTransaction, all.size())));
+    parts.push_back(all.first(std::min(size, all.size())));
   }
   return parts;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/learn.hpp"
 #include "storage/tables/model.hpp"
 #include "storage/tables/owners.hpp"
 
@@ -14,12 +15,6 @@ constexpr std::size_t kRecordsPerStep = 8192;
 std::size_t import_share(std::int64_t total, std::size_t mailboxes) {
   constexpr std::size_t kOneOfEachLabel = 2;
   return total == 0 ? 0 : std::max(total / mailboxes, kOneOfEachLabel);
-}
-
-template <class T, class Take>
-void for_each_batch(std::span<const T> items, std::size_t size, Take take) {
-  for (std::size_t at = 0; at < items.size(); at += size)
-    take(items.subspan(at, std::min(size, items.size() - at)));
 }
 
 // The import takes Junk first, so that a message which also lies elsewhere is spam. Later, for the
@@ -50,17 +45,19 @@ Visit::Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::s
 void Visit::add_tasks() {
   std::vector<Task> changes;
   for (FolderPlan& folder : plan_.folders) {
-    for_each_batch<SeenId>(folder.departures, kRecordsPerStep,
-                           [&](auto batch) { tasks_.push_back({.folder = &folder, .departures = batch}); });
+    for (const auto part : in_parts<SeenId>(folder.departures, kRecordsPerStep)) {
+      tasks_.push_back({.folder = &folder, .departures = part});
+    }
     std::ranges::sort(folder.changes, {}, [](const Change& change) {
       return std::pair(change.treatment, -seconds_of(change.message.arrival.value_or(Time())));
     });
     for (std::span<const Change> rest = folder.changes; !rest.empty();) {
       const Change::Treatment treatment = rest.front().treatment;
       const auto end = std::ranges::upper_bound(rest, treatment, {}, &Change::treatment);
-      for_each_batch<Change>({rest.begin(), end},
-                             treatment == Change::Treatment::note ? kRecordsPerStep : kMessagesPerStep,
-                             [&](auto batch) { changes.push_back({.folder = &folder, .changes = batch}); });
+      const std::size_t size = treatment == Change::Treatment::note ? kRecordsPerStep : kMessagesPerStep;
+      for (const auto part : in_parts<Change>({rest.begin(), end}, size)) {
+        changes.push_back({.folder = &folder, .changes = part});
+      }
       rest = {end, rest.end()};
     }
   }
