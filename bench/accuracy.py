@@ -13,7 +13,7 @@ from statistics import fmean
 
 import accuracy_trials as trials
 from accuracy_trials import WARM_UP, Corpus, Filter, figures_of, mean_of, paths_of, rounds_of
-from black_box import argument_parser, percent, read_index, write_folder
+from black_box import INDEX_HELP, argument_parser, percent, read_index, write_folder
 
 
 def row(*cells: object) -> None:
@@ -150,7 +150,7 @@ class Experiments:
         """The mean over several hash keys."""
         wholes = [self.thresher() for _ in range(self.keys)]
         figures = mean_of([figures_of(trials.stream_outcomes(whole, self.mail)) for whole in wholes])
-        size = wholes[0].database.stat().st_size
+        size = (wholes[0].home / "model.db").stat().st_size
         row(f"{size / 1e6:.1f} MB, unpruned", figures)
         pruned = [self.thresher(size_budget=f"{size // 4 // 1024}KB") for _ in range(self.keys)]
         figures = mean_of([figures_of(trials.stream_outcomes(subject, self.mail)) for subject in pruned])
@@ -160,7 +160,7 @@ class Experiments:
 def main() -> None:
     names = ["table", "variants", "calibration", "padding", "feedback", "hostile", "budget"]
     parser = argument_parser(__doc__)
-    parser.add_argument("index", type=Path, help='a line "spam PATH" or "ham PATH" a message, oldest first')
+    parser.add_argument("index", type=Path, help=INDEX_HELP)
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     parser.add_argument("--keys", type=int, default=3, help="how many databases, each with its own hash key")
     options = parser.parse_args()

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import NamedTuple, Protocol
 
 import contenders
-from black_box import run, run_json
+from black_box import run_json
 
 ROUND = 100  # Messages judged between lessons.
 WARM_UP = 1000  # Messages that are only learnt.
@@ -37,18 +37,14 @@ def paths_of(mail: Corpus, wanted: str | None = None) -> list[Path]:
     return [path for label, path in mail if wanted in (None, label)]
 
 
-class Thresher:
-    def __init__(self, program: Path, home: Path, **settings: object) -> None:
-        self.command = contenders.Thresher(program, home, **settings).command
-        self.database = home / "model.db"
-
+class Thresher(contenders.Thresher):
     def learn(self, mail: Corpus, user: str = "") -> None:
         sources: list[object] = []
         for label in LABELS:
             if paths := paths_of(mail, label):
                 sources += [f"--{label}", *paths]
         if sources:
-            run(*self.command("train", *(["--user", user] if user else []), *sources))
+            self.time("train", *(["--user", user] if user else []), *sources)
 
     def judge(self, mail: Corpus, user: str = "") -> list[Outcome]:
         if not mail:
@@ -60,18 +56,15 @@ class Thresher:
         ]
 
 
-class Bogofilter:
-    def __init__(self, home: Path) -> None:
-        self.peer = contenders.Bogofilter(home)
-
+class Bogofilter(contenders.Bogofilter):
     def learn(self, mail: Corpus) -> None:
         for label in LABELS:
             if paths := paths_of(mail, label):
-                self.peer.train(label, paths)
+                self.train(label, paths)
 
     def judge(self, mail: Corpus) -> list[Outcome]:
         # Its exit code is the last verdict.
-        command = [*self.peer.command, "-TT"]
+        command = [*self.command, "-TT"]
         done = subprocess.run(command, input=contenders.as_lines(paths_of(mail)), capture_output=True)
         scores = dict(line.split() for line in done.stdout.decode().splitlines())
         default_cutoff = 0.99

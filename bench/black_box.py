@@ -1,11 +1,14 @@
-"""What the measurements of categories, language, style and `evaluate` share."""
+"""What the measurements share: their options, corpora, and running a program from outside."""
 
 import argparse
 import json
+import os
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+INDEX_HELP = 'a line "spam PATH" or "ham PATH" for each message, oldest first'
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
@@ -25,8 +28,13 @@ def run_json(*command: object) -> list[Any]:
     return [json.loads(line) for line in run(*command, "--json").splitlines()]
 
 
+def cpu_seconds(pid: int) -> float:
+    """Of a process and of its children that have ended."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 def read_index(index: Path) -> list[tuple[str, Path]]:
-    """A corpus is a file of lines "spam PATH" or "ham PATH", oldest first."""
     return [(label, index.parent / path) for label, path in map(str.split, index.read_text().splitlines())]
 
 

@@ -32,21 +32,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             write_mailboxes(folder, corpus, size)
-            run(
-                "time",
-                "-o",
-                folder / "used",
-                "-f",
-                "%U %S %M",
-                options.program,
-                "evaluate",
-                "--spam",
-                folder / "spam",
-                "--ham",
-                folder / "ham",
-                "--html",
-                folder / "report.html",
-            )
+            timer = ["time", "-o", folder / "used", "-f", "%U %S %M"]
+            mail = ["--spam", folder / "spam", "--ham", folder / "ham"]
+            run(*timer, options.program, "evaluate", *mail, "--html", folder / "report.html")
             user, system, kilobytes = map(float, (folder / "used").read_text().split())
             print(
                 f"{size} messages: {user + system:.1f} s of CPU, {kilobytes / 1024:.0f} MB, "

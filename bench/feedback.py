@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from black_box import argument_parser, write_folder
+from black_box import argument_parser, cpu_seconds, write_folder
 from contenders import Thresher, enter_private_network
 from synthetic_mail import Writer, labelled_mboxes
 
@@ -23,12 +23,6 @@ def make_maildir(path: Path) -> Path:
         for part in ("cur", "new", "tmp"):
             (path / folder / part).mkdir(parents=True)
     return path
-
-
-def cpu_seconds(pid: int) -> float:
-    return (
-        sum(int(task.read_text().split()[0]) for task in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
-    )
 
 
 def megabytes(pid: int, field: str = "VmRSS") -> float:

@@ -3,36 +3,36 @@
 
 It trains on every other message."""
 
-import argparse
-import json
 import re
 import sys
+import tempfile
 from pathlib import Path
+
+from black_box import INDEX_HELP, argument_parser, read_index, run_json
+from contenders import Thresher
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/e2e"))
 from milter_client import MilterClient  # noqa: E402
-from scratch_daemon import scratch_daemon  # noqa: E402
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("index", type=Path, help='a line "spam PATH" or "ham PATH" for each message')
-    parser.add_argument("--program", type=Path, default=Path("build/thresher"))
+    parser = argument_parser(__doc__)
+    parser.add_argument("index", type=Path, help=INDEX_HELP)
     parser.add_argument("--engine", choices=["asio", "libmilter"], default="asio")
     options = parser.parse_args()
-    rows = [line.split() for line in options.index.read_text().splitlines()]
-    paths = [options.index.parent / name for _, name in rows]
+    corpus = read_index(options.index)
+    paths = [path for _, path in corpus]
 
-    with scratch_daemon(options.program, engine=options.engine) as thresher:
+    with tempfile.TemporaryDirectory() as home:
+        settings = {"web.listen": "off", "milter.engine": options.engine}
+        thresher = Thresher(options.program, Path(home), **settings)
         for label in ("spam", "ham"):
-            chosen = [path for path, row in zip(paths[::2], rows[::2]) if row[0] == label]
-            thresher.run("train", f"--{label}", *chosen)
+            thresher.train(label, [path for kind, path in corpus[::2] if kind == label])
         with thresher.serving(), MilterClient(thresher.address) as milter:
             ids = [milter.send(re.sub(rb"\AFrom .*\n", b"", path.read_bytes())).id for path in paths]
-        history = map(json.loads, thresher.run("history", "--json", "--limit", len(paths)).splitlines())
+        history = run_json(*thresher.command("history", "--limit", len(paths)))
         from_milter = {record["id"]: record["score"] for record in history}
-        classified = thresher.run("classify", "--json", *paths).splitlines()
-        from_files = [json.loads(line)["score"] for line in classified]
+        from_files = [row["score"] for row in run_json(*thresher.command("classify", *paths))]
 
     different = 0
     for path, scan, score in zip(paths, ids, from_files, strict=True):

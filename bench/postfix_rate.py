@@ -5,72 +5,53 @@ The milter that does nothing is a Thresher that skips the client's network: it r
 changes nothing. Postfix discards the mail, and its queue is in memory, so no disk hides the filter's cost.
 Needs root, for the namespaces of the end-to-end tests."""
 
-import argparse
 import contextlib
 import os
 import statistics
-import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
+
+from black_box import INDEX_HELP, argument_parser, read_index
+from contenders import Thresher, timed
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/e2e"))
 import isolation  # noqa: E402
 from mail_servers import Postfix  # noqa: E402
-from scratch_daemon import scratch_daemon  # noqa: E402
 
 SESSIONS = 16
 
 
 def rate(port: int, message: Path, count: int) -> float:
-    start = time.monotonic()
-    subprocess.run(
-        [
-            "smtp-source",
-            "-s",
-            str(SESSIONS),
-            "-m",
-            str(count),
-            "-F",
-            message,
-            "-f",
-            "a@example.net",
-            "-t",
-            "b@example.test",
-            f"127.0.0.1:{port}",
-        ],
-        check=True,
-    )
-    return count / (time.monotonic() - start)
+    envelope = ["-f", "a@example.net", "-t", "b@example.test"]
+    load = ["-s", SESSIONS, "-m", count, "-F", message]
+    return count / timed("smtp-source", *load, *envelope, f"127.0.0.1:{port}")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("index", type=Path, help='a line "spam PATH" or "ham PATH" for each message')
-    parser.add_argument("--program", type=Path, default=Path("build/thresher"))
+    parser = argument_parser(__doc__)
+    parser.add_argument("index", type=Path, help=INDEX_HELP)
     parser.add_argument("--messages", type=int, default=2000)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--tcp", action="store_true", help="reach the milters over TCP")
     options = parser.parse_args()
-    corpus = [
-        (row.split()[0], options.index.parent / row.split()[1])
-        for row in options.index.read_text().splitlines()
-    ]
+    corpus = read_index(options.index)
     message = sorted((path for _, path in corpus), key=os.path.getsize)[len(corpus) // 2]
     isolation.enter()
 
     with contextlib.ExitStack() as stack:
-        tempfile.tempdir = "/var/spool"
         addresses: dict[str, str | None] = {"no milter": None}
         for port, (name, skipped) in enumerate({"do-nothing": ["127.0.0.1"], "thresher": []}.items(), 8891):
-            listen = {"listen": f"inet:{port}@127.0.0.1"} if options.tcp else {}
-            thresher = stack.enter_context(scratch_daemon(options.program, skip_networks=skipped, **listen))
-            thresher.folder.chmod(0o755)
+            home = Path("/var/spool", name)
+            addresses[name] = f"inet:{port}@127.0.0.1" if options.tcp else f"unix:{home}/milter"
+            settings = {
+                "web.listen": "off",
+                "milter.listen": addresses[name],
+                "milter.skip_networks": skipped,
+            }
+            thresher = Thresher(options.program, home, **settings)
             for label in ("spam", "ham"):
-                thresher.run("train", f"--{label}", *(path for kind, path in corpus[::2] if kind == label))
+                thresher.train(label, [path for kind, path in corpus[::2] if kind == label])
             stack.enter_context(thresher.serving())
-            addresses[name] = thresher.address
         ports = {}
         for name, address in addresses.items():
             server = Postfix(Path("/var/spool"), address, virtual_transport="discard")

@@ -5,7 +5,6 @@ The server runs on this machine, with its default settings and with fsync on."""
 
 import contextlib
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -14,7 +13,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from black_box import argument_parser, read_index
+from black_box import INDEX_HELP, argument_parser, cpu_seconds, read_index
 from contenders import Thresher, enter_private_network
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/e2e"))
@@ -22,13 +21,6 @@ from postgres import PROGRAMS, Postgres  # noqa: E402
 
 MESSAGES = 20_000
 SINGLE_LESSONS = 40
-
-
-def cpu_seconds(pid: int) -> float:
-    """Of a process and of its children that have ended."""
-    return sum(
-        map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15])
-    ) / os.sysconf("SC_CLK_TCK")
 
 
 class Meter:
@@ -79,7 +71,7 @@ def measure(thresher: Thresher, index: Path, server: Postgres | None) -> Iterato
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("index", type=Path, help='a line "spam PATH" or "ham PATH" for each message')
+    parser.add_argument("index", type=Path, help=INDEX_HELP)
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     enter_private_network()

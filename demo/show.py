@@ -5,18 +5,21 @@ Run by scripts/demo, with the program's path as its argument.
 import email
 import mailbox
 import sys
+import tempfile
 from pathlib import Path
 
-from milter_client import MilterClient
-from scratch_daemon import scratch_daemon
-
 HERE = Path(__file__).resolve().parent
+sys.path += [str(HERE.parent / folder) for folder in ("bench", "tests/e2e")]
+from black_box import run  # noqa: E402
+from contenders import Thresher  # noqa: E402
+from milter_client import MilterClient  # noqa: E402
 
 
 def main() -> None:
-    with scratch_daemon(Path(sys.argv[1])) as thresher:
+    with tempfile.TemporaryDirectory(prefix="thresher-") as home:
+        thresher = Thresher(Path(sys.argv[1]), Path(home), web={"listen": "off"})
         print("\nTraining on model-written sample mail:\n")
-        print(thresher.run("train", "--spam", HERE / "spam.mbox", "--ham", HERE / "ham.mbox"))
+        print(run(*thresher.command("train", "--spam", HERE / "spam.mbox", "--ham", HERE / "ham.mbox")))
         print(f"Sending messages that it has not seen to the milter at {thresher.address}:\n")
         new_mail = mailbox.mbox(HERE / "new.mbox", create=False)
         with thresher.serving(), MilterClient(thresher.address) as milter:

@@ -12,6 +12,7 @@ from waiting import PATIENCE, wait_until
 
 PROGRAM = Path(os.environ.get("THRESHER", SOURCE / "build/thresher")).resolve()
 SAMPLES_OF_EACH = 40
+USAGE, BAD_DATA, NO_INPUT, CANNOT_CREATE, IO_ERROR, BAD_CONFIG = 64, 65, 66, 73, 74, 78
 
 
 class Thresher:

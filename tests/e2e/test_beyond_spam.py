@@ -1,10 +1,10 @@
 """Categories, language, campaigns and writing style, through the command line and the milter."""
 import pytest
 
+from program import BAD_DATA, NO_INPUT, USAGE
 from sample_mail import HAM, SPAM, ham, spam, write_mbox
 from waiting import wait_until
 
-EX_USAGE, EX_DATAERR, EX_NOINPUT = 64, 65, 66
 OFFER = " ".join(SPAM["sentences"])
 
 
@@ -52,7 +52,7 @@ def test_category_lessons_are_forgotten_by_message_category_or_user(thresher):
 
 @pytest.mark.parametrize("arguments", [["Work"], ["Work\r\nBcc: x", "-"], ["unknown", "-"]])
 def test_a_bad_category_lesson_changes_nothing(thresher, arguments):
-    thresher.run("train", "--category", *arguments, stdin=ham(), code=EX_USAGE)
+    thresher.run("train", "--category", *arguments, stdin=ham(), code=USAGE)
     assert not thresher.database.exists()
 
 
@@ -78,8 +78,8 @@ def test_a_campaign_that_partly_got_through_is_pointed_out_and_labelled(thresher
     assert "MIXED" in thresher.run("campaigns").stdout
     assert len(thresher.json("campaigns", campaign["id"])["messages"]) == 3
     assert len(thresher.json_lines("similar", "-", stdin=spam(body=OFFER))) == 3
-    thresher.run("campaigns", "--spam", code=EX_USAGE)
-    thresher.run("campaigns", "--spam", "0" * 16, code=EX_NOINPUT)
+    thresher.run("campaigns", "--spam", code=USAGE)
+    thresher.run("campaigns", "--spam", "0" * 16, code=NO_INPUT)
     assert thresher.json("campaigns", "--spam", campaign["id"])["learnt"] == 3
     assert thresher.json("campaigns")["labels"] == {"spam": 3, "ham": 0}
 
@@ -89,7 +89,7 @@ def test_similar_shows_passages_but_not_quotations(thresher, folder):
     others = write_mbox(folder / "others", [ham(body=f"> {passage}\nYes.\n"), ham(body=f"See: {passage}\n")])
     [match] = thresher.json_lines("similar", "-", others, stdin=ham(body=passage))
     assert (match["path"], match["share"], match["passages"]) == (f"{others}:2", 1, [passage.rstrip(".")])
-    assert "several messages" in thresher.run("similar", others, code=EX_USAGE).stderr
+    assert "several messages" in thresher.run("similar", others, code=USAGE).stderr
 
 
 def test_author_ranks_the_candidates_on_the_senders_own_words(thresher, folder):
@@ -108,4 +108,4 @@ def test_author_ranks_the_candidates_on_the_senders_own_words(thresher, folder):
 def test_a_message_does_not_vouch_for_itself(thresher, folder):
     path = folder / "forged.eml"
     path.write_bytes(spam(body=OFFER * 5))
-    assert "0 words" in thresher.run("author", path, "--known", f"Boss={path}", code=EX_DATAERR).stderr
+    assert "0 words" in thresher.run("author", path, "--known", f"Boss={path}", code=BAD_DATA).stderr

@@ -8,10 +8,9 @@ import subprocess
 
 import pytest
 
+from program import BAD_CONFIG, BAD_DATA, CANNOT_CREATE, IO_ERROR, NO_INPUT, USAGE
 from sample_mail import ham, spam, unfamiliar, write_mbox
 from waiting import wait_until
-
-USAGE, BAD_DATA, NO_INPUT, CANNOT_CREATE, IO_ERROR, BAD_CONFIG = 64, 65, 66, 73, 74, 78
 
 
 def lessons(thresher):

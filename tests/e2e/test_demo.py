@@ -1,4 +1,3 @@
-import os
 import subprocess
 
 from isolation import SOURCE
@@ -9,7 +8,6 @@ def test_the_demo_judges_its_new_mail_rightly():
     shown = subprocess.run(
         ["/usr/bin/python3", "-B", SOURCE / "demo/show.py", PROGRAM],
         check=True,
-        env=os.environ | {"PYTHONPATH": SOURCE / "tests/e2e"},
         stdout=subprocess.PIPE,
     )
     verdicts = [line.split()[1] for line in shown.stdout.splitlines() if b"X-Thresher:" in line]
