@@ -1,11 +1,12 @@
 #include "daemon/milter/marking.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "core/mail/digest.hpp"
 #include "core/text/ascii.hpp"
 
 namespace thresher {
@@ -26,21 +27,22 @@ bool is_above(const Assessment& assessment, std::optional<double> odds) {
   return odds && assessment.verdict == Verdict::spam && assessment.score > std::log(*odds);
 }
 
-std::string thresher_header(const Scan& scan) {
+std::string thresher_header(const Scan& scan, const OwnHeaders& own) {
   const Assessment& assessment = scan.assessment;
   std::string value = fmt::format("{}; probability={:.4f}; id={}", name_of(assessment.verdict),
                                   probability_of(assessment.score), to_string(scan.id));
+  if (!own.lacked.empty()) value += fmt::format("; {}{}", kLackedField, fmt::join(own.lacked, ","));
   if (!assessment.still_learning.empty()) value += "; still learning: " + assessment.still_learning;
   return value;
 }
 
 // The old value follows byte for byte, after white space, so that its encoded words stay whole.
-void tag_subject(Marking& marking, const std::string& tag, const RawSubject& subject) {
-  if (!subject.present) marking.insertions.emplace_back("Subject", tag);
-  if (!subject.value) return;
+void tag_subject(Marking& marking, const std::string& tag, const OwnHeaders& own) {
+  if (!own.has_subject) marking.insertions.emplace_back("Subject", tag);
+  if (!own.subject) return;
   // Not `trim`, which would take the escape that begins a subject in raw ISO-2022-JP.
   const std::string_view old =
-      subject.value->substr(std::min(subject.value->find_first_not_of(" \t\r\n"), subject.value->size()));
+      own.subject->substr(std::min(own.subject->find_first_not_of(" \t\r\n"), own.subject->size()));
   if (old.starts_with(tag)) return;
   const bool fits = std::string_view("Subject:  ").size() + tag.size() + ascii::find_or_end(old, '\n') <=
                     kLongestHeaderLine;
@@ -73,7 +75,7 @@ std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& setting
 }
 
 Marking marking_for(const Scan& scan, const Settings& settings, std::vector<HeaderChange> deletions,
-                    const RawSubject& subject) {
+                    const OwnHeaders& own) {
   const Assessment& assessment = scan.assessment;
   const MilterSettings& milter = settings.milter;
   if (is_above(assessment, milter.reject_above)) {
@@ -82,7 +84,7 @@ Marking marking_for(const Scan& scan, const Settings& settings, std::vector<Head
   const bool spam = assessment.verdict == Verdict::spam;
   Marking marking{.changes = std::move(deletions)};
   if (spam && !milter.subject_tag.empty())
-    tag_subject(marking, std::string(ascii::trim(milter.subject_tag)), subject);
+    tag_subject(marking, std::string(ascii::trim(milter.subject_tag)), own);
 
   auto& headers = marking.insertions;
   if (milter.x_spam_level && assessment.score >= 1 && assessment.still_learning.empty()) {
@@ -91,7 +93,7 @@ Marking marking_for(const Scan& scan, const Settings& settings, std::vector<Head
   }
   if (milter.x_spam && spam) headers.emplace_back("X-Spam", "Yes");
   if (!scan.category.empty()) headers.emplace_back("X-Thresher-Category", scan.category);
-  headers.emplace_back("X-Thresher", thresher_header(scan));
+  headers.emplace_back("X-Thresher", thresher_header(scan, own));
   headers.emplace_back("X-Spam-Status", fmt::format("{}, score={:.1f} required={:.1f}", spam ? "Yes" : "No",
                                                     assessment.score, std::log(settings.thresholds.bad)));
   if (spam) headers.emplace_back("X-Spam-Flag", "YES");

@@ -41,13 +41,15 @@ class ForgedHeaders {
   std::map<std::string, std::size_t> copies_;  ///< By lower-case name.
 };
 
-struct RawSubject {
-  bool present = false;
-  std::optional<std::string_view> value;  ///< As it came. Nothing if it was too long to keep whole.
+/// What marking has to know of a message's own headers.
+struct OwnHeaders {
+  bool has_subject = false;
+  std::optional<std::string_view> subject;  ///< As it came. Nothing if it was too long to keep whole.
+  std::vector<std::string_view> lacked;     ///< Of `kSuppliedHeaders`.
 };
 
 /// Adds what the verdict calls for to `deletions`.
 Marking marking_for(const Scan& scan, const Settings& settings, std::vector<HeaderChange> deletions,
-                    const RawSubject& subject);
+                    const OwnHeaders& own);
 
 }  // namespace thresher

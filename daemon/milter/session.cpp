@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 
 #include "core/error.hpp"
 #include "core/text/ascii.hpp"
@@ -63,6 +64,15 @@ Capabilities negotiate(Capabilities offered) {
 
 Session::Draft::Draft(MailPool& pool) : recipients(pool, kRecipientLimits), content(pool, kContentLimits) {}
 
+OwnHeaders Session::Draft::own_headers() const {
+  OwnHeaders own{.has_subject = has_subject};
+  if (subject_span) own.subject = content.bytes().substr(subject_span->first, subject_span->second);
+  for (std::size_t i = 0; i < kSuppliedHeaders.size(); ++i) {
+    if (!has_supplied_header.at(i)) own.lacked.push_back(kSuppliedHeaders.at(i));
+  }
+  return own;
+}
+
 Session::Session(Traffic& traffic) : traffic_(traffic) {
   ++traffic_.connections;
 }
@@ -92,7 +102,11 @@ void Session::header(std::string_view name, std::string_view value, bool whole) 
   if (message.exemption != nullptr) return;
   name = ascii::trim_end(name);
   message.forged.note(name);
-  if (message.in_body) return;
+  // A stamp that came with the message is deleted, and so must have no say in its digest.
+  if (message.in_body || ascii::equals(name, "x-thresher")) return;
+  for (std::size_t i = 0; i < kSuppliedHeaders.size(); ++i) {
+    if (ascii::equals(name, kSuppliedHeaders.at(i))) message.has_supplied_header.at(i) = true;
+  }
   message.content.append(name);
   message.content.append(": ");
   const std::size_t start = size();
@@ -113,6 +127,12 @@ void Session::body(std::string_view chunk) {
 
 Marking Session::conclude(std::string_view queue_id) {
   ++traffic_.conclusions_begun;
+  // Even if this throws, or the watchdog would take the message for stuck ever after.
+  const auto end = [](Session* session) {
+    session->abort();
+    ++session->traffic_.conclusions_ended;
+  };
+  const std::unique_ptr<Session, decltype(end)> ending(this, end);
   const Envelope known = envelope(queue_id);
   const auto log_outcome = [&](Level level, std::string_view outcome) {
     log(level, fmt::format("{}: {} client={} from=<{}>", known.queue_id.empty() ? "NOQUEUE" : known.queue_id,
@@ -132,8 +152,6 @@ Marking Session::conclude(std::string_view queue_id) {
       log_outcome(Level::warning, fmt::format("unjudged ({})", error.what()));
     }
   }
-  abort();
-  ++traffic_.conclusions_ended;
   return marking;
 }
 
@@ -170,10 +188,8 @@ Marking Session::judge(const Envelope& envelope, std::string& outcome) {
   const std::string_view content = message.content.bytes();
   const Scan scan = traffic_.filter.scan(content, envelope);
   const auto settings = traffic_.filter.settings();
-  RawSubject subject{.present = message.has_subject};
-  if (message.subject_span)
-    subject.value = content.substr(message.subject_span->first, message.subject_span->second);
-  Marking marking = marking_for(scan, *settings, message.forged.deletions(settings->milter), subject);
+  Marking marking =
+      marking_for(scan, *settings, message.forged.deletions(settings->milter), message.own_headers());
   outcome = outcome_of(scan, marking);
   if (message.content.cut()) outcome += fmt::format(" (judged on its first {} bytes)", content.size());
   return marking;

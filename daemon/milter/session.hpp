@@ -3,6 +3,7 @@
 #include <atomic>
 #include <optional>
 
+#include "core/mail/digest.hpp"
 #include "daemon/milter/mail_buffer.hpp"
 #include "daemon/milter/marking.hpp"
 
@@ -70,6 +71,7 @@ class Session {
  private:
   struct Draft {
     explicit Draft(MailPool& pool);
+    OwnHeaders own_headers() const;
 
     std::string sender;
     const char* exemption = nullptr;  ///< Why the message is left untouched, if it is.
@@ -77,6 +79,7 @@ class Session {
     MailBuffer content;
     bool in_body = false;
     ForgedHeaders forged;
+    std::array<bool, kSuppliedHeaders.size()> has_supplied_header{};
     bool has_subject = false;
     std::optional<std::pair<std::size_t, std::size_t>> subject_span;  ///< Start and length in `content`.
   };

@@ -7,6 +7,7 @@ import smtplib
 import pytest
 
 from sample_mail import ham, spam
+from waiting import wait_until
 
 FORGED = (
     b"X-Spam-Flag: YES\nx-spam-flag: NO\nX-SPAM-FLAG: maybe\n"
@@ -66,6 +67,17 @@ def test_a_message_without_a_body_is_judged(start_server):
     server = start_server()
     for message in (ham(body=""), ham(body="").rstrip() + b"\n"):
         assert verdict_of(server.deliver(message)) != "spam"
+
+
+def test_a_message_is_learnt_once_though_the_server_adds_headers(start_server, trained):
+    server = start_server()
+    for number, headers in enumerate(
+        ({"Date": None}, {"Date": None, "From": None}, {"X-Thresher": "ham; lacked=date"}), 200
+    ):
+        delivered = server.deliver(spam(number, headers))
+        scan = email.message_from_bytes(delivered)["X-Thresher"].split("id=")[1][:16]
+        wait_until(lambda: trained.run("train", "--spam", "--id", scan, code=None).returncode == 0)
+        assert "1 already known" in trained.run("train", "--spam", "-", stdin=delivered).stdout
 
 
 def test_a_25_mb_attachment_arrives_whole_and_judged(start_server):

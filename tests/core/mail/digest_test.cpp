@@ -45,6 +45,12 @@ TEST(Digest, SurvivesDelivery) {
   }
 }
 
+TEST(Digest, LeavesOutTheHeadersThatTheStampSaysWereAddedLater) {
+  const std::string stamped = "X-Thresher: ham; lacked=date; still learning: from now on\n" + kSent;
+  EXPECT_EQ(digest_of_bytes(stamped), digest_of_bytes(sent_with("Date: 2 Jan 2027 11:00:00 +0000\n", "")));
+  EXPECT_NE(digest_of_bytes(stamped), digest_of_bytes(kSent));
+}
+
 TEST(Digest, TellsMessagesApart) {
   for (const std::string& other :
        {sent_with("ann@", "amy@"), sent_with("bob", "bea"), sent_with("May", "June"),
