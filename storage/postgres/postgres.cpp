@@ -20,9 +20,18 @@ namespace {
 // Longer than the wait for the write lock, so that silence means a server that hangs.
 constexpr int kSilenceMilliseconds = 30'000;
 
+// A node that is cut off while it holds a lock must not hold the others up for long. Keepalives notice it on
+// a quiet connection, and the user timeout on a busy one. That is for writers alone: it would also end an
+// export whose reader pauses.
+constexpr std::string_view kSetUpSession =
+    "SELECT set_config('lock_timeout', '20s', false), set_config('tcp_keepalives_idle', '5', false),"
+    " set_config('tcp_keepalives_interval', '1', false), set_config('tcp_keepalives_count', '3', false)";
+constexpr std::string_view kSetUpAppend =
+    "SELECT set_config('tcp_user_timeout', '8000', true), set_config('synchronous_commit', 'off', true)";
 // Writers take this lock first and hold it until they commit, so model versions commit in order.
-constexpr std::string_view kTakeWriteLock =
-    "SELECT pg_advisory_xact_lock(hashtext('thresher'), hashtext(current_schema()))";
+constexpr std::string_view kSetUpWrite =
+    "SELECT set_config('tcp_user_timeout', '8000', true),"
+    " pg_advisory_xact_lock(hashtext('thresher'), hashtext(current_schema()))";
 
 struct PostgresRelease {
   void operator()(PGconn* connection) const { libpq().PQfinish(connection); }
@@ -61,19 +70,14 @@ class Postgres final : public Backend {
     pq_.PQsetNoticeProcessor(
         connection(), [](void*, const char*) {}, nullptr);
     require(pq_.PQsetnonblocking(connection(), 1) == 0 && pq_.PQenterPipelineMode(connection()) == 1);
-    execute("SET lock_timeout = '20s'");
-    // A node that is cut off while it holds the write lock must not hold the others up for long.
-    execute(
-        "SELECT set_config('tcp_keepalives_idle', '5', false), set_config('tcp_keepalives_interval', '1', "
-        "false),"
-        " set_config('tcp_user_timeout', '8000', false)");
+    execute(kSetUpSession);
   }
 
   void begin(Mode mode) override {
     execute(mode == Mode::read ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
                                : "BEGIN ISOLATION LEVEL READ COMMITTED");
-    if (mode == Mode::write) execute(kTakeWriteLock);
-    if (mode == Mode::append) execute("SET LOCAL synchronous_commit = off");
+    if (mode == Mode::write) execute(kSetUpWrite);
+    if (mode == Mode::append) execute(kSetUpAppend);
   }
 
   void commit() override { execute("COMMIT"); }
@@ -118,6 +122,14 @@ class Postgres final : public Backend {
     run("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()", {}, 1,
         [&](const Row& row) { names.emplace_back(row.bytes(0)); });
     return names;
+  }
+
+  // One subject that the database's encoding lacks a character for would hold up all history after it.
+  void prepare_for_writing() override {
+    std::string encoding;
+    run("SELECT current_setting('server_encoding')", {}, 1, [&](const Row& row) { encoding = row.bytes(0); });
+    if (encoding == "UTF8" || encoding == "SQL_ASCII" || !table_names().empty()) return;
+    throw failure(Fault::config, "its encoding is " + encoding + "; create it with --encoding UTF8");
   }
 
   std::string_view type_name(ColumnType type) const override {

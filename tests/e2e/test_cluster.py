@@ -1,10 +1,14 @@
 """Several nodes that share one PostgreSQL database."""
+import contextlib
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
-from postgres import PASSWORD, Postgres
+from milter_client import packet
+from postgres import PASSWORD, PROGRAMS, Postgres
 from program import Thresher
 from sample_mail import ham, spam, unfamiliar, write_mbox
 from waiting import free_port, wait_until
@@ -102,6 +106,36 @@ def test_a_site_moves_to_postgresql_and_back_with_identical_scores(server, train
         trained.run("export", "--force", "--db", source, folder / "site.jsonl")
         trained.run("import", "--db", target, folder / "site.jsonl")
         assert trained.json_lines("classify", "--db", target, probes) == before
+
+
+def test_an_export_waits_for_a_reader_that_pauses(nodes, folder, running):
+    wordy = (spam(number, body=" ".join(f"m{number}w{word}" for word in range(250))) for number in range(200))
+    nodes[0].run("train", "--spam", write_mbox(folder / "wordy", wordy))
+    # Of the tests' own network. With small buffers the server has to wait, as it does for a large database.
+    for buffer in map(Path("/proc/sys/net/ipv4").joinpath, ("tcp_rmem", "tcp_wmem")):
+        running(contextlib.ExitStack()).callback(buffer.write_text, buffer.read_text())
+        buffer.write_text("4096 16384 16384")
+    with subprocess.Popen(nodes[0].command("export"), stdout=subprocess.PIPE) as export:
+        export.stdout.read(200_000)
+        time.sleep(10)
+        export.stdout.read()
+    assert export.returncode == 0
+
+
+def test_bytes_that_are_no_text_hold_up_no_history(nodes):
+    odd = b"\xff\xc3(\xed\xa0\x80"
+    with nodes[0].serve().connect() as connection:
+        connection.begin(b"From: %b <%b@b.test>\nSubject: =?UTF-8?Q?=00?= %b\n\n%b\0\n" % ((odd,) * 4))
+        connection.socket.sendall(packet(b"R", b"<%b@%b>\0" % (odd, odd)))
+        scan = connection.finish().id
+    wait_until(lambda: scan in nodes[1].run("history").stdout, "history")
+
+
+def test_a_database_that_cannot_hold_every_character_is_refused(server, thresher):
+    create = "CREATE DATABASE latin ENCODING LATIN1 LOCALE 'C' TEMPLATE template0"
+    subprocess.run([PROGRAMS / "psql", "--command", create, server.url], check=True)
+    thresher.configure(database=server.url.removesuffix("postgres") + "latin")
+    assert "--encoding UTF8" in thresher.run("train", "--spam", "-", stdin=spam(), code=78).stderr
 
 
 @pytest.mark.parametrize(
