@@ -22,6 +22,32 @@ constexpr std::size_t kLargestConfigFile = 64 << 20;
 // YAML's aliases let a small file repeat a mistake without end.
 constexpr std::size_t kMostMistakes = 20;
 
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
+// Between two words it may be part of a folder's name.
+bool joins_words(std::string_view before, std::string_view after) {
+  constexpr std::string_view kSyntax = " \t\r\n:-,#[]{}";
+  return !before.empty() && !after.empty() && kSyntax.find(before.back()) == std::string_view::npos &&
+         kSyntax.find(after.front()) == std::string_view::npos && !after.starts_with(kNoBreakSpace);
+}
+
+// yaml-cpp ends no line at a bare CR, so a comment would swallow the rest of the file. And text that is
+// copied from a web page has no-break spaces where YAML wants spaces.
+std::string with_plain_white_space(std::string_view yaml) {
+  if (yaml.find('\0') != std::string_view::npos) return std::string(yaml);  // UTF-16, which yaml-cpp decodes.
+  std::string plain;
+  while (!yaml.empty()) {
+    if (yaml.starts_with(kNoBreakSpace) && !joins_words(plain, yaml.substr(kNoBreakSpace.size()))) {
+      plain += ' ';
+      yaml.remove_prefix(kNoBreakSpace.size());
+    } else {
+      plain += yaml.front() == '\r' && !yaml.starts_with("\r\n") ? '\n' : yaml.front();
+      yaml.remove_prefix(1);
+    }
+  }
+  return plain;
+}
+
 class ConfigReader {
  public:
   ConfigReader(Settings& settings, std::string file)
@@ -104,6 +130,7 @@ class ConfigReader {
 
   std::string resolved(const std::string& path) const {
     if (path.empty()) throw Error(Fault::config, "the path is empty");
+    if (path.starts_with("~/")) throw Error(Fault::config, "write the home folder out: ~ is not expanded");
     if (path.find("://") != std::string::npos) return path;
     return std::filesystem::absolute(file_).parent_path() / path;
   }
@@ -139,7 +166,7 @@ std::string read_config_file(const std::string& path) {
 Settings parse_settings(const std::string& yaml, const std::string& file) {
   Settings settings;
   settings.file = file;
-  ConfigReader(settings, file).read(yaml);
+  ConfigReader(settings, file).read(with_plain_white_space(yaml));
   return settings;
 }
 

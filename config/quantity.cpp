@@ -24,6 +24,8 @@ constexpr std::array kTimeUnits{Unit{"w", "week", 604800}, Unit{"d", "day", 8640
                                 Unit{"m", "minute", 60}, Unit{"s", "second", 1}};
 constexpr std::array kSizeUnits{Unit{"TB", "TiB", 1LL << 40}, Unit{"GB", "GiB", 1 << 30},
                                 Unit{"MB", "MiB", 1 << 20}, Unit{"KB", "KiB", 1 << 10}};
+constexpr int kFirstYearOfTm = 1900;
+constexpr std::chrono::year kFirstYearOfClock{1970};
 constexpr double kLargestSize = 1e15;
 constexpr double kLongestDuration = 50 * 365.25 * 86400;
 
@@ -47,6 +49,15 @@ std::int64_t parse_amount(std::string_view text, std::span<const Unit> units, do
       return std::llround(amount);
   }
   throw expected(form, text);
+}
+
+// strptime reads "01-02-27" as the year 1, and mktime makes 31 February a day in March. Either would have
+// `forget --since` take the wrong lessons.
+bool is_real_date(const std::tm& parts) {
+  const std::chrono::year_month_day date{std::chrono::year(kFirstYearOfTm + parts.tm_year),
+                                         std::chrono::month(parts.tm_mon + 1),
+                                         std::chrono::day(parts.tm_mday)};
+  return date.ok() && date.year() >= kFirstYearOfClock;
 }
 
 }  // namespace
@@ -89,7 +100,9 @@ Time parse_moment(std::string_view text, Time now) {
   for (const char* form : {"%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %T", "%Y-%m-%dT%H:%M", "%Y-%m-%dT%T"}) {
     std::tm parts{.tm_isdst = -1};
     const char* end = strptime(terminated.c_str(), form, &parts);
-    if (end != nullptr && *end == '\0') return Time(Duration(std::mktime(&parts)));
+    if (end == nullptr || !is_real_date(parts)) continue;
+    if (*end == '\0') return Time(Duration(std::mktime(&parts)));
+    if (std::string_view(end) == "Z") return Time(Duration(timegm(&parts)));
   }
   return now - Duration(parse_amount(text, kTimeUnits, kLongestDuration,
                                      "a time such as 2027-01-31, \"2027-01-31 18:05\" or 3d (ago)"));

@@ -17,7 +17,7 @@ std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t
 double parse_odds(std::string_view text);
 Duration parse_duration(std::string_view text);
 std::int64_t parse_size(std::string_view text);
-/// A date, a date and time (both in local time), or a duration before `now`.
+/// A date, a date and time (both in local time, or in UTC before a Z), or a duration before `now`.
 Time parse_moment(std::string_view text, Time now);
 
 std::string format_duration(Duration duration);

@@ -69,9 +69,14 @@ Setting duration_setting(std::string_view key, Duration& member, std::string_vie
                         [&member](const std::string& text) { member = parse_duration(text); });
 }
 
-Setting size_setting(std::string_view key, std::int64_t& member, std::string_view help) {
-  return single_setting(key, help, "size", member == 0 ? "off" : format_size(member),
-                        [&member](const std::string& text) { member = parse_size(text); });
+Setting size_setting(std::string_view key, std::int64_t& member, std::int64_t least, std::string_view help) {
+  const std::string range = fmt::format("size of {} or more", format_size(least));
+  return single_setting(
+      key, help, range, member == 0 ? "off" : format_size(member), [=, &member](const std::string& text) {
+        member = parse_size(text);
+        if (member == 0 || member >= least) return;
+        throw Error(Fault::config, fmt::format("expected a {}, or off, not \"{}\"", range, text));
+      });
 }
 
 Setting as_path(Setting setting) {

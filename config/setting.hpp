@@ -42,7 +42,7 @@ Setting count_setting(std::string_view key, std::int64_t& member, std::int64_t l
 /// "90s", "10m", "12h", "14d"; "off" is zero.
 Setting duration_setting(std::string_view key, Duration& member, std::string_view help);
 /// "500MB", "2GB"; "off" is zero.
-Setting size_setting(std::string_view key, std::int64_t& member, std::string_view help);
+Setting size_setting(std::string_view key, std::int64_t& member, std::int64_t least, std::string_view help);
 Setting as_path(Setting setting);
 
 Setting choice_setting(std::string_view key, std::vector<std::string_view> names, std::size_t chosen,

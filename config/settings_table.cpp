@@ -1,12 +1,16 @@
 #include "config/settings_table.hpp"
+
+#include <algorithm>
+
 #include "config/quantity.hpp"
 #include "core/categories/name.hpp"
 #include "core/text/ascii.hpp"
 
-#include <algorithm>
-
 namespace thresher {
 namespace {
+
+// Less is a slip, such as 2MB for 2GB, and pruning to it would destroy nearly all lessons.
+constexpr std::int64_t kSmallestBudget = 4 << 20;
 
 Setting category_thresholds_setting(std::map<std::string, double>& by_name) {
   return {.key = "categories.thresholds",
@@ -31,7 +35,7 @@ std::vector<Setting> settings_table(Settings& settings) {
                            "Where this host keeps its control socket and other files of its own. Unless set: "
                            "beside an SQLite database, or else /var/lib/thresher.")),
       size_setting(
-          "size_budget", settings.size_budget,
+          "size_budget", settings.size_budget, kSmallestBudget,
           "The most that the database may take. Past it, old history and the least needed lessons go."),
       choice_setting("classifier", settings.classifier, {"perceptron", "bayes"},
                      "Naive Bayes with a perceptron on top, or naive Bayes alone."),

@@ -35,6 +35,34 @@ TEST(Config, ReadsAFileAsPeopleSaveAndTypeIt) {
   }
 }
 
+TEST(Config, BareCarriageReturnsEndLines) {
+  EXPECT_EQ(parsed("# Ours\rthresholds:\r  bad: 7\r").thresholds.bad, 7);
+  EXPECT_THAT(mistake_in("# Ours\r\n\rclassifier: svm\n"), HasSubstr(":3: classifier"));
+}
+
+TEST(Config, ANoBreakSpaceIsASpaceUnlessItJoinsWords) {
+  const Settings settings = parsed(
+      "database:\u00a0/t.db\u00a0\u00a0# Ours\nfeedback:\u00a0\n\u00a0\u00a0junk_folders:\n"
+      "\u00a0 -\u00a0Junk\u00a0mail\u00a0");
+  EXPECT_EQ(settings.database, "/t.db");
+  EXPECT_THAT(settings.feedback.folders.junk, testing::ElementsAre("Junk\u00a0mail"));
+}
+
+TEST(Config, ReadsUtf16) {
+  const std::u16string yaml = u"\ufeffdatabase: /\u010d.db\r\n";
+  EXPECT_EQ(parsed({reinterpret_cast<const char*>(yaml.data()), 2 * yaml.size()}).database, "/\u010d.db");
+}
+
+TEST(Config, ATildeIsNotTakenForAFolder) {
+  EXPECT_THAT(mistake_in("database: ~/t.db"), HasSubstr("~ is not expanded"));
+}
+
+TEST(Config, ABudgetThatWouldDestroyTheLessonsIsRefused) {
+  EXPECT_THAT(mistake_in("size_budget: 2MB"), HasSubstr("expected a size of 4MB or more, or off"));
+  EXPECT_EQ(parsed("size_budget: 4MB").size_budget, 4 << 20);
+  EXPECT_EQ(parsed("size_budget: off").size_budget, 0);
+}
+
 TEST(Config, ARelativePathStartsFromTheFile) {
   EXPECT_EQ(parsed("database: data/t.db").database, "/etc/site/data/t.db");
   EXPECT_EQ(parsed("database: postgresql://db/t").database, "postgresql://db/t");
@@ -92,6 +120,13 @@ TEST(Quantity, SizesAndMomentsHaveSeveralSpellings) {
   const Time noon = parse_moment("2027-01-31 12:00", Time());
   EXPECT_EQ(format_moment(noon), "2027-01-31 12:00:00");
   EXPECT_EQ(parse_moment("12h", noon), parse_moment("2027-01-31", Time()));
+  EXPECT_EQ(parse_moment("1970-01-02T00:00:05Z", noon), Time(Duration(86405)));
+}
+
+TEST(Quantity, ADateInAnotherOrderOrThatDoesNotExistIsRefused) {
+  for (const char* text : {"01-02-27", "27-01-31", "31-01-2027", "2027-02-31", "2027-02-29 10:00"}) {
+    EXPECT_THAT(failure_of([&] { parse_moment(text, Time()); }), HasSubstr("expected a time")) << text;
+  }
 }
 
 }  // namespace

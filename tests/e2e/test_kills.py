@@ -47,8 +47,10 @@ def test_training(trained, batches):
 
 
 def test_pruning(trained, batches, folder):
-    trained.run("train", "--spam", write_mbox(folder / "many.mbox", map(spam, range(1000, 1400))))
-    budget = trained.json("status")["size_bytes"] * 2 // 3 // 1024
+    wordy = (spam(number, body=" ".join(f"m{number}w{word}" for word in range(250))) for number in range(400))
+    trained.run("train", "--spam", write_mbox(folder / "many.mbox", wordy))
+    budget = 4096
+    assert trained.json("status")["size_bytes"] > budget * 1024
     trained.run("backup", folder / "full.db")
     trained.configure(size_budget=f"{budget}KB")
 
