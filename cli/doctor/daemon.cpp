@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <thread>
 
 #include "cli/doctor/examination.hpp"
@@ -29,6 +30,19 @@ Json settled_status(const Settings& settings) {
   }
 }
 
+Finding absent_daemon(const Installation& installation, const Error& error) {
+  Finding finding{"daemon",
+                  Severity::fault,
+                  fmt::format("it is not running ({})", error.what()),
+                  {"systemctl enable --now thresher", kShowDaemonLog}};
+  const std::string socket = state_file(installation.settings, "control.sock");
+  if (!socket.starts_with(std::string(kDefaultStateFolder) + '/')) {
+    finding.text += ", or its sandbox keeps it out of that folder";
+    std::ranges::copy(open_sandbox_to(socket), std::back_inserter(finding.fix));
+  }
+  return finding;
+}
+
 Finding silent_daemon(const Installation& installation, const Error& error) {
   const auto fault = [&](std::string_view text, std::vector<std::string> fix) {
     return Finding{"daemon", Severity::fault, fmt::format("{} ({})", text, error.what()), std::move(fix)};
@@ -37,7 +51,7 @@ Finding silent_daemon(const Installation& installation, const Error& error) {
     case Fault::permission:
       return fault("this user may not ask it", {"sudo " + installation.program + " doctor"});
     case Fault::unavailable:
-      return fault("it is not running", {"systemctl enable --now thresher", kShowDaemonLog});
+      return absent_daemon(installation, error);
     default:
       return fault("it does not answer", {kRestartDaemon});
   }
@@ -68,6 +82,12 @@ void examine_source(const Json& source, const Installation& installation, Diagno
 
 }  // namespace
 
+std::vector<std::string> open_sandbox_to(const std::string& file) {
+  return {"systemctl edit thresher  # Under [Service], add ReadWritePaths=" +
+              std::filesystem::absolute(file).parent_path().string(),
+          "systemctl restart thresher"};
+}
+
 SocketAddress Installation::milter_address() const {
   return parse_socket_address(daemon.contains("milter") ? daemon["milter"]["listen"].get<std::string>()
                                                         : settings.milter.listen);
@@ -90,7 +110,8 @@ Diagnosis examine_daemon(Installation& installation) {
   return {{"daemon",
            Severity::warning,
            fmt::format("it listens on {}, but milter.listen says {}", to_string(actual), wanted),
-           {"systemctl edit --full thresher.socket  # Make ListenStream agree with milter.listen.",
+           {"systemctl edit thresher.socket  # Under [Socket]: an empty ListenStream=, then one as in "
+            "milter.listen.",
             kRestartDaemon}}};
 }
 

@@ -35,10 +35,11 @@ struct Installation {
   std::string edit(std::string_view setting) const;
 };
 
-/// One `restart` of both can fail: systemd does not start a socket while its service runs.
-inline constexpr const char* kRestartDaemon =
-    "systemctl stop thresher.socket thresher && systemctl start thresher.socket thresher";
+inline constexpr const char* kRestartDaemon = "systemctl restart thresher.socket thresher";
 inline constexpr const char* kShowDaemonLog = "journalctl -u thresher -n 30";
+
+/// The fix that lets the daemon write a file, and those beside it, from inside the unit's sandbox.
+std::vector<std::string> open_sandbox_to(const std::string& file);
 
 /// Also fills in `installation.daemon`, so it comes first.
 Diagnosis examine_daemon(Installation& installation);

@@ -63,8 +63,8 @@ class PostfixExamination {
 
   Diagnosis findings() const {
     Diagnosis faults;
-    for (auto fault :
-         {check_listing(), check_default_action(), check_override_options(), check_socket_access()}) {
+    for (auto fault : {check_listing(), check_default_action(), check_override_options(), check_proxy(),
+                       check_socket_access()}) {
       if (fault) faults.push_back(std::move(*fault));
     }
     if (!faults.empty()) return faults;
@@ -117,6 +117,15 @@ class PostfixExamination {
     if (std::erase(options, "no_milters") == 0) return std::nullopt;
     return postfix_fault("receive_override_options has no_milters, so no mail is filtered",
                          postfix_.override_options.command_to_set(fmt::to_string(fmt::join(options, ","))));
+  }
+
+  std::optional<Finding> check_proxy() const {
+    if (postfix_.proxy_filter.value.empty()) return std::nullopt;
+    return Finding{
+        "postfix",
+        Severity::warning,
+        fmt::format("with smtpd_proxy_filter, {} shows milters no content", postfix_.service),
+        {"# In master.cf, keep Thresher in smtpd_milters of the smtpd that takes mail back from the proxy."}};
   }
 
   std::optional<Finding> check_socket_access() const {

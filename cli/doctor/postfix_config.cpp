@@ -58,7 +58,7 @@ std::string PostfixParameter::command_to_set(const std::string& next) const {
 std::optional<PostfixConfig> read_postfix_config() {
   const auto output = output_of(
       "postconf -x compatibility_level mail_owner milter_default_action queue_directory "
-      "receive_override_options smtpd_milters");
+      "receive_override_options smtpd_milters smtpd_proxy_filter");
   if (!output) return std::nullopt;
   auto main = postconf_values(*output);
   auto fields = postconf_values(output_of("postconf -F").value_or(""));
@@ -77,7 +77,8 @@ std::optional<PostfixConfig> read_postfix_config() {
                        .mail_owner = main["mail_owner"],
                        .milters = parameter("smtpd_milters"),
                        .default_action = parameter("milter_default_action"),
-                       .override_options = parameter("receive_override_options")};
+                       .override_options = parameter("receive_override_options"),
+                       .proxy_filter = parameter("smtpd_proxy_filter")};
 }
 
 std::vector<std::string> postfix_list(std::string_view value) {

@@ -32,6 +32,7 @@ struct PostfixConfig {
   PostfixParameter milters;
   PostfixParameter default_action;
   PostfixParameter override_options;
+  PostfixParameter proxy_filter;
 };
 
 /// Asks postconf. Nothing if there is none; throws if it fails.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <sstream>
 
 #include "cli/doctor/examination.hpp"
 #include "cli/doctor/host.hpp"
@@ -10,6 +9,7 @@
 #include "core/error.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/shell.hpp"
+#include "core/text/split.hpp"
 
 namespace thresher {
 namespace {
@@ -22,12 +22,8 @@ struct SendmailFilter {
 };
 
 std::vector<std::string> sendmail_fields(const std::string& text, std::string_view separators) {
-  std::string lines = text;
-  std::ranges::replace_if(
-      lines, [&](char c) { return separators.find(c) != std::string_view::npos; }, '\n');
   std::vector<std::string> fields;
-  std::istringstream stream(lines);
-  for (std::string field; std::getline(stream, field);) fields.emplace_back(ascii::trim(field));
+  for (const std::string_view field : split(text, separators)) fields.emplace_back(ascii::trim(field));
   return fields;
 }
 
@@ -72,7 +68,7 @@ bool is_input_filter(const std::string& name, const std::vector<std::string>& li
 
 Diagnosis examine_sendmail(const Installation& installation, const std::string& sendmail_cf) {
   const SocketAddress ours = installation.milter_address();
-  const auto lines = sendmail_fields(read_config_file(sendmail_cf), "");
+  const auto lines = sendmail_fields(read_config_file(sendmail_cf), "\n");
   const auto fault = [&](std::string text, std::string_view change) {
     const std::filesystem::path file = std::filesystem::absolute(sendmail_cf);
     return Diagnosis{

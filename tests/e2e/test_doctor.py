@@ -76,11 +76,22 @@ def test_no_daemon_and_no_database(thresher, doctor):
     assert not thresher.database.exists()
 
 
+@pytest.mark.parametrize("subject", ["daemon", "database"])
+def test_a_database_outside_the_sandbox(trained, doctor, folder, subject):
+    (folder / "srv").mkdir()
+    trained.configure(database=trained.database.rename(folder / "srv/thresher.db"))
+    if subject == "database":  # The control socket is then in reach.
+        trained.configure(state_folder=folder)
+    read_only = f'mount --bind -o ro {folder}/srv {folder}/srv && exec "$@"'
+    trained.serve(wrapper=["unshare", "--mount", "sh", "-c", read_only, "sh"])
+    assert f"ReadWritePaths={folder}/srv\n" in doctor.fix_for(subject, "")
+
+
 def test_a_daemon_that_hangs(trained, doctor):
     daemon = trained.serve()
     daemon.process.send_signal(signal.SIGSTOP)
     try:
-        assert "&& systemctl start" in doctor.fix_for("daemon", "does not answer")
+        assert "systemctl restart" in doctor.fix_for("daemon", "does not answer")
     finally:
         daemon.process.send_signal(signal.SIGCONT)
 
@@ -92,7 +103,7 @@ def test_a_user_who_may_not_ask(trained, doctor):
 
 def test_a_daemon_that_listens_elsewhere(trained, doctor):
     trained.serve("--listen", f"inet:{free_port()}")
-    assert "systemctl start" in doctor.fix_for("daemon", "but milter.listen says", severity="warning")
+    assert "systemctl restart" in doctor.fix_for("daemon", "but milter.listen says", severity="warning")
 
 
 def test_too_little_training(thresher, doctor):
@@ -188,7 +199,7 @@ def test_a_database_that_anyone_can_read(trained, doctor):
 
 def test_a_socket_that_was_deleted(trained, doctor):
     os.unlink(trained.serve().address.removeprefix("unix:"))
-    assert "&& systemctl start" in doctor.fix_for("milter", "no answer")
+    assert "systemctl restart" in doctor.fix_for("milter", "no answer")
 
 
 @pytest.mark.parametrize(
@@ -260,6 +271,11 @@ def test_master_cf_overrides_main_cf(site, option, text):
     mend(doctor, server, "postfix", text)
 
 
+def test_a_proxy_that_hides_the_content(site):
+    doctor, _ = site(smtpd_proxy_filter="127.0.0.1:10025")
+    assert "takes mail back" in doctor.fix_for("postfix", "no content", severity="warning")
+
+
 def test_postfix_without_smtpd_or_with_a_broken_config(site):
     doctor, server = site()
     server.tool("postconf", "-MX", f"{server.port}/inet")
@@ -316,6 +332,15 @@ def test_maildirs_that_the_daemon_cannot_read(trained, doctor, folder):
     trained.run("reload")
     doctor.apply(doctor.fix_for("feedback", "Permission denied"))
     assert feedback()["severity"] == "ok"
+
+
+def test_a_source_that_has_yet_to_show_a_mailbox(trained, doctor, folder):
+    (folder / "password").write_text("secret")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"imap://127.0.0.1:{silent.getsockname()[1]}"
+        trained.configure(feedback={"imap": {"url": url, "user": "pat", "password_file": "password"}})
+        trained.serve()
+        assert " status " in doctor.fix_for("feedback", "no mailbox yet", severity="warning")
 
 
 def test_a_web_port_that_is_taken(trained, doctor):
