@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
+#include "core/text/split.hpp"
 #include "service/json.hpp"
 #include "service/learn.hpp"
 
@@ -39,11 +40,7 @@ void flush_output() {
 void print_problem(std::string_view lines) {
   std::fflush(stdout);
   std::string text = isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "";  // Wipes a progress bar.
-  while (!lines.empty()) {
-    const auto line = lines.substr(0, lines.find('\n'));
-    text += "thresher: " + printable(line) + '\n';
-    lines.remove_prefix(std::min(lines.size(), line.size() + 1));
-  }
+  for (const std::string_view line : split(lines, "\n")) text += "thresher: " + printable(line) + '\n';
   std::fputs(text.c_str(), stderr);
 }
 

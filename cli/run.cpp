@@ -109,12 +109,9 @@ int run_command_line(std::vector<std::string> arguments) {
     const int code = dispatch(std::move(arguments));
     flush_output();
     return code;
-  } catch (const Error& error) {
-    print_problem(error.what());
-    return static_cast<int>(error.fault());
   } catch (const std::exception& error) {
     print_problem(error.what());
-    return static_cast<int>(Fault::internal);
+    return static_cast<int>(as_error(error).fault());
   }
 }
 

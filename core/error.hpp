@@ -29,6 +29,9 @@ class Error : public std::runtime_error {
   Fault fault_;
 };
 
+/// Any other exception becomes a `Fault::internal`.
+Error as_error(const std::exception& exception);
+
 /// An error for a failed system call: "`doing`: No such file or directory".
 Error system_failure(const std::string& doing, int error_number);
 

@@ -91,7 +91,7 @@ bool ControlServer::hear(Client& client) const {
     const auto end = client.request.find_first_of("\r\n");
     if (end == std::string::npos && client.request.size() <= kLongestControlRequest) return false;
     send_all(client.socket, to_text(answer(client.request.substr(0, end))) + '\n');
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     log(Level::warning, std::string("control socket: ") + error.what());
   }
   return true;
@@ -100,10 +100,8 @@ bool ControlServer::hear(Client& client) const {
 Json ControlServer::answer(std::string_view request) const {
   try {
     return handler_(request);
-  } catch (const Error& error) {
-    return {{"error", error.what()}, {"fault", error.fault()}};
   } catch (const std::exception& error) {
-    return {{"error", error.what()}, {"fault", Fault::internal}};
+    return {{"error", error.what()}, {"fault", as_error(error).fault()}};
   }
 }
 

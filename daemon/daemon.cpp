@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
@@ -76,9 +75,9 @@ class Daemon {
       components_.with([this](Components& components) { apply(load_(), components); });
       log(Level::info, "reloaded the config");
       return std::nullopt;
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       log(Level::error, std::string("the old config stays in use: ") + error.what());
-      return error;
+      return as_error(error);
     }
   }
 

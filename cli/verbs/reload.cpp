@@ -8,13 +8,18 @@
 namespace thresher {
 namespace {
 
+std::string advice_after(Fault fault) {
+  if (fault == Fault::try_again) return "the log tells whether it has reloaded";
+  if (fault != Fault::unavailable) return "nothing was reloaded";
+  // Both settings move the control socket.
+  return "is the daemon running? A change to `database` or `state_folder` takes a restart";
+}
+
 int run_reload(const Invocation& invocation) {
   try {
     ask_daemon(invocation.settings(), "reload");
   } catch (const Error& error) {
-    const bool absent = error.fault() == Fault::unavailable;
-    throw Error(error.fault(),
-                error.what() + std::string(absent ? "\nis the daemon running?" : "\nnothing was reloaded"));
+    throw Error(error.fault(), error.what() + ('\n' + advice_after(error.fault())));
   }
   print_line("The daemon runs with the new config.");
   return 0;

@@ -37,10 +37,8 @@ Response refusal_of_syntax(const error_code& error) {
 Response response_from(const Work& work, const Request& request) {
   try {
     return work.run(request);
-  } catch (const Error& error) {
-    return refusal(error);
   } catch (const std::exception& error) {
-    return refusal(HttpStatus::internal_error, error.what());
+    return refusal(as_error(error));
   }
 }
 

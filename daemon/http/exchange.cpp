@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/mail/transfer.hpp"
-#include "core/text/ascii.hpp"
 #include "core/text/printable.hpp"
+#include "core/text/split.hpp"
 
 namespace thresher {
 namespace {
@@ -58,8 +58,7 @@ HttpStatus status_for(Fault fault) {
 
 void Request::set_target(std::string_view target) {
   path = take_until(target, '?');
-  while (!target.empty()) {
-    std::string_view pair = take_until(target, '&');
+  for (std::string_view pair : split(target, "&")) {
     const std::string_view name = take_until(pair, '=');
     if (!name.empty()) parameters[form_decoded(name)] = form_decoded(pair);
   }

@@ -33,78 +33,73 @@ std::string url_of(const tcp::endpoint& endpoint) {
 class HttpServer::Loop {
  public:
   Loop(const SocketAddress& address, Dispatch dispatch)
-      : commons_{.dispatch = std::move(dispatch),
-                 .pool_for = [this](Lane lane) -> auto& {return lane == Lane::api ? api_ : monitoring_;
-}
-}  // namespace thresher
-{
-  const Listener listener(address);
-  // Asio asks the socket for its family whenever that matters, so IPv6 works as well.
-  acceptor_.assign(tcp::v4(), fcntl(listener.descriptor(), F_DUPFD_CLOEXEC, 0));
-  url_ = url_of(acceptor_.local_endpoint());
-  accept();
-  thread_ = std::thread([this] { run(); });
-}
+      : commons_{.dispatch = std::move(dispatch), .pool_for = std::bind_front(&Loop::pool_for, this)} {
+    const Listener listener(address);
+    // Asio asks the socket for its family whenever that matters, so IPv6 works as well.
+    acceptor_.assign(tcp::v4(), fcntl(listener.descriptor(), F_DUPFD_CLOEXEC, 0));
+    url_ = url_of(acceptor_.local_endpoint());
+    accept();
+    thread_ = std::thread([this] { run(); });
+  }
 
-~Loop() {
-  io_.stop();
-  thread_.join();
-  // Only once no worker runs may the connections that wait for one be destroyed.
-  for (auto* pool : {&api_, &monitoring_}) pool->stop();
-  for (auto* pool : {&api_, &monitoring_}) pool->join();
-}
+  ~Loop() {
+    io_.stop();
+    thread_.join();
+    // Only once no worker runs may the connections that wait for one be destroyed.
+    for (auto* pool : {&api_, &monitoring_}) pool->stop();
+    for (auto* pool : {&api_, &monitoring_}) pool->join();
+  }
 
-const std::string& url() const {
-  return url_;
-}
+  const std::string& url() const { return url_; }
 
-private:
-// A failure ends the one connection whose handler it came from, and never the daemon.
-void run() {
-  while (!io_.stopped()) {
-    try {
-      io_.run();
-    } catch (const std::exception& error) {
-      log(Level::error, std::string("web server: ") + error.what());
+ private:
+  boost::asio::thread_pool& pool_for(Lane lane) { return lane == Lane::api ? api_ : monitoring_; }
+
+  // A failure ends the one connection whose handler it came from, and never the daemon.
+  void run() {
+    while (!io_.stopped()) {
+      try {
+        io_.run();
+      } catch (const std::exception& error) {
+        log(Level::error, std::string("web server: ") + error.what());
+      }
     }
   }
-}
 
-void accept() {
-  acceptor_.async_accept([this](boost::system::error_code error, tcp::socket socket) {
-    if (error) return pause_accepting();
-    accept();
-    const bool has_room = commons_.connections.size() < kMostHttpConnections || evict_oldest();
-    const auto connection = std::make_shared<HttpConnection>(std::move(socket), commons_);
-    if (has_room) return connection->start();
-    connection->turn_away(refusal(HttpStatus::unavailable, "too many requests at once; try again"));
-  });
-}
-
-void pause_accepting() {
-  evict_oldest();
-  pause_.expires_after(kPauseWithoutDescriptors);
-  pause_.async_wait([this](boost::system::error_code) { accept(); });
-}
-
-// So that clients without the token cannot lock out the others by holding connections open.
-bool evict_oldest() {
-  for (HttpConnection* connection : commons_.connections) {
-    if (connection->evict()) return true;
+  void accept() {
+    acceptor_.async_accept([this](boost::system::error_code error, tcp::socket socket) {
+      if (error) return pause_accepting();
+      accept();
+      const bool has_room = commons_.connections.size() < kMostHttpConnections || evict_oldest();
+      const auto connection = std::make_shared<HttpConnection>(std::move(socket), commons_);
+      if (has_room) return connection->start();
+      connection->turn_away(refusal(HttpStatus::unavailable, "too many requests at once; try again"));
+    });
   }
-  return false;
-}
 
-HttpCommons commons_;
-boost::asio::io_context io_{1};
-tcp::acceptor acceptor_{io_};
-boost::asio::steady_timer pause_{io_};
-boost::asio::thread_pool api_{kApiThreads};
-boost::asio::thread_pool monitoring_{1};
-std::string url_;
-std::thread thread_;
-}
-;
+  void pause_accepting() {
+    evict_oldest();
+    pause_.expires_after(kPauseWithoutDescriptors);
+    pause_.async_wait([this](boost::system::error_code) { accept(); });
+  }
+
+  // So that clients without the token cannot lock out the others by holding connections open.
+  bool evict_oldest() {
+    for (HttpConnection* connection : commons_.connections) {
+      if (connection->evict()) return true;
+    }
+    return false;
+  }
+
+  HttpCommons commons_;
+  boost::asio::io_context io_{1};
+  tcp::acceptor acceptor_{io_};
+  boost::asio::steady_timer pause_{io_};
+  boost::asio::thread_pool api_{kApiThreads};
+  boost::asio::thread_pool monitoring_{1};
+  std::string url_;
+  std::thread thread_;
+};
 
 HttpServer::HttpServer(const SocketAddress& address, Dispatch dispatch)
     : loop_(std::make_unique<Loop>(address, std::move(dispatch))) {}

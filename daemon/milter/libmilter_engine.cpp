@@ -33,6 +33,7 @@ LibmilterGate& gate() {
 struct LibmilterConnection {
   Session session;
   Capabilities agreed;
+  bool step_failed = false;  ///< Then the message under way is not whole, and is not judged.
 };
 
 // libmilter predates const, but writes to none of these.
@@ -70,10 +71,16 @@ sfsistat guarded_callback(SMFICTX* context, Use use) {
   }
 }
 
+// A step that fails cannot accept the message: libmilter would ignore the rest of it, while the mail server,
+// which reads no reply until the end, waits for minutes.
 template <class Use>
 sfsistat on_step(SMFICTX* context, std::uint32_t no_reply, Use use) {
   return guarded_callback(context, [&](LibmilterConnection& connection) {
-    use(connection.session);
+    try {
+      use(connection.session);
+    } catch (const std::exception&) {
+      connection.step_failed = true;
+    }
     return (connection.agreed.steps & no_reply) != 0 ? SMFIS_NOREPLY : SMFIS_CONTINUE;
   });
 }
@@ -133,6 +140,10 @@ sfsistat on_body(SMFICTX* context, unsigned char* bytes, std::size_t size) {
 
 sfsistat on_end_of_message(SMFICTX* context) {
   return guarded_callback(context, [&](LibmilterConnection& connection) {
+    if (std::exchange(connection.step_failed, false)) {
+      connection.session.abort();
+      throw Error(Fault::internal, "there was no memory to hold it");
+    }
     const Marking marking = connection.session.conclude(macro(context, kQueueIdMacro));
     if (!marking.rejection.empty()) {
       smfi_setreply(context, c_text(kRejectionCode), c_text(kRejectionStatus), c_text(marking.rejection));

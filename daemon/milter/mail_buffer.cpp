@@ -1,6 +1,7 @@
 #include "daemon/milter/mail_buffer.hpp"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 namespace thresher {
@@ -21,7 +22,11 @@ void MailBuffer::append(std::string_view bytes) {
   const std::size_t room = limits_.own + borrowed_ - bytes_.size();
   cut_ = bytes.size() > room;
   if (bytes_.empty()) bytes_.reserve(limits_.own);
-  bytes_.append(bytes.substr(0, room));
+  try {
+    bytes_.append(bytes.substr(0, room));
+  } catch (const std::bad_alloc&) {
+    cut_ = true;  // As when the pool is empty. Closing the connection could defer the message.
+  }
 }
 
 void MailBuffer::clear() {

@@ -22,7 +22,7 @@ class MailPool {
 };
 
 /// Keeps the first part of what a client sends: always its `own` bytes, and up to `most` while the pool
-/// lasts.
+/// and the system's memory last.
 class MailBuffer {
  public:
   struct Limits {

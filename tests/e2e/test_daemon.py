@@ -1,9 +1,11 @@
 """The daemon under strain, and its control socket."""
 import contextlib
+import re
 import resource
 import socket
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +66,18 @@ def test_buffered_mail_is_bounded_and_other_mail_is_still_judged(trained):
     wait_until(lambda: milter_status(trained)["pooled_bytes"] == 0)
 
 
+def test_a_message_that_finds_no_memory_still_gets_its_answer(trained, engine):
+    daemon = trained.serve()
+    with daemon.connect() as connection:
+        connection.send(ham())
+        used = int(re.search(r"VmData:\s*(\d+)", Path(f"/proc/{daemon.process.pid}/status").read_text())[1])
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_DATA, ((used << 10) + (30 << 20), -1))
+        assert connection.send(spam() + (b" " * 998 + b"\n") * 30_000).verdict in ("spam", None)
+        assert "judged on its first" in daemon.log or "unjudged" in daemon.log
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_DATA, (-1, -1))
+        assert connection.send(ham()).verdict == "ham"
+
+
 def test_connections_cannot_take_the_descriptors_that_the_rest_needs(trained):
     daemon = trained.serve(wrapper=["prlimit", "--nofile=128:128"])
     with contextlib.ExitStack() as stack:
@@ -87,8 +101,8 @@ def test_it_recovers_from_running_out_of_descriptors(trained):
 
 
 def test_history_is_pruned_to_the_budget_while_mail_flows(trained):
-    budget = trained.json("status")["size_bytes"] + (2 << 20)
-    trained.configure(size_budget=f"{budget >> 10}KB")
+    budget = 4 << 20
+    trained.configure(size_budget="4MB")
     with trained.serve().connect() as connection:
         words = " ".join(f"w{number}x" for number in range(600))
         last = [connection.send(spam(number) + words.encode()) for number in range(800)][-1]
@@ -100,6 +114,12 @@ def test_history_is_pruned_to_the_budget_while_mail_flows(trained):
 def test_status_and_reload_without_a_daemon(trained):
     assert trained.json("status")["daemon"] is None
     assert "is the daemon running?" in trained.run("reload", code=69).stderr
+
+
+def test_a_reload_after_moving_the_database_says_what_it_takes(trained):
+    trained.serve()
+    trained.configure(database=trained.folder / "moved.db")
+    assert "takes a restart" in trained.run("reload", code=69).stderr
 
 
 def test_the_control_socket_works_beside_a_database_with_a_long_path(thresher):
