@@ -32,32 +32,68 @@ LessonCounts train_by_id(const Invocation& invocation, Store& store, const std::
   return counts;
 }
 
+// Gathers lessons of one kind, and stores them a transaction's worth at a time.
+template <class Kind>
+class Course {
+ public:
+  using Apply = LessonCounts (*)(Transaction&, HashKey, std::vector<Kind>, std::span<const LessonKey>);
+
+  Course(Store& store, Apply apply, std::string title)
+      : store_(store), key_(hash_key(store)), apply_(apply), progress_(std::move(title)) {}
+
+  /// `lesson_of` runs on several threads.
+  void read(Inputs& inputs, std::span<const std::string> paths,
+            const std::function<Kind(std::string_view, HashKey)>& lesson_of) {
+    inputs.for_each(paths, [&](MailItem& item) -> Finish {
+      return [this, lesson = lesson_of(item.bytes, key_)]() mutable {
+        lessons_.push_back(std::move(lesson));
+        if (lessons_.size() == kLessonsPerTransaction) save();
+        progress_.advance();
+      };
+    });
+  }
+
+  LessonCounts finish() {
+    save();
+    return counts_;
+  }
+
+ private:
+  void save() {
+    if (lessons_.size() >= kLessonsWorthHugePages) keep_heap_in_huge_pages();
+    auto transaction = store_.write();
+    counts_ += apply_(transaction, key_, std::exchange(lessons_, {}), {});
+    transaction.commit();
+  }
+
+  Store& store_;
+  HashKey key_;
+  Apply apply_;
+  Progress progress_;
+  std::vector<Kind> lessons_;
+  LessonCounts counts_;
+};
+
 LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Settings& settings,
                             const std::string& user, Inputs& inputs) {
-  const HashKey key = hash_key(store);
-  LessonCounts counts;
-  std::vector<Lesson> lessons;
-  const auto save = [&] {
-    if (lessons.size() >= kLessonsWorthHugePages) keep_heap_in_huge_pages();
-    auto transaction = store.write();
-    counts += apply_lessons(transaction, key, std::exchange(lessons, {}));
-    transaction.commit();
-  };
-  Progress progress("Learning");
+  Course<Lesson> course(store, apply_lessons, "Learning");
   // Ham goes last, so that a message given as both ends up as ham.
   for (const Label label : {Label::spam, Label::ham}) {
-    inputs.for_each(invocation.values(label == Label::spam ? "--spam" : "--ham"),
-                    [&](MailItem& item) -> Finish {
-                      return [&, lesson = lesson_from(read_message(item.bytes, key, settings), key, label,
-                                                      user, now())]() mutable {
-                        lessons.push_back(std::move(lesson));
-                        if (lessons.size() == kLessonsPerTransaction) save();
-                        progress.advance();
-                      };
-                    });
+    course.read(inputs, invocation.values(label == Label::spam ? "--spam" : "--ham"),
+                [&](std::string_view bytes, HashKey key) {
+                  return lesson_from(read_message(bytes, key, settings), key, label, user, now());
+                });
   }
-  save();
-  return counts;
+  return course.finish();
+}
+
+LessonCounts train_category_on(std::span<const std::string> paths, const std::string& name, Store& store,
+                               const std::string& user, Inputs& inputs) {
+  Course<CategoryLesson> course(store, apply_category_lessons, "Learning " + name);
+  course.read(inputs, paths, [&](std::string_view bytes, HashKey key) {
+    return category_lesson_from(parse_message(bytes), key, name, user, now());
+  });
+  return course.finish();
 }
 
 void train_category(const Invocation& invocation, const Settings& settings, const std::string& user) {
@@ -72,26 +108,8 @@ void train_category(const Invocation& invocation, const Settings& settings, cons
   require_mail_paths(paths);
 
   Store store(settings.database, Access::create);
-  const HashKey key = hash_key(store);
-  LessonCounts counts;
-  std::vector<CategoryLesson> lessons;
-  const auto save = [&] {
-    auto transaction = store.write();
-    counts += apply_category_lessons(transaction, key, std::exchange(lessons, {}));
-    transaction.commit();
-  };
   Inputs inputs;
-  {
-    Progress progress("Learning " + name);
-    inputs.for_each(paths, [&](MailItem& item) -> Finish {
-      return [&, lesson = category_lesson_from(parse_message(item.bytes), key, name, user, now())]() mutable {
-        lessons.push_back(std::move(lesson));
-        if (lessons.size() == kLessonsPerTransaction) save();
-        progress.advance();
-      };
-    });
-    save();
-  }
+  const LessonCounts counts = train_category_on(paths, name, store, user, inputs);
   inputs.report();
   print_lesson_counts(counts);
   keep_within_budget(store, settings, now());
