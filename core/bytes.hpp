@@ -22,10 +22,16 @@ std::string_view bytes_of(const Array& items) {
 
 /// The reverse of `bytes_of`.
 template <class T>
-std::vector<T> array_from(std::string_view bytes) {
+void read_array(std::string_view bytes, std::vector<T>& items) {
   if (bytes.size() % sizeof(T) != 0) throw Error(Fault::bad_data, "a stored record has the wrong length");
-  std::vector<T> items(bytes.size() / sizeof(T));
+  items.resize(bytes.size() / sizeof(T));
   if (!items.empty()) std::memcpy(static_cast<void*>(items.data()), bytes.data(), bytes.size());
+}
+
+template <class T>
+std::vector<T> array_from(std::string_view bytes) {
+  std::vector<T> items;
+  read_array(bytes, items);
   return items;
 }
 

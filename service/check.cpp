@@ -11,8 +11,7 @@
 namespace thresher {
 
 std::vector<std::string> check_counts(Transaction& transaction) {
-  StoredModel stored(transaction);
-  const Model& model = stored.whole();
+  const Model model = StoredModel(transaction).whole();
   // Each lesson is taken off its counts, and nothing may be left.
   std::vector<Bucket> left;
   for (BucketNumber number = 0; number < model.table.bucket_count(); ++number) {

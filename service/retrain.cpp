@@ -73,9 +73,7 @@ class Rebuild final : public LessonPool {
   }
 
   void apply(const ModelChange& change) {
-    table.put(change.entries);
-    if (const unsigned bits = FeatureTable::bits_for(table.size()); bits > table.bits())
-      table = table.resized(bits);
+    table.put(change.changes.entries);
     summary = change.summary;
   }
 
@@ -125,7 +123,7 @@ Totals retrain(const std::string& database, const ProgressReport& report) {
   const auto fresh = sorted_difference(now_stored, before);
   for (const auto part : in_parts<LessonNumber>(gone)) rebuild.remove(snapshot, part);
   for (const auto part : in_parts<LessonNumber>(fresh)) rebuild.add(swap, part);
-  StoredModel(swap).replace(rebuild.table, rebuild.summary);
+  StoredModel(swap).replace(rebuild.table.entries(), rebuild.summary);
   rewrite_notes(swap, rebuild.notes);
   rebuild_categories(swap);
   swap.commit();

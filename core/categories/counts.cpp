@@ -44,7 +44,7 @@ std::vector<Category> CategoryTally::categories() const {
   return taught;
 }
 
-std::vector<Entry> CategoryTally::take_entries(const EntrySource& counts) {
+EntryChanges CategoryTally::take_changes(const EntrySource& counts) {
   std::ranges::sort(steps_, {}, &std::pair<FeatureId, int>::first);
   std::vector<FeatureId> ids;
   std::vector<int> sums;
@@ -56,9 +56,13 @@ std::vector<Entry> CategoryTally::take_entries(const EntrySource& counts) {
     sums.back() += step;
   }
   steps_.clear();
-  std::vector<Entry> entries = counts.lookup(ids);
-  for (std::size_t i = 0; i < entries.size(); ++i) entries[i].ham += sums[i];
-  return entries;
+  EntryChanges changes{counts.lookup(ids)};
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const Entry before = changes.entries[i];
+    changes.entries[i].ham += sums[i];
+    changes.growth += growth_between(before, changes.entries[i]);
+  }
+  return changes;
 }
 
 }  // namespace thresher

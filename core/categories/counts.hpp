@@ -48,7 +48,7 @@ class CategoryTally {
   /// Those that still have lessons.
   std::vector<Category> categories() const;
   /// The new values of the entries that differ from `counts`. Starts the tally of entries afresh.
-  std::vector<Entry> take_entries(const EntrySource& counts);
+  EntryChanges take_changes(const EntrySource& counts);
 
  private:
   Category& category_named(const std::string& name);

@@ -7,6 +7,7 @@
 #include "core/classify/perceptron.hpp"
 #include "core/classify/personal.hpp"
 #include "core/classify/vetting.hpp"
+#include "core/parallel.hpp"
 
 namespace thresher {
 namespace {
@@ -26,9 +27,10 @@ constexpr double kLeastEffect = 0.1;
 // A lesson made ready for the perceptron.
 struct Exercise {
   const Posting* posting = nullptr;
-  Evidence evidence;        ///< As if the lesson had not been counted.
   bool calibrates = false;  ///< Its first score is a fair sample of how unseen mail scores.
   bool to_drive_home = false;
+  Evidence evidence;   ///< As if the lesson had not been counted.
+  Evidence of_a_copy;  ///< What the same message gets from now on. Only if it is to be driven home.
 };
 
 // Admins train all their spam and then all their ham, so a batch is made up to equal parts from the pool.
@@ -52,16 +54,25 @@ std::vector<Exercise> exercises_for(const Ledger& ledger, std::span<const Postin
                                     std::span<const Posting> returning, bool first) {
   std::vector<Exercise> exercises;
   const auto add = [&](const Posting& posting, bool calibrates, bool to_drive_home) {
-    if (standing_of(*posting.lesson) != Standing::shared) return;
-    exercises.push_back(
-        {&posting, ledger.evidence_for(posting, posting.lesson->label), calibrates, to_drive_home});
-    exercises.back().evidence.votes = std::vector<float>();
+    if (standing_of(*posting.lesson) == Standing::shared)
+      exercises.push_back({&posting, calibrates, to_drive_home});
   };
   for (const Posting& posting : arriving) {
     // Users junk only the spam that was missed, which is no sample of all spam.
     add(posting, first || posting.lesson->user.empty() || posting.lesson->label == Label::ham, true);
   }
   for (const Posting& posting : returning) add(posting, first, first || arriving.size() >= kSmallestImport);
+
+  for_each_in_parallel(std::span(exercises), [&ledger](Exercise& exercise) {
+    const Example& lesson = *exercise.posting->lesson;
+    const auto entries = ledger.workspace.copies_of(exercise.posting->slots);
+    const auto inputs_when = [&](std::optional<Label> counted_as) {
+      Evidence evidence = weigh(lesson.features, entries, ledger.summary.shared(), counted_as);
+      return Evidence{.inputs = std::move(evidence.inputs), .bayes = evidence.bayes};
+    };
+    exercise.evidence = inputs_when(lesson.label);
+    if (exercise.to_drive_home) exercise.of_a_copy = inputs_when(std::nullopt);
+  });
   return exercises;
 }
 
@@ -90,9 +101,8 @@ void practise(Ledger& ledger, std::span<Exercise> exercises, std::mt19937_64& ra
 
 // Makes sure that the message and its near-copies now get the lesson's verdict. The step falls on its
 // rarest features, which little other mail shares.
-void drive_home(Ledger& ledger, const Posting& posting) {
+void drive_home(Ledger& ledger, const Posting& posting, const Evidence& evidence) {
   const double sign = sign_of(posting.lesson->label);
-  const Evidence evidence = ledger.evidence_for(posting, std::nullopt);
   const Calibration& calibration = ledger.summary.calibration(Classifier::perceptron);
   const double shortfall = kCorrectedScore - sign * calibration.score(ledger.raw_score(posting, evidence));
   if (shortfall <= 0) return;
@@ -142,10 +152,10 @@ ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<
     practise(ledger, exercises, random);
     for (Calibration& calibration : ledger.summary.calibrations) calibration.fit();
     for (const Exercise& exercise : exercises) {
-      if (exercise.to_drive_home) drive_home(ledger, *exercise.posting);
+      if (exercise.to_drive_home) drive_home(ledger, *exercise.posting, exercise.of_a_copy);
     }
   }
-  return {ledger.workspace.changes(), ledger.summary};
+  return {ledger.workspace.take_changes(), ledger.summary};
 }
 
 }  // namespace thresher

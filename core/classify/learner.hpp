@@ -29,7 +29,7 @@ class LessonPool {
 };
 
 struct ModelChange {
-  std::vector<Entry> entries;  ///< The new values of those that changed.
+  EntryChanges changes;
   Summary summary;
 };
 

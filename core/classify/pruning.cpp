@@ -47,7 +47,7 @@ Pruning prune_lessons(const EntrySource& entries, const Summary& summary, std::s
     dropped[index] = true;
     --wanted;
   }
-  return {std::move(dropped), {ledger.workspace.changes(), ledger.summary}};
+  return {std::move(dropped), {ledger.workspace.take_changes(), ledger.summary}};
 }
 
 }  // namespace thresher

@@ -72,7 +72,7 @@ ModelChange audit(const EntrySource& entries, const Summary& summary, std::span<
   if (ledger.summary.shared().spam < (1 - kMostWithdrawnShare) * summary.shared().spam) {
     ledger.summary.calibrations = {};
   }
-  return {ledger.workspace.changes(), ledger.summary};
+  return {ledger.workspace.take_changes(), ledger.summary};
 }
 
 void vet_and_count(Ledger& ledger, std::span<Example> lessons, std::span<const Posting> postings) {

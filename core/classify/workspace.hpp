@@ -14,17 +14,17 @@ using Slots = std::vector<std::uint32_t>;
 /// Working copies of the entries that one call of `learn` touches, fetched together.
 class Workspace {
  public:
-  /// The entries are there after the next `fetch`. The same id always gets the same slot.
+  /// The same id always gets the same slot. After `fetch`, only for ids that have one.
   Slots reserve(std::span<const FeatureId> ids);
-  /// Looks up what has been reserved since the last call.
+  /// Looks up all that has been reserved. Call it once.
   void fetch(const EntrySource& source);
 
   std::span<Entry> entries() { return entries_; }
   Entry& at(std::uint32_t slot) { return entries_[slot]; }
   std::vector<Entry> copies_of(const Slots& slots) const;
 
-  /// The entries that differ from what was fetched.
-  std::vector<Entry> changes() const;
+  /// What differs from that which was fetched. Call it last.
+  EntryChanges take_changes();
 
  private:
   struct Cell {
@@ -32,13 +32,15 @@ class Workspace {
     std::uint32_t slot_after = 0;  ///< The slot plus one; 0 in a free cell.
   };
 
+  std::size_t home_of(FeatureId id) const { return std::uint64_t{id} * cells_.size() >> 32; }
   Cell& cell_for(FeatureId id);
   void make_room(std::size_t ids);
 
-  std::vector<Cell> cells_;     ///< A hash table, at most half full.
-  std::vector<FeatureId> ids_;  ///< By slot.
-  std::vector<Entry> fetched_;
-  std::vector<Entry> entries_;
+  std::vector<Cell> cells_;  ///< A hash table, at most half full, and nearly in the order of the ids.
+  std::uint32_t size_ = 0;
+  std::vector<Entry> entries_;  ///< By slot.
+  std::vector<Entry> fetched_;  ///< By id.
+  Slots fetched_slots_;
 };
 
 }  // namespace thresher

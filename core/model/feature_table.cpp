@@ -3,28 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <numeric>
+#include <cassert>
 
 namespace thresher {
-
-std::vector<Entry> sorted_by_id(std::span<const Entry> entries) {
-  constexpr unsigned kDigitBits = 11;
-  std::vector<Entry> sorted(entries.begin(), entries.end());
-  if (std::ranges::is_sorted(sorted, {}, &Entry::id)) return sorted;
-  // A radix sort: comparing random ids mispredicts every other branch.
-  std::vector<Entry> spare(sorted.size());
-  for (unsigned shift = 0; shift < 32; shift += kDigitBits) {
-    std::array<std::size_t, 1 << kDigitBits> places{};
-    const auto place = [&](const Entry& entry) -> auto& {
-      return places[(entry.id >> shift) % places.size()];
-    };
-    for (const Entry& entry : sorted) ++place(entry);
-    std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
-    for (const Entry& entry : sorted) spare[place(entry)++] = entry;
-    sorted.swap(spare);
-  }
-  return sorted;
-}
 
 FeatureTable::FeatureTable(unsigned bits) : bits_(bits), slots_(bucket_count()) {}
 
@@ -91,43 +72,26 @@ std::vector<Entry> FeatureTable::lookup(std::span<const FeatureId> ids) const {
   return found;
 }
 
-void FeatureTable::set_bucket(BucketNumber number, std::span<const Entry> entries,
-                              std::span<const Entry> changes) {
-  thread_local Bucket merged;
-  merged.resize(entries.size() + changes.size());
-  const auto end = std::ranges::set_union(changes, entries, merged.begin(), {}, &Entry::id, &Entry::id).out;
-  const auto is_removed = [](const Entry& entry) { return entry.spam == 0 && entry.ham == 0; };
-  set_bucket(number, {merged.begin(), std::remove_if(merged.begin(), end, is_removed)});
+void FeatureTable::put(std::span<const Entry> changes) {
+  assert(std::ranges::is_sorted(changes, {}, &Entry::id));
+  Bucket merged;
+  while (!changes.empty()) {
+    const BucketNumber number = bucket_of(changes.front().id);
+    merged.clear();
+    append_merged(bucket(number), take_bucket(changes, number, bits_), merged);
+    set_bucket(number, merged);
+  }
+  if (bits_for(size_) <= bits_) return;
+  const auto all = entries();
+  *this = FeatureTable(bits_for(size_));
+  put(all);
 }
 
-std::vector<BucketNumber> FeatureTable::put(std::span<const Entry> entries) {
-  const auto sorted = sorted_by_id(entries);
-  std::vector<BucketNumber> touched;
-  for (auto first = sorted.begin(); first != sorted.end();) {
-    const BucketNumber number = touched.emplace_back(bucket_of(first->id));
-    const auto end =
-        std::find_if(first, sorted.end(), [&](const Entry& entry) { return bucket_of(entry.id) != number; });
-    set_bucket(number, bucket(number), {first, end});
-    first = end;
-  }
-  return touched;
-}
-
-FeatureTable FeatureTable::resized(unsigned bits) const {
-  FeatureTable table(bits);
-  Bucket run;
-  const auto store_run = [&] {
-    if (!run.empty()) table.set_bucket(table.bucket_of(run.front().id), run);
-    run.clear();
-  };
-  for (BucketNumber number = 0; number < bucket_count(); ++number) {
-    for (const Entry& entry : bucket(number)) {
-      if (!run.empty() && table.bucket_of(entry.id) != table.bucket_of(run.front().id)) store_run();
-      run.push_back(entry);
-    }
-  }
-  store_run();
-  return table;
+std::vector<Entry> FeatureTable::entries() const {
+  std::vector<Entry> all;
+  all.reserve(size_);
+  for (const Slot& slot : slots_) all.insert(all.end(), slot.entries.get(), slot.entries.get() + slot.size);
+  return all;
 }
 
 unsigned FeatureTable::bits_for(std::size_t entries) {

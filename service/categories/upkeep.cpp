@@ -18,11 +18,7 @@ Recount recount_categories(Transaction& transaction) {
   for (Category& category : categories) category.messages = category.features = 0;
   CategoryTally tally(std::move(categories));
   FeatureTable table;
-  const auto settle = [&] {
-    table.put(tally.take_entries(table));
-    if (const unsigned bits = FeatureTable::bits_for(table.size()); bits > table.bits())
-      table = table.resized(bits);
-  };
+  const auto settle = [&] { table.put(tally.take_changes(table).entries); };
   std::size_t lessons = 0;
   for_each_category_lesson(transaction, [&](const CategoryLesson& lesson) {
     tally.add(lesson.example);
@@ -40,19 +36,15 @@ std::vector<std::string> category_faults(Transaction& transaction) {
   if (recount.categories != list_categories(transaction)) {
     faults.emplace_back("the sizes of the categories differ from their lessons");
   }
-  const FeatureTable stored = StoredModel(transaction, ModelKind::categories).whole().table;
-  const FeatureTable expected = recount.table.resized(stored.bits());
-  for (BucketNumber number = 0; number < stored.bucket_count(); ++number) {
-    if (std::ranges::equal(stored.bucket(number), expected.bucket(number))) continue;
+  if (StoredModel(transaction, ModelKind::categories).whole().table.entries() != recount.table.entries()) {
     faults.emplace_back("the category counts differ from their lessons");
-    break;
   }
   return faults;
 }
 
 void rebuild_categories(Transaction& transaction) {
   const Recount recount = recount_categories(transaction);
-  StoredModel(transaction, ModelKind::categories).replace(recount.table, {});
+  StoredModel(transaction, ModelKind::categories).replace(recount.table.entries(), {});
   replace_categories(transaction, recount.categories);
 }
 

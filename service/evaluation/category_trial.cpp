@@ -62,7 +62,7 @@ CategoryTrial run_category_trial(Rehearsal& rehearsal, std::vector<std::string> 
   CategoryTrial trial{.names = std::move(names)};
   std::size_t seen = 0;
   const auto step = [&](Transaction& transaction, std::vector<Sample>& batch) {
-    const StoredModel counts(transaction, ModelKind::categories);
+    const FeatureTable counts = StoredModel(transaction, ModelKind::categories).whole().table;
     const auto categories = list_categories(transaction);
     std::vector<CategoryLesson> lessons;
     for (Sample& sample : batch) {

@@ -107,13 +107,13 @@ SpamTrial run_spam_trial(Rehearsal& rehearsal, const Settings& settings, std::si
   SpamTrial trial{.thresholds = settings.thresholds};
   std::size_t seen = 0;
   const auto step = [&](Transaction& transaction, std::vector<Sample>& batch) {
-    const StoredModel model(transaction);
+    const Model model = StoredModel(transaction).whole();
     std::vector<Lesson> lessons;
     for (Sample& sample : batch) {
       Example example{.label = static_cast<Label>(sample.answer),
                       .features = decode_features(sample.features)};
       const Judgement judgement =
-          judge(model, model.summary(), example.features, {},
+          judge(model.table, model.summary, example.features, {},
                 {.classifier = settings.classifier, .thresholds = settings.thresholds});
       if (++seen > warm_up && !judgement.still_learning) {
         trial.outcomes.push_back({example.label, judgement.verdict, judgement.score});

@@ -1,10 +1,9 @@
 #include "storage/tables/model.hpp"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <algorithm>
-#include <numeric>
+#include <cassert>
 #include <random>
 
 #include "core/bytes.hpp"
@@ -26,30 +25,24 @@ std::string sql_for(ModelKind kind, fmt::format_string<std::string_view> sql) {
   return fmt::format(sql, std::string_view(kind == ModelKind::categories ? "category_" : ""));
 }
 
-// The database engine does not notice a changed byte inside a value, and a changed count could mark
-// good mail.
-std::int64_t checksum_of(std::string_view bytes, std::uint64_t seed) {
-  return static_cast<std::int64_t>(XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed));
-}
-
-void require_intact(bool intact) {
-  if (!intact)
-    throw Error(Fault::bad_data,
-                "the stored model is damaged: `thresher retrain`, or else `thresher restore` a backup");
-}
-
 std::int64_t head_checksum(std::int64_t key, std::string_view summary, std::string_view recent) {
   return checksum_of(recent, checksum_of(summary, key));
 }
 
-void write_model_head(Transaction& transaction, ModelKind kind, const Model& model, std::size_t size,
-                      std::span<const Entry> recent) {
-  const std::string summary = encode_summary(model.summary);
+void write_model_head(Transaction& transaction, ModelKind kind, const StoredModel::Head& head) {
+  const std::string summary = encode_summary(head.summary);
+  const std::string_view recent = bytes_of(head.recent);
   transaction.run(sql_for(kind, "DELETE FROM {0}model"));
-  transaction.run(sql_for(kind, "INSERT INTO {0}model VALUES ($1, $2, $3, $4, $5, $6, $7)"),
-                  {model.version, model.key, model.table.bits(), size,
-                   head_checksum(static_cast<std::int64_t>(model.key), summary, bytes_of(recent)),
-                   Blob{summary}, Blob{bytes_of(recent)}});
+  transaction.run(
+      sql_for(kind, "INSERT INTO {0}model VALUES ($1, $2, $3, $4, $5, $6, $7)"),
+      {head.version, head.key, head.bits, head.size,
+       head_checksum(static_cast<std::int64_t>(head.key), summary, recent), Blob{summary}, Blob{recent}});
+}
+
+// The entry with this id, or null. `sorted` loses those with lower ids.
+const Entry* advance_to(std::span<const Entry>& sorted, FeatureId id) {
+  while (!sorted.empty() && sorted.front().id < id) sorted = sorted.subspan(1);
+  return !sorted.empty() && sorted.front().id == id ? sorted.data() : nullptr;
 }
 
 }  // namespace
@@ -82,7 +75,7 @@ std::vector<Table> model_tables() {
 void create_model(Transaction& transaction, std::optional<HashKey> key) {
   std::random_device entropy;
   if (!key) key = HashKey{std::uniform_int_distribution<std::uint64_t>()(entropy)};
-  for (const ModelKind kind : kModelKinds) write_model_head(transaction, kind, {.key = *key}, 0, {});
+  for (const ModelKind kind : kModelKinds) write_model_head(transaction, kind, {.key = *key});
 }
 
 std::int64_t model_version(Transaction& transaction, ModelKind kind) {
@@ -103,6 +96,7 @@ void require_key(Transaction& transaction, HashKey key) {
 }
 
 StoredModel::StoredModel(Transaction& transaction, ModelKind kind) : transaction_(transaction), kind_(kind) {
+  bool found = false;
   transaction.run(
       sql_for(kind,
               "SELECT hash_key, version, bucket_bits, entries, checksum, summary, recent FROM {0}model"),
@@ -110,140 +104,151 @@ StoredModel::StoredModel(Transaction& transaction, ModelKind kind) : transaction
         const auto bits = row.integer(2);
         require_intact(head_checksum(row.integer(0), row.bytes(5), row.bytes(6)) == row.integer(4) &&
                        bits >= FeatureTable::kFewestBits && bits <= FeatureTable::kMostBits);
-        model_ = {HashKey(row.integer(0)), row.integer(1), decode_summary(row.bytes(5)), FeatureTable(bits)};
-        size_ = row.integer(3);
-        recent_ = array_from<Entry>(row.bytes(6));
-        loaded_.assign(model_.table.bucket_count(), size_ == 0);
+        head_ = {.key = HashKey(row.integer(0)),
+                 .version = row.integer(1),
+                 .bits = static_cast<unsigned>(bits),
+                 .size = static_cast<std::size_t>(row.integer(3)),
+                 .summary = decode_summary(row.bytes(5)),
+                 .recent = array_from<Entry>(row.bytes(6))};
+        found = true;
       });
-  require_intact(!loaded_.empty());
+  require_intact(found);
 }
 
-void StoredModel::take_bucket(const Row& row) const {
-  FeatureTable& table = model_.table;
-  const auto number = static_cast<BucketNumber>(row.integer(0));
-  require_intact(number < table.bucket_count() && checksum_of(row.bytes(1), number) == row.integer(2));
-  const auto recent = std::ranges::equal_range(recent_, number, {},
-                                               [&](const Entry& entry) { return table.bucket_of(entry.id); });
-  table.set_bucket(number, array_from<Entry>(row.bytes(1)), recent);
-  loaded_[number] = true;
-}
-
-void StoredModel::load_buckets(std::vector<BucketNumber> numbers) const {
-  std::ranges::sort(numbers);
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-  Batch batch;
-  for (const BucketNumber number : numbers) batch.add({number});
-  transaction_.run_each(sql_for(kind_, "SELECT number, entries, checksum FROM {0}buckets WHERE number = $1"),
-                        batch, [this](const Row& row) { take_bucket(row); });
-  require_intact(std::ranges::all_of(numbers, [&](BucketNumber number) -> bool { return loaded_[number]; }));
-}
-
-std::vector<BucketNumber> StoredModel::buckets_of(const auto& items, auto id_of) const {
-  std::vector<bool> wanted(loaded_.size());
-  std::vector<BucketNumber> numbers;
-  for (const auto& item : items) {
-    const BucketNumber number = model_.table.bucket_of(std::invoke(id_of, item));
-    if (!wanted[number]) numbers.push_back(number);
-    wanted[number] = true;
-  }
-  return numbers;
-}
-
-void StoredModel::load_missing(std::vector<BucketNumber> numbers) const {
-  std::erase_if(numbers, [&](BucketNumber number) -> bool { return loaded_[number]; });
-  load_buckets(std::move(numbers));
+BucketRows StoredModel::rows() const {
+  return {transaction_, sql_for(kind_, "{0}buckets"), head_.bits};
 }
 
 std::vector<Entry> StoredModel::lookup(std::span<const FeatureId> ids) const {
-  load_missing(buckets_of(ids, std::identity()));
-  return model_.table.lookup(ids);
+  if (std::ranges::is_sorted(ids)) return lookup_sorted(ids);
+  std::vector<FeatureId> sorted(ids.begin(), ids.end());
+  std::ranges::sort(sorted);
+  const auto found = lookup_sorted(sorted);
+  std::vector<Entry> entries;
+  entries.reserve(ids.size());
+  for (const FeatureId id : ids) entries.push_back(*std::ranges::lower_bound(found, id, {}, &Entry::id));
+  return entries;
 }
 
-const Model& StoredModel::whole() {
-  if (std::find(loaded_.begin(), loaded_.end(), false) != loaded_.end()) {
-    transaction_.run(sql_for(kind_, "SELECT number, entries, checksum FROM {0}buckets"), {},
-                     [this](const Row& row) { take_bucket(row); });
-  }
-  require_intact(model_.table.size() == size_);
-  return model_;
+std::vector<Entry> StoredModel::lookup_sorted(std::span<const FeatureId> ids) const {
+  std::vector<Entry> found;
+  found.reserve(ids.size());
+  for (const FeatureId id : ids) found.push_back({id});
+  if (head_.size == 0) return found;
+
+  std::span<const Entry> recent = head_.recent;
+  auto next = found.begin();
+  rows().read(buckets_of(found, head_.bits), [&](BucketNumber number, std::span<const Entry> stored) {
+    for (; next != found.end() && bucket_of(next->id, head_.bits) == number; ++next) {
+      const Entry* entry = advance_to(recent, next->id);
+      if (entry == nullptr) entry = advance_to(stored, next->id);
+      if (entry != nullptr && entry->is_counted()) *next = *entry;
+    }
+  });
+  return found;
 }
 
-const Model& StoredModel::whole(const FeatureTable& older, std::vector<BucketNumber> changed) {
-  if (older.bits() != model_.table.bits() || size_ == 0) return whole();
-  model_.table = older;
-  load_buckets(std::move(changed));
-  return model_.table.size() == size_ ? model_ : whole();
+Model StoredModel::with_buckets(FeatureTable table, std::span<const BucketNumber> numbers) const {
+  std::span<const Entry> recent = head_.recent;
+  Bucket merged;
+  rows().read(numbers, [&](BucketNumber number, std::span<const Entry> stored) {
+    merged.clear();
+    append_merged(stored, take_bucket(recent, number, head_.bits), merged);
+    table.set_bucket(number, merged);
+  });
+  return {head_.key, head_.version, head_.summary, std::move(table)};
 }
 
-void StoredModel::save(const ModelChange& change) {
-  const auto changes = sorted_by_id(change.entries);
-  const bool first = size_ == 0;
-  // A change that is sure to outgrow the buckets goes straight into finer ones.
-  if (first || FeatureTable::bits_for(changes.size()) > model_.table.bits()) {
-    FeatureTable table = whole().table.resized(FeatureTable::bits_for(changes.size()));
-    table.put(changes);
-    return replace(table, change.summary);
-  }
-  load_missing(buckets_of(changes, &Entry::id));
-  const std::size_t unloaded = size_ - model_.table.size();
-  const auto touched = model_.table.put(changes);
-  size_ = unloaded + model_.table.size();
-  model_.summary = change.summary;
-  std::vector<Entry> recent;
-  recent.reserve(changes.size() + recent_.size());
-  std::ranges::set_union(changes, recent_, std::back_inserter(recent), {}, &Entry::id, &Entry::id);
-  recent_ = std::move(recent);
-  if (FeatureTable::bits_for(size_) > model_.table.bits()) return compact();
+Model StoredModel::whole() const {
+  Model model =
+      with_buckets(FeatureTable(head_.bits), head_.size == 0 ? std::vector<BucketNumber>() : rows().all());
+  require_intact(model.table.size() == head_.size);
+  return model;
+}
 
-  if (recent_.size() > kMostRecentEntries) {
-    auto stale = buckets_of(recent_, &Entry::id);
-    load_missing(stale);
-    write_buckets(stale);
+Model StoredModel::whole(const FeatureTable& older, std::vector<BucketNumber> changed) const {
+  if (older.bits() != head_.bits || head_.size == 0) return whole();
+  std::ranges::sort(changed);
+  changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
+  Model model = with_buckets(older, changed);
+  return model.table.size() == head_.size ? std::move(model) : whole();
+}
+
+void StoredModel::append_current(std::span<const BucketNumber> numbers, std::span<const Entry>& recent,
+                                 std::vector<Entry>& entries) const {
+  rows().read(numbers, [&](BucketNumber number, std::span<const Entry> stored) {
+    append_merged(stored, take_bucket(recent, number, head_.bits), entries);
+  });
+}
+
+void StoredModel::save(ModelChange change) {
+  auto& [changes, growth] = change.changes;
+  assert(std::ranges::is_sorted(changes, {}, &Entry::id));
+  if (head_.size == 0) {
+    std::erase_if(changes, [](const Entry& entry) { return !entry.is_counted(); });
+    return replace(changes, change.summary);
   }
+  const auto touched = buckets_of(changes, head_.bits);
+  if (!head_.recent.empty()) {
+    std::vector<Entry> both;
+    both.reserve(changes.size() + head_.recent.size());
+    std::ranges::set_union(changes, head_.recent, std::back_inserter(both), {}, &Entry::id, &Entry::id);
+    changes = std::move(both);
+  }
+  head_.recent = std::move(changes);
+  head_.size += growth;
+  head_.summary = change.summary;
+  if (head_.size == 0 || FeatureTable::bits_for(head_.size) > head_.bits) return compact();
+
+  if (head_.recent.size() > kMostRecentEntries) settle_recent();
   write_next_version();
   transaction_.run(sql_for(kind_, "INSERT INTO {0}model_changes VALUES ($1, $2)"),
-                   {model_.version, Blob{bytes_of(touched)}});
+                   {head_.version, Blob{bytes_of(touched)}});
   transaction_.run(sql_for(kind_, "DELETE FROM {0}model_changes WHERE version <= $1"),
-                   {model_.version - kChangesKept});
+                   {head_.version - kChangesKept});
 }
 
-void StoredModel::replace(const FeatureTable& table, const Summary& summary) {
-  const unsigned bits = FeatureTable::bits_for(table.size());
-  model_.table = bits == table.bits() ? table : table.resized(bits);
-  model_.summary = summary;
-  size_ = table.size();
-  loaded_.assign(model_.table.bucket_count(), true);
-  std::vector<BucketNumber> all(model_.table.bucket_count());
-  std::iota(all.begin(), all.end(), 0);
-  transaction_.run(sql_for(kind_, "DELETE FROM {0}buckets"));
+// A few buckets at a time, whose pages are still cached when they are written.
+void StoredModel::settle_recent() {
+  constexpr std::size_t kBucketsAtOnce = 512;
+  const auto stale = buckets_of(head_.recent, head_.bits);
+  std::span<const Entry> recent = head_.recent;
+  std::vector<Entry> entries;
+  for (std::size_t done = 0; done < stale.size(); done += kBucketsAtOnce) {
+    const auto numbers = std::span(stale).subspan(done, std::min(kBucketsAtOnce, stale.size() - done));
+    entries.clear();
+    append_current(numbers, recent, entries);
+    rows().write(numbers, entries);
+  }
+  head_.recent.clear();
+}
+
+void StoredModel::replace(std::span<const Entry> entries, const Summary& summary) {
+  head_.bits = FeatureTable::bits_for(entries.size());
+  head_.size = entries.size();
+  head_.summary = summary;
+  head_.recent.clear();
+  rows().clear();
+  rows().write(rows().all(), entries);
   transaction_.run(sql_for(kind_, "DELETE FROM {0}model_changes"));
-  write_buckets(all);
   write_next_version();
 }
 
 void StoredModel::compact() {
-  const Model model = whole();
-  replace(model.table, model.summary);
-}
-
-// `buckets` include all that have recent entries.
-void StoredModel::write_buckets(std::span<const BucketNumber> buckets) {
-  Batch batch;
-  for (const BucketNumber number : buckets) {
-    const auto entries = bytes_of(model_.table.bucket(number));
-    batch.add({number, Blob{entries}, checksum_of(entries, number)});
+  constexpr std::size_t kSlack = 4096;  // A bucket's merge takes more room than its result.
+  std::vector<Entry> entries;
+  if (head_.size > 0) {
+    entries.reserve(std::min(head_.size, std::size_t{128} << head_.bits) + kSlack);
+    std::span<const Entry> recent = head_.recent;
+    append_current(rows().all(), recent, entries);
   }
-  transaction_.run_each(
-      sql_for(kind_,
-              "INSERT INTO {0}buckets VALUES ($1, $2, $3) "
-              "ON CONFLICT (number) DO UPDATE SET entries = excluded.entries, checksum = excluded.checksum"),
-      batch);
-  recent_.clear();
+  require_intact(entries.size() == head_.size);
+  replace(entries, head_.summary);
 }
 
 void StoredModel::write_next_version() {
-  ++model_.version;
-  write_model_head(transaction_, kind_, model_, size_, recent_);
+  ++head_.version;
+  write_model_head(transaction_, kind_, head_);
 }
 
 std::optional<Model> newer_model(Transaction& transaction, const Model& known, ModelKind kind) {

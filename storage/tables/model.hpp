@@ -4,7 +4,7 @@
 
 #include "core/classify/learner.hpp"
 #include "core/model/model.hpp"
-#include "storage/store.hpp"
+#include "storage/buckets.hpp"
 
 namespace thresher {
 
@@ -20,44 +20,50 @@ HashKey hash_key(Store& store);
 /// Throws unless hashes made with `key` still belong in this database; `restore` can change its key.
 void require_key(Transaction& transaction, HashKey key);
 
-/// The stored model, read a bucket at a time as lookups need it. Damage that it meets throws.
+/// The stored model. Each lookup reads the buckets that it needs. Damage that it meets throws.
 class StoredModel final : public EntrySource {
  public:
   explicit StoredModel(Transaction& transaction, ModelKind kind = ModelKind::spam);
 
-  HashKey key() const { return model_.key; }
-  std::int64_t version() const { return model_.version; }
-  const Summary& summary() const { return model_.summary; }
-  std::size_t size() const { return size_; }
+  HashKey key() const { return head_.key; }
+  std::int64_t version() const { return head_.version; }
+  const Summary& summary() const { return head_.summary; }
+  std::size_t size() const { return head_.size; }
 
   std::vector<Entry> lookup(std::span<const FeatureId> ids) const override;
 
-  /// Reads all that is still unread.
-  const Model& whole();
+  Model whole() const;
   /// The same, given an older version's table and the buckets that have changed since.
-  const Model& whole(const FeatureTable& older, std::vector<BucketNumber> changed);
+  Model whole(const FeatureTable& older, std::vector<BucketNumber> changed) const;
 
   /// Stores the change as the next version.
-  void save(const ModelChange& change);
-  /// Stores another model as the next version.
-  void replace(const FeatureTable& table, const Summary& summary);
+  void save(ModelChange change);
+  /// Stores another model as the next version. `entries` are sorted by id.
+  void replace(std::span<const Entry> entries, const Summary& summary);
   /// Writes the model afresh after many entries went: SQLite does not free the pages of rows that shrink.
   void compact();
 
+  struct Head {
+    HashKey key{};
+    std::int64_t version = 0;
+    unsigned bits = FeatureTable::kFewestBits;
+    std::size_t size = 0;
+    Summary summary;
+    std::vector<Entry> recent;  ///< Newer than their stored buckets. Sorted by id.
+  };
+
  private:
-  std::vector<BucketNumber> buckets_of(const auto& items, auto id_of) const;
-  void take_bucket(const Row& row) const;
-  void load_buckets(std::vector<BucketNumber> numbers) const;
-  void load_missing(std::vector<BucketNumber> numbers) const;
-  void write_buckets(std::span<const BucketNumber> buckets);
+  BucketRows rows() const;
+  std::vector<Entry> lookup_sorted(std::span<const FeatureId> ids) const;
+  Model with_buckets(FeatureTable table, std::span<const BucketNumber> numbers) const;
+  void append_current(std::span<const BucketNumber> numbers, std::span<const Entry>& recent,
+                      std::vector<Entry>& entries) const;
+  void settle_recent();
   void write_next_version();
 
   Transaction& transaction_;
   ModelKind kind_;
-  mutable Model model_;
-  mutable std::vector<bool> loaded_;
-  std::vector<Entry> recent_;  ///< Newer than their stored buckets. Sorted by id.
-  std::size_t size_ = 0;
+  Head head_;
 };
 
 /// The stored model if it differs from `known`, reading only the buckets that changed where it can.

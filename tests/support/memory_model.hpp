@@ -61,7 +61,7 @@ class MemoryModel final : public LessonPool {
   static constexpr unsigned kBits = 13;
 
   void apply(const ModelChange& change) {
-    table.put(change.entries);
+    table.put(change.changes.entries);
     summary = change.summary;
   }
 

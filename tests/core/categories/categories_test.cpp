@@ -19,7 +19,7 @@ class Categories : public testing::Test {
 
   void teach(const std::string& category, const std::string& text) {
     tally.add({category, features(text)});
-    table.put(tally.take_entries(table));
+    table.put(tally.take_changes(table).entries);
   }
   std::optional<CategoryChoice> choose(const std::string& text, const CategoryThresholds& thresholds = {}) {
     return categorise(table, tally.categories(), features(text), thresholds);

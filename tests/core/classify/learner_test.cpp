@@ -66,6 +66,7 @@ TEST_F(Learner, BayesAloneIgnoresTheWeights) {
   const double score = model.judged(message, {}, bayes).score;
   auto entries = model.table.lookup(message.ids);
   for (Entry& entry : entries) entry.weight = -1;
+  std::ranges::sort(entries, {}, &Entry::id);
   model.table.put(entries);
   EXPECT_EQ(model.judged(message, {}, bayes).score, score);
   EXPECT_EQ(model.judged(message).verdict, Verdict::ham);

@@ -19,7 +19,7 @@ TEST_F(PruneLessons, DropsTheOldestAndTheEasiestButKeepsACorrection) {
   EXPECT_FALSE(pruning.dropped.back());
 
   const std::size_t entries = model.table.size();
-  model.table.put(pruning.change.entries);
+  model.table.put(pruning.change.changes.entries);
   model.summary = pruning.change.summary;
   EXPECT_LT(model.table.size(), entries);
   EXPECT_EQ(model.summary.totals, (Totals{.ham = 80, .spam = 200}));

@@ -2,19 +2,22 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 #include <random>
 
 namespace thresher {
 namespace {
 
-TEST(FeatureTable, AgreesWithAMapThroughAnyChangesAndResizing) {
+TEST(FeatureTable, AgreesWithAMapThroughAnyChangesAndGrowth) {
   std::mt19937 random(1);
   std::vector<FeatureId> ids{0, 1, 0xffffffff, 0xfffffffe};
-  while (ids.size() < 3000) ids.push_back(random());
+  while (ids.size() < 30'000) ids.push_back(random());
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   std::map<FeatureId, Entry> expected;
   FeatureTable table;
-  for (int round = 0; round < 20; ++round) {
+  for (int round = 0; round < 8; ++round) {
     std::vector<Entry> changes;
     for (const FeatureId id : ids) {
       if (random() % 3 != 0) continue;
@@ -24,12 +27,12 @@ TEST(FeatureTable, AgreesWithAMapThroughAnyChangesAndResizing) {
       if (changes.back().spam + changes.back().ham == 0) expected.erase(id);
     }
     table.put(changes);
-    table = table.resized(FeatureTable::kFewestBits + random() % 4);
     ASSERT_EQ(table.size(), expected.size());
     for (const Entry& entry : table.lookup(ids)) {
       ASSERT_EQ(entry, expected.contains(entry.id) ? expected[entry.id] : Entry{entry.id});
     }
   }
+  EXPECT_GT(table.bits(), FeatureTable::kFewestBits);
 }
 
 TEST(FeatureTable, ChangingACopyLeavesTheOriginal) {

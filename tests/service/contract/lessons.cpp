@@ -50,11 +50,7 @@ Model stored_model(Store& store) {
 }
 
 std::vector<Entry> entries_of(const Model& model) {
-  std::vector<Entry> entries;
-  for (BucketNumber number = 0; number < model.table.bucket_count(); ++number) {
-    for (const Entry& entry : model.table.bucket(number)) entries.push_back(entry);
-  }
-  return entries;
+  return model.table.entries();
 }
 
 std::vector<Entry> counts_of(const Model& model) {

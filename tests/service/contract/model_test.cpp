@@ -54,10 +54,20 @@ TEST_P(Models, RecentEntriesAreTheSameBeforeAndAfterTheyReachTheirBuckets) {
       changes[id] = {id, random() % 3 == 0 ? 0 : round};
     }
     ModelChange change;
-    for (const auto& [id, entry] : changes) change.entries.push_back(entry);
-    expected.put(change.entries);
+    auto& [entries, growth] = change.changes;
+    std::vector<FeatureId> ids;
+    for (const auto& [id, entry] : changes) {
+      entries.push_back(entry);
+      ids.push_back(id);
+    }
+    growth -= static_cast<std::int64_t>(expected.size());
+    expected.put(entries);
+    growth += static_cast<std::int64_t>(expected.size());
     auto transaction = store.write();
     StoredModel(transaction).save(change);
+    std::ranges::shuffle(ids, random);
+    ids.resize(round % 2 == 0 ? 100 : ids.size());
+    ASSERT_EQ(StoredModel(transaction).lookup(ids), expected.lookup(ids)) << round;
     transaction.commit();
     live.refresh();
     ASSERT_EQ(entries_of(*live.get()), entries_of({.table = expected})) << round;
