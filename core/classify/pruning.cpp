@@ -20,10 +20,19 @@ double ease_of(Ledger& ledger, const Posting& posting) {
   return sign_of(label) * ledger.raw_score(posting, evidence);
 }
 
+// Takes the lesson off `shared` if enough remain.
+bool can_spare(Totals& shared, const Example& lesson) {
+  if (standing_of(lesson) != Standing::shared) return true;
+  if (shared.of(lesson.label) <= kLessonsAlwaysKept) return false;
+  --shared.of(lesson.label);
+  return true;
+}
+
 }  // namespace
 
-Pruning prune_lessons(const EntrySource& entries, const Summary& summary, std::span<const Example> lessons,
-                      std::size_t oldest, std::size_t easiest) {
+std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary& summary,
+                                      std::span<const Example> lessons, std::size_t oldest,
+                                      std::size_t easiest) {
   Ledger ledger(entries, summary);
   const auto postings = ledger.open(lessons);
   ledger.fetch();
@@ -36,16 +45,23 @@ Pruning prune_lessons(const EntrySource& entries, const Summary& summary, std::s
   std::ranges::stable_sort(std::span(order).subspan(std::min(oldest, order.size())), std::greater{},
                            [&](std::size_t index) { return ease[index]; });
 
-  std::vector<bool> dropped(lessons.size());
-  std::size_t wanted = oldest + easiest;
+  Totals shared = summary.shared();
+  std::vector<std::size_t> chosen;
   for (const std::size_t index : order) {
-    if (wanted == 0) break;
-    const Example& lesson = lessons[index];
-    const bool is_shared = standing_of(lesson) == Standing::shared;
-    if (is_shared && ledger.summary.shared().of(lesson.label) <= kLessonsAlwaysKept) continue;
-    ledger.uncount(postings[index], Ledger::Weights::keep);
-    dropped[index] = true;
-    --wanted;
+    if (chosen.size() < oldest + easiest && can_spare(shared, lessons[index])) chosen.push_back(index);
+  }
+  return chosen;
+}
+
+Pruning drop_lessons(const EntrySource& entries, const Summary& summary, std::span<const Example> lessons) {
+  Ledger ledger(entries, summary);
+  const auto postings = ledger.open(lessons);
+  ledger.fetch();
+  Totals shared = summary.shared();
+  std::vector<bool> dropped;
+  for (const Posting& posting : postings) {
+    dropped.push_back(can_spare(shared, *posting.lesson));
+    if (dropped.back()) ledger.uncount(posting, Ledger::Weights::keep);
   }
   return {std::move(dropped), {ledger.workspace.take_changes(), ledger.summary}};
 }

@@ -10,15 +10,19 @@ namespace thresher {
 /// Pruning leaves the shared model at least this many lessons of each label.
 inline constexpr std::uint32_t kLessonsAlwaysKept = 50;
 
+/// Where in `lessons` those are that can go: the `oldest` first ones, and of the rest the `easiest` that the
+/// model needs least, since it would judge them most surely without them.
+std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary& summary,
+                                      std::span<const Example> lessons, std::size_t oldest,
+                                      std::size_t easiest);
+
 struct Pruning {
   std::vector<bool> dropped;  ///< For each lesson.
   ModelChange change;
 };
 
-/// Drops the `oldest` first of `lessons`, and of the rest the `easiest` that the model needs least: those
-/// it would judge most surely without them. Their counts go, and with them the features that no other
+/// Drops the lessons, as far as enough remain. Their counts go, and with them the features that no other
 /// lesson holds; what they taught the remaining weights stays.
-Pruning prune_lessons(const EntrySource& entries, const Summary& summary, std::span<const Example> lessons,
-                      std::size_t oldest, std::size_t easiest);
+Pruning drop_lessons(const EntrySource& entries, const Summary& summary, std::span<const Example> lessons);
 
 }  // namespace thresher

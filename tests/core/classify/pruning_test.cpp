@@ -13,11 +13,16 @@ TEST_F(PruneLessons, DropsTheOldestAndTheEasiestButKeepsACorrection) {
   MemoryModel model = trained(200, 200);
   const Features corrected = fresh(Label::spam);
   model.teach({{.label = Label::ham, .features = corrected}});
-  const Pruning pruning = prune_lessons(model.table, model.summary, model.lessons(Label::ham), 1, 120);
-  EXPECT_EQ(std::ranges::count(pruning.dropped, true), 121);
-  EXPECT_TRUE(pruning.dropped.front());
-  EXPECT_FALSE(pruning.dropped.back());
+  const auto& ham = model.lessons(Label::ham);
+  const auto chosen = least_needed(model.table, model.summary, ham, 1, 120);
+  EXPECT_EQ(chosen.size(), 121);
+  EXPECT_EQ(chosen.front(), 0);
+  EXPECT_EQ(std::ranges::count(chosen, ham.size() - 1), 0);
 
+  std::vector<Example> leaving;
+  leaving.reserve(chosen.size());
+  for (const std::size_t index : chosen) leaving.push_back(ham[index]);
+  const Pruning pruning = drop_lessons(model.table, model.summary, leaving);
   const std::size_t entries = model.table.size();
   model.table.put(pruning.change.changes.entries);
   model.summary = pruning.change.summary;
@@ -29,7 +34,9 @@ TEST_F(PruneLessons, DropsTheOldestAndTheEasiestButKeepsACorrection) {
 
 TEST_F(PruneLessons, AlwaysLeavesEnoughOfEachLabel) {
   MemoryModel model = trained(60, 60);
-  const Pruning pruning = prune_lessons(model.table, model.summary, model.lessons(Label::spam), 100, 100);
+  const auto& spam = model.lessons(Label::spam);
+  EXPECT_EQ(least_needed(model.table, model.summary, spam, 100, 100).size(), 60 - kLessonsAlwaysKept);
+  const Pruning pruning = drop_lessons(model.table, model.summary, spam);
   EXPECT_EQ(pruning.change.summary.totals.spam, kLessonsAlwaysKept);
 }
 
