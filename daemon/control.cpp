@@ -17,10 +17,6 @@ constexpr std::chrono::seconds kPatienceWithClient{1};
 constexpr std::chrono::seconds kPatienceWithDaemon{10};
 constexpr std::chrono::milliseconds kPauseAfterFailedAccept{100};
 
-SocketAddress control_address(const Settings& settings) {
-  return {.path = state_file(settings, "control.sock")};
-}
-
 // The file's mode says the same, but somebody may have loosened it.
 bool is_own_user_or_root(const Descriptor& socket) {
   ucred peer{};
@@ -30,6 +26,10 @@ bool is_own_user_or_root(const Descriptor& socket) {
 }
 
 }  // namespace
+
+SocketAddress control_address(const Settings& settings) {
+  return {.path = state_file(settings, "control.sock")};
+}
 
 Json ask_daemon(const Settings& settings, std::string_view request) {
   const Descriptor socket = connect_to(control_address(settings), kPatienceWithDaemon);

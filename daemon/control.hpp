@@ -11,6 +11,8 @@
 
 namespace thresher {
 
+SocketAddress control_address(const Settings& settings);
+
 /// Sends "status" or "reload" to the daemon that runs with these settings, and returns its answer.
 /// Throws the daemon's own Error if it refuses, and `Fault::unavailable` if none is running.
 Json ask_daemon(const Settings& settings, std::string_view request);

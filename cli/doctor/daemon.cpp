@@ -35,10 +35,11 @@ Finding absent_daemon(const Installation& installation, const Error& error) {
                   Severity::fault,
                   fmt::format("it is not running ({})", error.what()),
                   {"systemctl enable --now thresher", kShowDaemonLog}};
-  const std::string socket = state_file(installation.settings, "control.sock");
+  const std::string socket = control_address(installation.settings).path;
   if (!socket.starts_with(std::string(kDefaultStateFolder) + '/')) {
     finding.text += ", or its sandbox keeps it out of that folder";
-    std::ranges::copy(open_sandbox_to(socket), std::back_inserter(finding.fix));
+    std::ranges::copy(open_sandbox_to(std::filesystem::absolute(socket).parent_path()),
+                      std::back_inserter(finding.fix));
   }
   return finding;
 }
@@ -57,16 +58,20 @@ Finding silent_daemon(const Installation& installation, const Error& error) {
   }
 }
 
+std::vector<std::string> fix_for_problem(const Json& problem, const Installation& installation) {
+  if (problem["cause"].get<std::string>().ends_with(kKeptOutBySandbox))
+    return open_sandbox_to(problem["where"].get<std::string>());
+  const std::string fix = problem["fix"];
+  return {fix.empty() ? "# Mend that, or correct `feedback` in the config." : fix,
+          installation.program + " reload"};
+}
+
 // The daemon's own report, since only it sees the folders as its user and from inside its sandbox.
 void examine_source(const Json& source, const Installation& installation, Diagnosis& findings) {
   const auto text = [](const Json& json) { return json.get<std::string>(); };
   for (const Json& problem : source["problems"]) {
-    const std::string fix = text(problem["fix"]);
-    findings.push_back({"feedback",
-                        Severity::fault,
-                        text(problem["where"]) + ": " + text(problem["cause"]),
-                        {fix.empty() ? installation.edit("feedback to what is there") : fix,
-                         installation.program + " reload"}});
+    findings.push_back({"feedback", Severity::fault, text(problem["where"]) + ": " + text(problem["cause"]),
+                        fix_for_problem(problem, installation)});
   }
   if (has_yet_to_look(source)) {
     findings.push_back({"feedback",
@@ -81,21 +86,6 @@ void examine_source(const Json& source, const Installation& installation, Diagno
 }
 
 }  // namespace
-
-std::vector<std::string> open_sandbox_to(const std::string& file) {
-  return {"systemctl edit thresher  # Under [Service], add ReadWritePaths=" +
-              std::filesystem::absolute(file).parent_path().string(),
-          "systemctl restart thresher"};
-}
-
-SocketAddress Installation::milter_address() const {
-  return parse_socket_address(daemon.contains("milter") ? daemon["milter"]["listen"].get<std::string>()
-                                                        : settings.milter.listen);
-}
-
-std::string Installation::edit(std::string_view setting) const {
-  return fmt::format("# In {}, set {}", settings.file.empty() ? kDefaultConfigFile : settings.file, setting);
-}
 
 Diagnosis examine_daemon(Installation& installation) {
   try {

@@ -59,7 +59,8 @@ std::vector<std::string> fix_for_database(const Installation& installation, cons
   // Neither of these is damaged, so neither may be moved away.
   if (says("newer Thresher")) return {"apt-get install --only-upgrade thresher"};
   if (says("another program")) return {installation.edit("database to one that is Thresher's alone")};
-  if (says("Read-only file system") && access(location.c_str(), W_OK) == 0) return open_sandbox_to(location);
+  if (says(kKeptOutBySandbox) && access(location.c_str(), W_OK) == 0)
+    return open_sandbox_to(std::filesystem::absolute(location).parent_path());
   if (fault == Fault::permission) return {"sudo " + installation.program + " doctor"};
   if (fault == Fault::no_input) return {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"};
   if (is_postgres_url(location)) {

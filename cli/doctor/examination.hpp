@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
@@ -38,8 +39,9 @@ struct Installation {
 inline constexpr const char* kRestartDaemon = "systemctl restart thresher.socket thresher";
 inline constexpr const char* kShowDaemonLog = "journalctl -u thresher -n 30";
 
-/// The fix that lets the daemon write a file, and those beside it, from inside the unit's sandbox.
-std::vector<std::string> open_sandbox_to(const std::string& file);
+inline constexpr std::string_view kKeptOutBySandbox = "Read-only file system";
+/// The fix that lets the daemon write in a folder from inside the unit's sandbox.
+std::vector<std::string> open_sandbox_to(const std::filesystem::path& folder);
 
 /// Also fills in `installation.daemon`, so it comes first.
 Diagnosis examine_daemon(Installation& installation);

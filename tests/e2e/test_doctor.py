@@ -76,10 +76,13 @@ def test_no_daemon_and_no_database(thresher, doctor):
     assert not thresher.database.exists()
 
 
-@pytest.mark.parametrize("subject", ["daemon", "database"])
-def test_a_database_outside_the_sandbox(trained, doctor, folder, subject):
+@pytest.mark.parametrize("subject", ["daemon", "database", "feedback"])
+def test_a_folder_outside_the_sandbox(trained, doctor, folder, subject):
     (folder / "srv").mkdir()
-    trained.configure(database=trained.database.rename(folder / "srv/thresher.db"))
+    if subject == "feedback":
+        trained.configure(feedback={"hook_queue": folder / "srv"})
+    else:
+        trained.configure(database=trained.database.rename(folder / "srv/thresher.db"))
     if subject == "database":  # The control socket is then in reach.
         trained.configure(state_folder=folder)
     read_only = f'mount --bind -o ro {folder}/srv {folder}/srv && exec "$@"'

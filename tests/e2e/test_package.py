@@ -76,6 +76,7 @@ def test_the_package_from_installation_to_removal(folder, fresh_machine):
         assert f"./usr/share/{name}\n" in run("dpkg-deb", "--contents", package)
     assert owner_and_mode(STATE) == ("thresher", "thresher", "0o750")
     assert owner_and_mode(Path("/var/spool/postfix/thresher")) == ("thresher", "postfix", "0o2750")
+    assert Path("/var/spool/thresher").is_dir()
     assert Path("/etc/systemd/system/sockets.target.wants/thresher.socket").exists()
     assert pwd.getpwnam("thresher").pw_shell.endswith("nologin")
 
