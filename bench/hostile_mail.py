@@ -49,6 +49,24 @@ CASES: dict[str, Callable[[], str]] = {
     "a million style rules": lambda: (
         HTML + "<style>" + numbered(".c{}{{color:red}}", MB) + "</style>" + PAYLOAD
     ),
+    "a million late style sheets": lambda: HTML + "<b class=a>" * 1000 + "<style></style>" * MB + PAYLOAD,
+    "five million nested rules": lambda: HTML + "<style>" + "a{b;" * 5 * MB + "</style>" + PAYLOAD,
+    "ten million selectors": lambda: HTML + "<style>" + "*," * 10 * MB + "*{}</style>" + PAYLOAD,
+    "ten million classes": lambda: (
+        HTML + "<style>" + numbered(".c{}{{}}", 4000) + "</style><p class='" + "a " * 10 * MB + "'>" + PAYLOAD
+    ),
+    "a million styles in SVG": lambda: HTML + "<svg>" + "<style><g>" * MB + "</style>" + PAYLOAD,
+    "eight million near boundaries": lambda: nested(50)
+    + "Content-Type: a/b\n\n"
+    + "--x\n" * 8 * MB
+    + "--0\n"
+    + ENCODED,
+    "two charsets in turn": lambda: "To: " + "=?l1?q?a?==?l2?q?a?=" * 1_500_000 + "\n" + PAYLOAD,
+    "33 MB that triple in UTF-8": lambda: (
+        "Content-Type: text/html; charset=tis-620\n\npayload<p hidden>&lt;"
+        + "ม" * 11 * MB
+        + "<b>x<style></style>"
+    ),
     "a million frames": lambda: HTML + "<iframe>" * MB + "</iframe>" + PAYLOAD,
     "five million entities": lambda: HTML + "&shy;" * 5 * MB + PAYLOAD,
     "a 10 MB line": lambda: "\n" + "a" * 10 * MB + PAYLOAD,

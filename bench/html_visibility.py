@@ -10,7 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-TAGS = "div p span b font a table tr td tbody ul li h1 h2 center body head form button select option br dl dd"
+TAGS = (
+    "div p span b font a table tr td tbody ul li h1 h2 center body head form button select option br dl dd "
+    "html i big nobr caption col colgroup th template svg math object marquee label ruby rt mark dialog pre"
+)
 ATTRIBUTES = [
     "hidden",
     "color=white",
@@ -32,8 +35,14 @@ ATTRIBUTES = [
     "style=visibility:hidden",
     "style=visibility:visible",
     "href=x",
+    "class=late",
+    "style=font-size:1px",
+    "style=font-size:1",
+    "style=font-size:10%",
+    "style=font-size:0.",
 ]
 SHEET = "<style>.gone{display:none} div .back{display:block;color:red}</style>"
+LATE_RULES = ["display:block", "background:black", "color:black", "font-size:14px", "visibility:visible"]
 SHOWN_WORDS = """
 function shown(node) {
   const view = node.ownerDocument.defaultView, own = view.getComputedStyle(node.parentElement);
@@ -67,6 +76,9 @@ def random_page(chance: random.Random) -> str:
     for number in range(8):
         tag = chance.choice(tags)
         page += chance.choice([f"<{tag} {chance.choice(ATTRIBUTES)}>"] * 2 + [f"<{tag}>", f"</{tag}>"])
+        if chance.random() < 0.03:
+            selector = chance.choice([".late", "body", "html", "tbody", tag])
+            page += f"<style>{selector}{{{chance.choice(LATE_RULES)}}}</style>"
         page += f" w{number} "
     return page
 
@@ -89,7 +101,7 @@ def main() -> int:
     shown = missed = hidden = found = 0
     texts = json.loads(re.findall(r"RESULT(\[.*\])END", dump)[0])
     for page, line, text in zip(pages, ours, texts, strict=True):
-        theirs, mine = set(text.split()), set(json.loads(line)["text"].split())
+        theirs, mine = (set(re.findall(r"w\d", words)) for words in (text, json.loads(line)["text"]))
         unseen = set(re.findall(r"w\d", page)) - theirs
         shown, missed = shown + len(theirs), missed + len(theirs - mine)
         hidden, found = hidden + len(unseen), found + len(unseen - mine)

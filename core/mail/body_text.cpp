@@ -10,6 +10,7 @@
 #include "core/mail/transfer.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
+#include "core/text/lanes.hpp"
 
 namespace thresher {
 namespace {
@@ -21,11 +22,23 @@ constexpr bool survives_delivery(char c) {
   return static_cast<unsigned char>(c) > '!' && c != '>';
 }
 
-constexpr auto kSurvivesDelivery = [] {
-  std::array<unsigned char, 256> table{};
-  for (std::size_t i = 0; i < table.size(); ++i) table[i] = survives_delivery(static_cast<char>(i)) ? 1 : 0;
-  return table;
-}();
+// Copies the bytes that survive delivery, and returns how many. `out` has room for all of `bytes`.
+std::size_t copy_surviving(std::string_view bytes, char* out) {
+  using Words = std::array<std::uint64_t, 2>;
+  std::size_t size = 0;
+  // Held in registers, so that no load has to wait for the address of the store before it.
+  for (; bytes.size() >= sizeof(Lanes); bytes.remove_prefix(sizeof(Lanes))) {
+    const Lanes lanes = load_lanes(bytes.data());
+    const auto words = std::bit_cast<Words>(lanes);
+    const auto kept = std::bit_cast<Words>(((lanes < 0) | (lanes > '!')) & (lanes != '>'));
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < sizeof(Lanes); ++i) {
+      out[size] = static_cast<char>(words[i / 8] >> i % 8 * 8);
+      size += kept[i / 8] >> i % 8 * 8 & 1;
+    }
+  }
+  return std::ranges::copy_if(bytes, out + size, survives_delivery).out - out;
+}
 
 // How many bytes from `first` on hold `wanted` that survive delivery.
 template <class Iterator>
@@ -159,11 +172,7 @@ void BodyText::hash(std::string_view bytes) {
     std::size_t size = 0;
     while (size < block.size() && !bytes.empty()) {
       const std::string_view piece = bytes.substr(0, block.size() - size);
-#pragma GCC unroll 8
-      for (const char c : piece) {
-        block[size] = c;
-        size += kSurvivesDelivery[static_cast<unsigned char>(c)];
-      }
+      size += copy_surviving(piece, block.data() + size);
       bytes.remove_prefix(piece.size());
     }
     if (size > 0) message_.body_hash = XXH3_64bits_withSeed(block.data(), size, message_.body_hash);

@@ -14,6 +14,9 @@ inline constexpr std::size_t kMaxLinks = 1000;
 /// Of a URL, a link's text, a file name, a media type and the like.
 inline constexpr std::size_t kMaxLabelLength = 256;
 
+/// How many of the innermost boundaries are known with more after them on their line.
+inline constexpr std::size_t kMaxLooseBoundaries = 8;
+
 /// How much of an attached text file is read.
 inline constexpr std::size_t kMaxAttachedTextBytes = std::size_t{64} << 10;
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,10 @@ Richness richness_of(const Part& part) {
   return type.starts_with("text/") || type.starts_with("message/") ? Richness::other_text : Richness::nothing;
 }
 
+bool is_shown(const Part& part, std::size_t depth) {
+  return richness_of(part) != Richness::nothing && (!part.attachment || depth == 0);
+}
+
 // Walks the parts with a stack of its own, so that no depth or number of parts makes it stop early.
 class MimeWalker {
  public:
@@ -38,7 +43,7 @@ class MimeWalker {
   Richness walk(const ContentFields& fields, std::size_t depth) {
     read_part(fields, "text/plain", depth);
     while (!rest_.empty()) {
-      const Delimiter delimiter = *delimiter_at(rest_);
+      const Delimiter delimiter = *delimiter_at(rest_, Match::start);
       take_line(rest_);
       while (open_.size() > delimiter.level + 1) close_multipart(false);
       if (delimiter.closes) {
@@ -75,20 +80,31 @@ class MimeWalker {
     bool closes = false;
   };
 
-  std::optional<Delimiter> delimiter_at(std::string_view bytes) const {
+  // RFC 2046 and Dovecot take any line that starts with a boundary for one; other readers want no more on
+  // the line. Text is read by the strict rule and all else by the loose one, so that neither hides any.
+  enum class Match : std::uint8_t { whole_line, start };
+
+  std::optional<Delimiter> delimiter_at(std::string_view bytes, Match match) const {
     if (open_.empty() || !bytes.starts_with("--")) return std::nullopt;
-    std::string_view name = ascii::trim_end(take_line(bytes).substr(2));
+    const std::string_view name = ascii::trim_end(take_line(bytes).substr(2));
     if (const auto found = levels_.find(name); found != levels_.end()) return Delimiter{found->second, false};
-    if (!name.ends_with("--")) return std::nullopt;
-    name.remove_suffix(2);
-    if (const auto found = levels_.find(name); found != levels_.end()) return Delimiter{found->second, true};
-    return std::nullopt;
+    if (name.ends_with("--")) {
+      const auto found = levels_.find(name.substr(0, name.size() - 2));
+      if (found != levels_.end()) return Delimiter{found->second, true};
+    }
+    if (match == Match::whole_line) return std::nullopt;
+    std::optional<Delimiter> innermost;
+    for (const Multipart& open : std::span(open_).last(std::min(open_.size(), kMaxLooseBoundaries))) {
+      if (name.starts_with(open.boundary->first)) innermost = Delimiter{open.boundary->second, false};
+    }
+    return innermost;
   }
 
   // Takes everything up to the next delimiter. Base64 has no "-", so it is passed at the speed of memchr.
-  std::string_view take_content() {
+  std::string_view take_content(Match match) {
     std::size_t at = open_.empty() ? rest_.size() : ascii::find_or_end(rest_, '-');
-    while (at < rest_.size() && !((at == 0 || rest_[at - 1] == '\n') && delimiter_at(rest_.substr(at)))) {
+    while (at < rest_.size() &&
+           !((at == 0 || rest_[at - 1] == '\n') && delimiter_at(rest_.substr(at), match))) {
       at = ascii::find_or_end(rest_, '-', ascii::find_or_end(rest_, '\n', at));
     }
     std::string_view content = rest_.substr(0, at);
@@ -105,7 +121,7 @@ class MimeWalker {
     if (of_message) rest_ = without_postmark(rest_);
     ContentFields fields;
     std::optional<std::string_view> stray;
-    while (!rest_.empty() && !take_blank_line(rest_) && !delimiter_at(rest_)) {
+    while (!rest_.empty() && !take_blank_line(rest_) && !delimiter_at(rest_, Match::whole_line)) {
       const std::string_view here = rest_;
       const auto field = take_field(rest_);
       if (!field) {
@@ -136,7 +152,7 @@ class MimeWalker {
     } else if (is_attached_message(part)) {
       return read_encoded_message(part, depth);
     } else {
-      read_leaf(part, take_content(), depth);
+      read_leaf(part, take_content(is_shown(part, depth) ? Match::whole_line : Match::start), depth);
     }
     record(std::move(part), depth);
   }
@@ -148,7 +164,7 @@ class MimeWalker {
 
   void read_leaf(Part& part, std::string_view content, std::size_t depth) {
     const Richness richness = richness_of(part);
-    if (richness != Richness::nothing && (!part.attachment || depth == 0)) {
+    if (is_shown(part, depth)) {
       text_.show(part, content);
       return offer(richness);
     }
@@ -174,7 +190,7 @@ class MimeWalker {
 
   void read_encoded_message(Part& part, std::size_t depth) {
     record(Part(part), depth);
-    const std::string_view content = take_content();
+    const std::string_view content = take_content(Match::whole_line);
     if (content.size() > decoding_budget_ || nesting_ == kMaxPartDepth) {
       message_.note(Defect::nested_too_deep);
       part.attachment = false;
@@ -205,8 +221,8 @@ class MimeWalker {
                        .begin = text_.position(),
                        .child_begin = text_.position()});
     }
-    const std::string_view preamble = take_content();
-    const auto next = delimiter_at(rest_);
+    const std::string_view preamble = take_content(has_boundary ? Match::start : Match::whole_line);
+    const auto next = delimiter_at(rest_, Match::start);
     if (has_boundary && next && next->level + 1 == open_.size() && !next->closes) return;
     message_.note(Defect::missing_boundary);
     text_.show(part, preamble);
@@ -215,7 +231,7 @@ class MimeWalker {
 
   void read_epilogue() {
     const std::size_t begin = text_.position();
-    text_.show({}, ascii::trim(take_content()));
+    text_.show({}, ascii::trim(take_content(Match::start)));
     text_.set_aside(begin, text_.position());
   }
 

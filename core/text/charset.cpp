@@ -55,14 +55,14 @@ bool is_wide(const UConverter* converter) {
   return ucnv_getMinCharSize(converter) > 1;
 }
 
-// No mail client reads EBCDIC and its like, so such a label would only keep plain text from us.
+// The Encoding Standard has no EBCDIC or UTF-32, so such a label would only keep plain text from us.
 bool is_used_in_mail(UConverter* converter) {
   constexpr std::string_view kProbe = "az";
   std::array<char, 16> read{};
   UErrorCode status = U_ZERO_ERROR;
   ucnv_toAlgorithmic(UCNV_UTF8, converter, read.data(), read.size() - 1, kProbe.data(), kProbe.size(),
                      &status);
-  return is_wide(converter) || read.data() == kProbe;
+  return ucnv_getMinCharSize(converter) == 2 || read.data() == kProbe;
 }
 
 bool shifts_with_ascii(const UConverter* converter) {

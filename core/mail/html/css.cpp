@@ -1,10 +1,6 @@
 #include "core/mail/html/css.hpp"
 
-#include <array>
-#include <charconv>
-#include <cmath>
-#include <optional>
-
+#include "core/mail/html/css_scanner.hpp"
 #include "core/mail/html/tag.hpp"
 #include "core/text/ascii.hpp"
 
@@ -21,119 +17,10 @@ void for_each_property(Declarations& ours, const Declarations& theirs, Visit vis
   visit(ours.in_flow, theirs.in_flow);
   visit(ours.far_off, theirs.far_off);
   visit(ours.effects, theirs.effects);
+  visit(ours.unreadable, theirs.unreadable);
   visit(ours.font_size, theirs.font_size);
   visit(ours.colour, theirs.colour);
   visit(ours.background, theirs.background);
-}
-
-// Takes a number that is not negative off the front of `text`.
-std::optional<float> take_number(std::string_view& text) {
-  float number = 0;
-  const auto [end, error] =
-      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed);
-  if (error != std::errc() || !std::isfinite(number) || number < 0) return std::nullopt;
-  text.remove_prefix(end - text.data());
-  return number;
-}
-
-Colour named_colour(std::string_view name) {
-  switch (name_key(name)) {
-    case "black"_key:
-      return Colour::as(0x000000);
-    case "white"_key:
-      return Colour::as(0xFFFFFF);
-    case "snow"_key:
-      return Colour::as(0xFFFAFA);
-    case "silver"_key:
-      return Colour::as(0xC0C0C0);
-    case "gray"_key:
-    case "grey"_key:
-      return Colour::as(0x808080);
-    case "red"_key:
-      return Colour::as(0xFF0000);
-    case "maroon"_key:
-      return Colour::as(0x800000);
-    case "orange"_key:
-      return Colour::as(0xFFA500);
-    case "yellow"_key:
-      return Colour::as(0xFFFF00);
-    case "olive"_key:
-      return Colour::as(0x808000);
-    case "lime"_key:
-      return Colour::as(0x00FF00);
-    case "green"_key:
-      return Colour::as(0x008000);
-    case "aqua"_key:
-    case "cyan"_key:
-      return Colour::as(0x00FFFF);
-    case "teal"_key:
-      return Colour::as(0x008080);
-    case "blue"_key:
-      return Colour::as(0x0000FF);
-    case "navy"_key:
-      return Colour::as(0x000080);
-    case "fuchsia"_key:
-    case "magenta"_key:
-      return Colour::as(0xFF00FF);
-    case "purple"_key:
-      return Colour::as(0x800080);
-    default:
-      return Colour::unknown();
-  }
-}
-
-Colour hex_colour(std::string_view digits) {
-  if (digits.size() != 3 && digits.size() != 6) return Colour::unknown();
-  std::uint32_t rgb = 0;
-  for (const char digit : digits) {
-    const int value = ascii::hex_value(digit);
-    if (value < 0) return Colour::unknown();
-    rgb = digits.size() == 3 ? rgb << 8 | value * 0x11 : rgb << 4 | value;
-  }
-  return Colour::as(rgb);
-}
-
-Colour rgb_colour(std::string_view arguments) {
-  std::uint32_t rgb = 0;
-  for (int channel = 0; channel < 3; ++channel) {
-    arguments.remove_prefix(ascii::skip(arguments, 0, [](char c) { return c == ' ' || c == ','; }));
-    const auto value = take_number(arguments);
-    if (!value) return Colour::unknown();
-    rgb = rgb << 8 | static_cast<std::uint32_t>(std::min(*value, 255.0F));
-  }
-  return ascii::trim(arguments) == ")" ? Colour::as(rgb) : Colour::unknown();
-}
-
-Declared<FontSize> parse_font_size(std::string_view text) {
-  using Size = Declared<FontSize>;
-  const auto number = take_number(text);
-  if (!number) return ascii::equals(text, "inherit") ? Size::as({.of_parent = 1}) : Size::unknown();
-  switch (name_key(text)) {
-    case ""_key:
-    case "px"_key:
-      return Size::as({.pixels = *number});
-    case "pt"_key:
-      return Size::as({.pixels = *number * 4 / 3});
-    case "rem"_key:
-      return Size::as({.pixels = *number * 16});
-    case "em"_key:
-      return Size::as({.of_parent = *number});
-    case "%"_key:
-      return Size::as({.of_parent = *number / 100});
-    default:
-      return Size::unknown();
-  }
-}
-
-bool is_zero(std::string_view text) {
-  return take_number(text) == 0.0F && (text.empty() || ascii::equals(text, "px"));
-}
-
-bool is_far_negative(std::string_view length) {
-  constexpr float kFar = 999;
-  if (!length.starts_with('-')) return false;
-  length.remove_prefix(1);
-  return take_number(length).value_or(0) >= kFar;
 }
 
 // Properties that can show text, in descendants too, whatever its size and colour.
@@ -141,6 +28,7 @@ bool is_text_effect(std::uint64_t property) {
   switch (property) {
     case "zoom"_key:
     case "scale"_key:
+    case "font-size-adjust"_key:
     case "transform"_key:
     case "-webkit-transform"_key:
     case "text-shadow"_key:
@@ -169,6 +57,13 @@ bool moves_or_paints(std::uint64_t property) {
   }
 }
 
+// An element with "display: contents" has no box, and so neither opacity nor a background.
+bool may_remove_box(std::string_view display) {
+  const bool disguised =
+      std::ranges::any_of(display, [](char c) { return c == '(' || c == '\\' || c == '/'; });
+  return disguised || ascii::starts_with(display, "contents") || ascii::starts_with(display, "inherit");
+}
+
 // A later value may be invalid, or lose to an earlier one marked !important, so the two must agree.
 template <class T>
 void declare(Declared<T>& property, Declared<T> value) {
@@ -180,21 +75,22 @@ void read_declaration(std::uint64_t property, std::string_view value, Declaratio
   const auto flag = Declared<bool>::as;
   switch (property) {
     case "display"_key:
+      if (may_remove_box(value)) into.unreadable = Declared<bool>::unknown();
       return declare(into.no_display, flag(ascii::equals(value, "none")));
     case "opacity"_key:
-      return declare(into.no_opacity, flag(take_number(value) == 0.0F && value.empty()));
+      return declare(into.no_opacity, flag(is_zero(value, "")));
     case "visibility"_key:
       return declare(into.invisible, flag(ascii::equals(value, "hidden")));
     case "overflow"_key:
       return declare(into.clips, flag(ascii::equals(value, "hidden")));
     case "height"_key:
     case "max-height"_key:
-      return declare(into.no_height, flag(is_zero(value)));
+      return declare(into.no_height, flag(is_zero(value, "px")));
     case "min-height"_key:
     case "padding"_key:
     case "padding-top"_key:
     case "padding-bottom"_key:
-      if (!is_zero(value)) declare(into.no_height, flag(false));
+      if (!is_zero(value, "px")) declare(into.no_height, flag(false));
       return;
     case "position"_key:
       into.background = Colour::unknown();
@@ -225,12 +121,6 @@ void read_declaration(std::uint64_t property, std::string_view value, Declaratio
   }
 }
 
-constexpr auto kCssPunctuation = [] {
-  std::array<bool, 256> table{};
-  for (const unsigned char c : std::string_view("\"'()\\/;,{}\n")) table[c] = true;
-  return table;
-}();
-
 }  // namespace
 
 void Declarations::merge(const Declarations& other) {
@@ -259,40 +149,11 @@ Declarations Declarations::all_unknown() {
   return result;
 }
 
-Colour parse_colour(std::string_view text) {
-  if (text.starts_with('#')) return hex_colour(text.substr(1));
-  return ascii::starts_with(text, "rgb(") ? rgb_colour(text.substr(4)) : named_colour(text);
-}
-
-std::size_t find_css_stop(std::string_view css, std::size_t at, std::string_view stops) {
-  std::size_t depth = 0;
-  char quote = 0;
-  for (; at < css.size(); ++at) {
-    const char c = css[at];
-    if (!kCssPunctuation[static_cast<unsigned char>(c)]) continue;
-    if (c == '\\') {
-      ++at;
-    } else if (quote != 0) {
-      if (c == quote || c == '\n') quote = 0;
-    } else if (c == '"' || c == '\'') {
-      quote = c;
-    } else if (c == '(') {
-      ++depth;
-    } else if (depth > 0) {
-      if (c == ')') --depth;
-    } else if (css.substr(at).starts_with("/*")) {
-      at = std::min(css.find("*/", at + 2), css.size()) + 1;
-    } else if (c == stops.front() || c == stops.back()) {
-      return at;
-    }
-  }
-  return css.size();
-}
-
 Declarations parse_declarations(std::string_view css) {
   Declarations declarations;
+  CssScanner scanner(css);
   for (std::size_t at = 0; at < css.size();) {
-    const std::size_t end = find_css_stop(css, at, ";");
+    const std::size_t end = scanner.find(at, ";");
     std::string_view declaration = ascii::trim(css.substr(at, end - at));
     at = end + 1;
     while (declaration.starts_with("/*")) {
@@ -310,6 +171,7 @@ Declarations parse_declarations(std::string_view css) {
     if (value.ends_with(kImportant)) value = ascii::trim(value.substr(0, value.size() - kImportant.size()));
     read_declaration(name_key(declaration.substr(0, name_end)), value, declarations);
   }
+  if (scanner.met_oddity()) declarations.unreadable = Declared<bool>::unknown();
   return declarations;
 }
 

@@ -1,164 +1,11 @@
 #include "core/mail/html/open_elements.hpp"
 
+#include <span>
 #include <utility>
 
 #include "core/mail/html/key_table.hpp"
 
 namespace thresher {
-namespace {
-
-bool is_table_frame(Layout layout) {
-  return layout == Layout::table || layout == Layout::row_group || layout == Layout::row;
-}
-
-bool is_table_part(Layout layout) {
-  return layout == Layout::cell || is_table_frame(layout);
-}
-
-// Elements that close one another share a name.
-std::uint64_t family_of(std::uint64_t tag) {
-  switch (tag) {
-    case "h2"_key:
-    case "h3"_key:
-    case "h4"_key:
-    case "h5"_key:
-    case "h6"_key:
-      return "h1"_key;
-    case "dd"_key:
-      return "dt"_key;
-    case "rp"_key:
-    case "rb"_key:
-    case "rtc"_key:
-      return "rt"_key;
-    case "optgroup"_key:
-      return "option"_key;
-    default:
-      return tag;
-  }
-}
-
-bool closes_its_like(std::uint64_t family) {
-  switch (family) {
-    case "a"_key:
-    case "button"_key:
-    case "dt"_key:
-    case "form"_key:
-    case "h1"_key:
-    case "li"_key:
-    case "nobr"_key:
-    case "option"_key:
-    case "rt"_key:
-    case "select"_key:
-      return true;
-    default:
-      return false;
-  }
-}
-
-// Browsers end or ignore these by rules that we do not follow, so they must not hide anything.
-bool is_unruly(std::uint64_t tag) {
-  switch (tag) {
-    case "frameset"_key:
-    case "colgroup"_key:
-    case "caption"_key:
-    case "svg"_key:
-    case "math"_key:
-    case "select"_key:
-    case "form"_key:
-    case "noscript"_key:
-    case "option"_key:
-    case "optgroup"_key:
-      return true;
-    default:
-      return false;
-  }
-}
-
-}  // namespace
-
-Layout layout_of(std::uint64_t tag) {
-  switch (tag) {
-    case "td"_key:
-    case "th"_key:
-      return Layout::cell;
-    case "tr"_key:
-      return Layout::row;
-    case "tbody"_key:
-    case "thead"_key:
-    case "tfoot"_key:
-      return Layout::row_group;
-    case "table"_key:
-      return Layout::table;
-    case "br"_key:
-    case "hr"_key:
-      return Layout::line_break;
-    case "area"_key:
-    case "base"_key:
-    case "basefont"_key:
-    case "bgsound"_key:
-    case "col"_key:
-    case "embed"_key:
-    case "frame"_key:
-    case "image"_key:
-    case "img"_key:
-    case "input"_key:
-    case "keygen"_key:
-    case "link"_key:
-    case "meta"_key:
-    case "param"_key:
-    case "source"_key:
-    case "track"_key:
-    case "wbr"_key:
-      return Layout::empty;
-    case "address"_key:
-    case "article"_key:
-    case "aside"_key:
-    case "blockquote"_key:
-    case "caption"_key:
-    case "center"_key:
-    case "dd"_key:
-    case "details"_key:
-    case "dialog"_key:
-    case "dir"_key:
-    case "div"_key:
-    case "dl"_key:
-    case "dt"_key:
-    case "fieldset"_key:
-    case "figcaption"_key:
-    case "figure"_key:
-    case "footer"_key:
-    case "form"_key:
-    case "h1"_key:
-    case "h2"_key:
-    case "h3"_key:
-    case "h4"_key:
-    case "h5"_key:
-    case "h6"_key:
-    case "header"_key:
-    case "hgroup"_key:
-    case "legend"_key:
-    case "li"_key:
-    case "listing"_key:
-    case "main"_key:
-    case "marquee"_key:
-    case "menu"_key:
-    case "nav"_key:
-    case "ol"_key:
-    case "option"_key:
-    case "p"_key:
-    case "plaintext"_key:
-    case "pre"_key:
-    case "search"_key:
-    case "section"_key:
-    case "summary"_key:
-    case "ul"_key:
-    case "xmp"_key:
-      return Layout::block;
-    default:
-      return Layout::in_line;
-  }
-}
-
 OpenElements::OpenElements() {
   constexpr std::size_t kUsualDepth = 24;
   elements_.reserve(kUsualDepth);
@@ -180,7 +27,14 @@ void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) 
     rearranged_ |= !tag.attributes.empty();  // They go to the true root, which is open already.
     return;
   }
+  rearranged_ |= family == "template"_key;
+  const bool foreign = style().uncertain && may_be_foreign();
+  const std::size_t depth = elements_.size();
   close_implied_by(family, layout);
+  rearranged_ |= foreign && elements_.size() < depth;  // In SVG and MathML, no start tag ends an element.
+  // A column paints the cells that come after it.
+  if (family == "col"_key && style().of_child(tag, sheet).background != style().background)
+    doubt_backgrounds();
   if (layout == Layout::empty || layout == Layout::line_break) return;
   Name* name = find_slot(names_, family);
   if (name == nullptr || elements_.size() == kMaxDepth) {
@@ -190,30 +44,79 @@ void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) 
   const Element& parent = elements_.back();
   const Style& inherited = is_table_part(layout) ? parent.style : style();
   Style own = inherited.of_child(tag, sheet);
-  if (is_unruly(tag.key) && own.hides_text())
-    own = {.removed = inherited.removed, .background = Colour::unknown()};
+  const bool second_root = root && name->innermost != 0;  // It only adds attributes that the first lacks.
+  if ((is_unruly(tag.key) || second_root) && (own.hides_text() || own != inherited)) {
+    if (own.hides_text()) own = {.removed = inherited.removed, .background = Colour::unknown()};
+    own.uncertain = true;
+  }
   const auto index = static_cast<Index>(elements_.size());
   name->key = family;
   elements_.push_back({.style = own,
+                       .source = tag.source,
                        .layout = layout,
                        .name = name,
                        .outer_namesake = std::exchange(name->innermost, index),
                        .flow = is_table_frame(layout) ? parent.flow : index,
-                       .scope = is_table_part(layout) ? index : parent.scope});
+                       .scope = is_table_part(layout) ? index : parent.scope,
+                       .block = layout == Layout::block || family == "button"_key ? index : parent.block});
+}
+
+void OpenElements::restyle(const Stylesheet& sheet) {
+  constexpr std::size_t kLeastCost = 64;
+  Declarations all;
+  const auto add = [&](const Declarations& rules, const Style& styled) {
+    if (styled.is_repainted_by(rules)) doubt_backgrounds();
+    all.merge(rules);
+  };
+  for (const std::uint64_t implied : {"html"_key, "body"_key}) {
+    if (innermost(implied) == 0) add(sheet.match(implied, {}, {}), elements_.front().style);
+  }
+  if (innermost("table"_key) != 0) add(rules_for_implied_rows(sheet), style());
+  Tag tag;
+  for (const Element& element : std::span(elements_).subspan(1)) {
+    restyled_bytes_ += std::max(element.source.size(), kLeastCost);
+    overfull_ |= restyled_bytes_ > kMaxRestyledBytes;
+    if (overfull_) return;
+    read_tag(element.source, 0, tag);
+    add(rules_for(tag, sheet), element.style);
+  }
+  rearranged_ |= style().hides_text() && all != Declarations{};
+  all.background = {};
+  for (Element& element : elements_) element.style.allow_for(all);
+}
+
+bool OpenElements::may_be_foreign() {
+  const auto may_be_open = [&](std::uint64_t tag) {
+    const Name* name = find_slot(names_, tag);
+    return name != nullptr && (name->innermost != 0 || name->closed_early);
+  };
+  return overfull_ || may_be_open("svg"_key) || may_be_open("math"_key);
 }
 
 void OpenElements::close_implied_by(std::uint64_t tag, Layout layout) {
   if (tag == "a"_key && innermost(tag) != 0 && innermost(tag) < elements_.back().scope) rearranged_ = true;
   if (closes_its_like(tag)) close_in_scope(tag);
-  if (layout == Layout::block || layout == Layout::table || tag == "hr"_key) close_in_scope("p"_key);
+  if (layout == Layout::block || tag == "hr"_key) close_in_scope("p"_key);
+  const bool precedes_rows = tag == "caption"_key || tag == "colgroup"_key || tag == "col"_key;
+  if (precedes_rows && innermost("table"_key) != 0) layout = Layout::row_group;
   if (!is_table_part(layout)) return;
   if (layout == Layout::table) {
+    close_paragraph_before_table();
     if (is_table_frame(elements_[elements_.back().scope].layout)) close("table"_key);
     return;
   }
   // A cell ends what is open in its row, a row what is open in its group, and so on.
   close_cell_content();
   while (elements_.back().layout <= layout) close_from(elements_[elements_.size() - 2].scope + 1);
+}
+
+// Without a modern doctype, the paragraph stays open around the table.
+void OpenElements::close_paragraph_before_table() {
+  const Style inside = style();
+  close_in_scope("p"_key);
+  if (inside == style()) return;
+  if (inside.background != style().background) doubt_backgrounds();
+  rearranged_ |= (style().hides_text() && !inside.hides_text()) || inside.effects != style().effects;
 }
 
 void OpenElements::close(std::uint64_t tag) {
@@ -242,7 +145,7 @@ void OpenElements::clear() {
   close_from(1);
   elements_.front() = {};
   doubted_text_ = doubted_backgrounds_ = 0;
-  rearranged_ = false;
+  rearranged_ = uncovered_text_ = hiding_block_closed_early_ = false;
   if (std::exchange(any_closed_early_, false)) names_ = {};
 }
 
@@ -253,25 +156,34 @@ void OpenElements::close_in_scope(std::uint64_t tag, bool by_end_tag) {
   const bool certain = index + 1U == elements_.size() && (by_end_tag || tag == "p"_key || tag == "li"_key);
   // In a browser, this tag may end the element that hides the text.
   if (!certain && name->closed_early && style().hides_text()) rearranged_ = true;
+  if (name->closed_early && is_formatting(tag)) {
+    const Style& block = elements_[elements_.back().block].style;
+    uncovered_text_ |= hiding_block_closed_early_ || (!certain && block.hides_text() && !block.removed);
+  }
   if (index <= elements_.back().scope) return;
-  if (!certain) return close_early(index);
-  close_from(index);
+  if (certain) return close_from(index);
+  const bool shows = !elements_[index].style.hides_text();
+  uncovered_text_ |= close_early(index) && shows && is_formatting(tag);
 }
 
 // A browser may keep these elements open, or open them again, and with them what made text visible.
-void OpenElements::close_early(std::size_t index) {
+bool OpenElements::close_early(std::size_t index) {
+  bool hiding_block = false;
   for (std::size_t i = index; i < elements_.size(); ++i) {
     elements_[i].name->closed_early = any_closed_early_ = true;
     const Style& inner = elements_[i].style;
     const Style& outer = elements_[elements_[i - 1].flow].style;
+    hiding_block |= elements_[i].block == i && inner.hides_text();
     rearranged_ |= (inner.effects && !outer.effects) || (outer.clipped && !inner.clipped);
     if (inner.background != outer.background) doubted_backgrounds_ = index;
     if (inner.colour != outer.colour || inner.font_pixels > outer.font_pixels ||
-        (outer.invisible && !inner.invisible)) {
+        (outer.invisible && !inner.invisible) || (outer.hides_text() && !inner.hides_text())) {
       doubted_text_ = index;
     }
   }
   close_from(index);
+  hiding_block_closed_early_ |= hiding_block;
+  return hiding_block;
 }
 
 void OpenElements::close_from(std::size_t index) {
@@ -284,6 +196,11 @@ void OpenElements::close_from(std::size_t index) {
   apply_doubts(elements_.back().flow);
 }
 
+void OpenElements::doubt_backgrounds() {
+  doubted_backgrounds_ = elements_.size();
+  close_from(elements_.size());
+}
+
 // Doubts reach an element when it is innermost again, which keeps closing cheap at any depth.
 void OpenElements::apply_doubts(std::size_t index) {
   Style& doubted = elements_[index].style;
@@ -291,7 +208,7 @@ void OpenElements::apply_doubts(std::size_t index) {
   if (index >= doubted_text_) return;
   if (doubted.colour.is_known()) doubted.colour = Colour::unknown();
   if (doubted.font_pixels < Style::kSmallestLegiblePixels) doubted.font_pixels = Style::kUsualFontPixels;
-  doubted.invisible = false;
+  doubted.invisible = doubted.exact_size = false;
 }
 
 }  // namespace thresher

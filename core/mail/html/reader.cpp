@@ -58,6 +58,14 @@ std::size_t end_tag_of(const Tag& tag, std::string_view html, std::size_t at) {
   return at;
 }
 
+std::string_view from_first_tag(std::string_view text) {
+  for (std::size_t at = text.find('<'); at != kNotFound && at + 1 < text.size();
+       at = text.find('<', at + 1)) {
+    if (ascii::is_letter(text[at + 1]) || text[at + 1] == '/') return text.substr(at);
+  }
+  return {};
+}
+
 bool holds_raw_text(std::uint64_t tag) {
   switch (tag) {
     case "style"_key:
@@ -84,8 +92,10 @@ void HtmlReader::read(std::string_view html) {
   read_nodes(html);
   end_anchor();
   if (open_.overfull() || sheet_.overfull()) message_.note(Defect::too_much_markup);
+  restyled_ |= open_.uncovered_text();
   open_.clear();
   sheet_ = {};
+  std::string().swap(buffer_);  // It can be as large as the text, which may now be copied.
   end_line(false);
   message_.text += std::exchange(doubtful_text_, {});
   end_line(false);
@@ -114,6 +124,13 @@ void HtmlReader::read_nodes(std::string_view html) {
 }
 
 std::size_t HtmlReader::read_comment(std::string_view html, std::size_t at) {
+  constexpr std::string_view kDataStart = "<![CDATA[";
+  constexpr std::string_view kDataEnd = "]]>";
+  if (html.substr(at).starts_with(kDataStart) && open_.may_be_foreign()) {
+    const std::size_t end = std::min(html.find(kDataEnd, at), html.size());
+    append_apart(html.substr(0, end).substr(at + kDataStart.size()), shown_text());
+    return std::min(end + kDataEnd.size(), html.size());
+  }
   const std::size_t first_close = std::min(ascii::find_or_end(html, '>', at) + 1, html.size());
   if (!html.substr(at).starts_with("<!--") || !comments_end_) return first_close;
   const std::size_t end = comment_end(html, at);
@@ -121,7 +138,7 @@ std::size_t HtmlReader::read_comment(std::string_view html, std::size_t at) {
     comments_end_ = false;
     return first_close;
   }
-  if (!conditional_ && html.substr(at).starts_with("<!--[if") && first_close < end) {
+  if (!conditional_ && ascii::starts_with(html.substr(at), "<!--[if") && first_close < end) {
     read_conditional(html.substr(first_close, end + 1 - first_close));
   }
   return end + 1;
@@ -183,15 +200,22 @@ std::size_t HtmlReader::read_raw_text(std::string_view html, std::size_t at) {
   }
   end = std::min(end, html.size());
   const std::string_view content = html.substr(at, end - at);
+  // In SVG and MathML no element holds raw text, so the tags inside it are real.
+  std::string_view markup = frame ? content : std::string_view();
+  if (!shown && !frame && open_.may_be_foreign())
+    markup = tag_.source.ends_with("/>") ? content : from_first_tag(content);
+  if (conditional_ && !markup.empty()) {
+    raw_texts_end_ = false;
+    return at;
+  }
   if (key == "style"_key) {
     add_style_sheet(content);
   } else if (key == "title"_key) {
     append_apart(decode_entities(content, false, buffer_), message_.other_text);
   } else if (shown) {
     append_apart(decode_entities(content, false, buffer_), shown_text());
-  } else if (frame) {
-    read_conditional(content);
   }
+  if (!markup.empty()) read_conditional(markup);
   return end;
 }
 
@@ -199,7 +223,8 @@ void HtmlReader::add_style_sheet(std::string_view css) {
   const Attribute* type = tag_.find("type"_key);
   const bool plain = tag_.attributes.empty() || (tag_.attributes.size() == 1 && type != nullptr &&
                                                  ascii::equals(type->value, "text/css"));
-  sheet_.add(css, conditional_ || !plain);
+  sheet_.add(css, conditional_ || !plain || open_.style().uncertain);
+  open_.restyle(sheet_);
 }
 
 void HtmlReader::add_text(std::string_view text) {

@@ -49,7 +49,7 @@ class HtmlReader {
   std::string doubtful_text_;  ///< Only some clients show it, so it follows the rest of the part.
   std::optional<Anchor> anchor_;
   std::size_t hidden_begin_ = 0;  ///< Where this part's hidden text begins.
-  bool restyled_ = false;         ///< A style sheet or <body> came after hidden text, and may show it.
+  bool restyled_ = false;         ///< Markup that came after hidden text may show it.
   bool conditional_ = false;      ///< Inside Outlook's comments, or the stand-in for a frame.
   bool preformatted_ = false;
   bool comments_end_ = true;  ///< False once a search for an end has failed, so that none is repeated.

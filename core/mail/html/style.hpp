@@ -16,6 +16,10 @@ struct Style {
   bool clipped = false;    ///< In a box without height, which only a positioned element can leave.
   bool far_off = false;    ///< Placed outside the window, in those clients that obey `position`.
   bool effects = false;    ///< Size and colour do not tell how the text looks.
+  bool uncertain = false;  ///< What we read of this element cannot be trusted, so nothing new hides.
+  /// False if the letters may be larger than `font_pixels`, unless that is 0. Browsers keep a size legible
+  /// that derives from their default.
+  bool exact_size = false;
   float font_pixels = kUsualFontPixels;
   Colour colour;  ///< Absent until the message sets one.
   Colour background = Colour::as(0xFFFFFF);
@@ -24,6 +28,19 @@ struct Style {
 
   /// The style of a child element with this start tag.
   Style of_child(const Tag& tag, const Stylesheet& sheet) const;
+
+  bool is_repainted_by(const Declarations& rules) const;
+
+  /// Stops relying on whatever `rules` set, which a browser may apply here as well.
+  void allow_for(const Declarations& rules);
+
+  bool operator==(const Style&) const = default;
 };
+
+/// What the sheet declares for the element with this start tag.
+Declarations rules_for(const Tag& tag, const Stylesheet& sheet);
+
+/// The same for the <tbody> and <tr> that browsers put into a table that lacks them.
+Declarations rules_for_implied_rows(const Stylesheet& sheet);
 
 }  // namespace thresher

@@ -1,6 +1,11 @@
 #include "core/mail/html/stylesheet.hpp"
 
 #include <functional>
+#include <optional>
+#include <utility>
+
+#include "core/mail/html/css_scanner.hpp"
+#include "core/mail/html/selector.hpp"
 
 namespace thresher {
 namespace {
@@ -10,14 +15,10 @@ std::uint64_t selector_key(char sign, std::string_view name) {
   return std::hash<std::string_view>()(name) + static_cast<unsigned char>(sign);
 }
 
-bool is_in_css_name(char c) {
-  return ascii::is_alnum(c) || c == '-' || c == '_' || ascii::is_8bit(c);
-}
-
 // Skips white space, comments, and the HTML comment marks that old mail puts around a style sheet.
 std::size_t skip_css_filler(std::string_view css, std::size_t at) {
   while (true) {
-    at = ascii::skip(css, at, ascii::is_blank);
+    at = ascii::skip(css, at, is_css_space);
     const std::string_view rest = css.substr(at);
     if (rest.starts_with("/*")) {
       at = std::min(std::min(css.find("*/", at + 2), css.size()) + 2, css.size());
@@ -34,71 +35,87 @@ std::size_t skip_css_filler(std::string_view css, std::size_t at) {
 }  // namespace
 
 void Stylesheet::add(std::string_view css, bool conditional) {
-  std::size_t depth = 0;  // Of blocks such as @media.
+  CssScanner scanner(css);
+  std::size_t depth = 0;     // Of blocks such as @media, and rules with rules inside.
+  bool after_stray = false;  // To a browser, a stray "}" is part of the next selector.
   for (std::size_t at = 0; (at = skip_css_filler(css, at)) < css.size() && !overfull();) {
     if (css[at] == '}') {
+      after_stray = depth == 0;
       depth -= depth > 0 ? 1 : 0;
       ++at;
       continue;
     }
     const bool at_rule = css[at] == '@';
-    const std::size_t open = find_css_stop(css, at, at_rule ? "{;" : "{}");
+    const std::size_t open = scanner.find(at, at_rule ? "{;" : "{}");
     if (open == css.size()) return;
+    const std::string_view prelude = css.substr(at, open - at);
     if (css[open] != '{') {
+      conditional |= ascii::starts_with(prelude, "@namespace");
       at = at_rule ? open + 1 : open;
       continue;
     }
-    if (at_rule) {
+    const bool doubtful = std::exchange(after_stray, false) || conditional || depth > 0;
+    const std::size_t close = at_rule ? open : scanner.find(open + 1, "{}");
+    if (close < css.size() && css[close] == '{') {
+      if (!at_rule) add_rule(prelude, Declarations::all_unknown(), true);
       ++depth;
+      // The selector of an inner rule follows the declarations of the outer one.
       at = open + 1;
+      for (std::size_t end = 0; at < close && (end = scanner.find(at, ";{")) < close;) at = end + 1;
       continue;
     }
-    const std::size_t close = find_css_stop(css, open + 1, "}");
-    const Declarations declarations = parse_declarations(css.substr(open + 1, close - open - 1));
-    const std::string_view selectors = css.substr(at, open - at);
-    for (std::size_t start = 0; start < selectors.size() && !overfull();) {
-      const std::size_t end = find_css_stop(selectors, start, ",");
-      add_selector(ascii::trim(selectors.substr(start, end - start)), declarations, conditional || depth > 0);
-      start = end + 1;
-    }
+    add_rule(prelude, parse_declarations(css.substr(open + 1, close - open - 1)), doubtful);
     at = std::min(close + 1, css.size());
   }
 }
 
-void Stylesheet::add_selector(std::string_view selector, const Declarations& declarations, bool conditional) {
+void Stylesheet::add_rule(std::string_view selectors, const Declarations& declarations, bool conditional) {
+  empty_ = false;
+  const Declarations doubted = declarations.doubted();
+  std::optional<bool> applies;
+  CssScanner scanner(selectors);
+  for (std::size_t start = 0; start < selectors.size() && !overfull();) {
+    const std::size_t end = scanner.find(start, ",");
+    const auto [declared, certain] = place_of(ascii::trim(selectors.substr(start, end - start)));
+    if (certain && !applies) applies = !conditional && are_surely_valid(selectors);
+    declared.merge(certain && *applies ? declarations : doubted);
+    start = end + 1;
+  }
+}
+
+Stylesheet::Place Stylesheet::place_of(std::string_view selector) {
   // The element that a selector picks is named last: "a" in "td > a:hover".
   std::string_view subject = selector;
   if (subject.ends_with(']')) subject = subject.substr(0, subject.rfind('['));
-  subject.remove_prefix(subject.find_last_of(" \t\n>+~") + 1);
+  const auto combines = [](char c) { return is_css_space(c) || c == '>' || c == '+' || c == '~'; };
+  subject = {std::find_if(subject.rbegin(), subject.rend(), combines).base(), subject.end()};
   const char sign = subject.starts_with('.') || subject.starts_with('#') ? subject.front() : '\0';
   const std::size_t start = sign != 0 ? 1 : 0;
   const std::size_t end = ascii::skip(subject, start, is_in_css_name);
   const std::string_view name = subject.substr(start, end - start);
-  if (name.empty() || subject.find_first_of("\\)]") != std::string_view::npos)
-    return universal_.merge(declarations.doubted());
+  const auto obscures = [](char c) { return c == '\\' || c == ')' || c == ']'; };
+  if (name.empty() || std::ranges::any_of(subject, obscures)) return {universal_, false};
   if (sign == 0 && subject == selector && subject.substr(end).starts_with('.') &&
       ascii::skip(subject, end + 1, is_in_css_name) == subject.size()) {
     const std::uint64_t tag_and_class = name_key(name) ^ selector_key('.', subject.substr(end + 1));
-    return rules_[tag_and_class].merge(conditional ? declarations.doubted() : declarations);
+    return {rules_[tag_and_class], true};
   }
-  const bool certain = !conditional && end == selector.size();
-  rules_[sign != 0 ? selector_key(sign, name) : name_key(name)].merge(certain ? declarations
-                                                                              : declarations.doubted());
+  return {rules_[sign != 0 ? selector_key(sign, name) : name_key(name)], end == selector.size()};
 }
 
 Declarations Stylesheet::match(std::uint64_t tag, std::string_view classes, std::string_view id) const {
   Declarations matched = universal_;
   if (rules_.empty()) return matched;
-  const auto add_rule = [&](std::uint64_t key) {
+  const auto apply_rule = [&](std::uint64_t key) {
     if (const auto rule = rules_.find(key); rule != rules_.end()) matched.merge(rule->second);
   };
-  add_rule(tag);
-  if (!id.empty()) add_rule(selector_key('#', id));
-  for (std::size_t at = 0; (at = ascii::skip(classes, at, ascii::is_blank)) < classes.size();) {
-    const std::size_t end = ascii::skip(classes, at, std::not_fn(ascii::is_blank));
+  apply_rule(tag);
+  if (!id.empty()) apply_rule(selector_key('#', id));
+  for (std::size_t at = 0; (at = ascii::skip(classes, at, is_css_space)) < classes.size();) {
+    const std::size_t end = ascii::skip(classes, at, [](char c) { return !is_css_space(c); });
     const std::uint64_t key = selector_key('.', classes.substr(at, end - at));
-    add_rule(key);
-    add_rule(tag ^ key);
+    apply_rule(key);
+    apply_rule(tag ^ key);
     at = end;
   }
   return matched;

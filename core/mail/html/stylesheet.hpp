@@ -21,13 +21,21 @@ class Stylesheet {
   /// What the rules declare for an element with this tag name, class attribute and id.
   Declarations match(std::uint64_t tag, std::string_view classes, std::string_view id) const;
 
+  bool empty() const { return empty_; }
   bool overfull() const { return rules_.size() >= kMaxSelectors; }
 
  private:
-  void add_selector(std::string_view selector, const Declarations& declarations, bool conditional);
+  struct Place {
+    Declarations& declared;
+    bool certain;  ///< The selector picks exactly the elements that match here.
+  };
+
+  void add_rule(std::string_view selectors, const Declarations& declarations, bool conditional);
+  Place place_of(std::string_view selector);
 
   std::map<std::uint64_t, Declarations> rules_;
   Declarations universal_;
+  bool empty_ = true;
 };
 
 }  // namespace thresher

@@ -29,6 +29,7 @@ const Attribute* Tag::find(std::uint64_t attribute) const {
 
 std::size_t read_tag(std::string_view html, std::size_t at, Tag& tag) {
   const auto in_name = [](char c) { return c > '>' || (!is_html_space(c) && c != '/' && c != '>'); };
+  const std::size_t first = at;
   tag.closing = html[++at] == '/';
   if (tag.closing) ++at;
   std::size_t start = at;
@@ -39,8 +40,10 @@ std::size_t read_tag(std::string_view html, std::size_t at, Tag& tag) {
   tag.attributes.clear();
   while (true) {
     start = ascii::skip(html, at, [](char c) { return is_html_space(c) || c == '/'; });
-    if (start == html.size()) return start;
-    if (html[start] == '>') return start + 1;
+    if (start == html.size() || html[start] == '>') {
+      tag.source = html.substr(first, start + 1 - first);
+      return first + tag.source.size();
+    }
     at = ascii::skip(html, start + 1, [&](char c) { return in_name(c) && c != '='; });
     const std::string_view name = html.substr(start, at - start);
     at = ascii::skip(html, at, is_html_space);

@@ -35,6 +35,7 @@ struct Tag {
 
   std::uint64_t key = 0;
   std::string_view name;
+  std::string_view source;  ///< From "<" to ">".
   bool closing = false;
   bool overfull = false;  ///< Had more attributes than are kept.
   std::vector<Attribute> attributes;

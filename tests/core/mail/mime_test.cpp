@@ -81,6 +81,20 @@ TEST(Mime, AnOuterBoundaryEndsAnUnclosedInnerPart) {
   EXPECT_THAT(message.defects, ElementsAre(Defect::unclosed_multipart));
 }
 
+TEST(Mime, ABoundaryWithMoreOnItsLineHidesNothing) {
+  const std::string loose = "--mixed and more\n";
+  EXPECT_EQ(
+      parse_message(multipart("mixed", {"Content-Type: image/png\n\nxx\n" + loose + kEncodedPayload})).text,
+      "payload");
+  EXPECT_EQ(parse_message("Content-Type: multipart/mixed; boundary=mixed\n\n" + loose + kEncodedPayload +
+                          "\n--mixed\n\nb\n--mixed--")
+                .text,
+            "payload\nb");
+  EXPECT_THAT(
+      parse_message(multipart("mixed", {"\na\n" + loose + "Content-Type: image/png\n\npayload"})).text,
+      testing::EndsWith("payload"));
+}
+
 TEST(Mime, AStrayLineAmongThePartsHeadersHidesNothing) {
   EXPECT_EQ(parse_message(multipart("mixed", {"stray line\n" + kEncodedPayload, "no headers\nNote: x"})).text,
             "stray line\npayload\nno headers\nNote: x");

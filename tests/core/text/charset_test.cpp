@@ -26,7 +26,7 @@ TEST(Charset, ReadsTheUsualMislabelsAsTheirSupersets) {
 
 TEST(Charset, ReadsUtf8WhenTheLabelIsOfNoUse) {
   for (const std::string& label :
-       {std::string("default"), std::string("ibm037"), std::string(100'000, 'x')}) {
+       {std::string("default"), std::string("ibm037"), std::string("utf-32"), std::string(100'000, 'x')}) {
     EXPECT_FALSE(Charset(label).known());
     EXPECT_EQ(Charset(label).to_utf8("café"), "café");
   }
