@@ -80,10 +80,13 @@ def mass_move(thresher: Thresher, writer: Writer, count: int) -> None:
         busy = [p99()]
         while taught(thresher) < count:
             busy.append(p99())
+        seconds = time.monotonic() - start
+        wait_until_idle(daemon.pid)
         print(
-            f"{count} moved at once: learnt in {time.monotonic() - start:.0f} s "
+            f"{count} moved at once: learnt in {seconds:.0f} s "
             f"({cpu_seconds(daemon.pid) - cpu:.0f} s of CPU, with the milter's); "
-            f"memory {memory:.0f} MB before, {megabytes(daemon.pid, 'VmHWM'):.0f} MB at its peak; "
+            f"memory {memory:.0f} MB before, {megabytes(daemon.pid, 'VmHWM'):.0f} MB at its peak, "
+            f"{megabytes(daemon.pid):.0f} MB after; "
             f"milter p99 {idle:.2f} ms idle, {statistics.median(busy):.2f} ms meanwhile "
             f"(median of {len(busy)} runs; the worst {max(busy):.2f} ms)"
         )

@@ -53,9 +53,8 @@ class Mailbox {
 
   /// Begins a visit, with no problems yet.
   virtual std::vector<Folder> folders() = 0;
-  /// Nothing if the folder cannot be read.
-  virtual std::optional<Listing> contents(const Folder& folder) = 0;
-  /// At least what has changed since the listing that gave `stamp`.
+  /// At least what has changed since the listing that gave `stamp`, and all if that is empty. Nothing if
+  /// the folder cannot be read.
   virtual std::optional<Listing> changes(const Folder& folder, std::string_view stamp) = 0;
 
   /// When the message was delivered. A move does not change that.

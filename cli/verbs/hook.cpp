@@ -14,6 +14,7 @@ int run_hook(const Invocation& invocation) {
   const QueuedMove move{.login = *invocation.value("--user"),
                         .from = invocation.value("--from").value_or(""),
                         .to = *invocation.value("--to"),
+                        .home = invocation.value("--home").value_or(""),
                         .message = std::move(item.bytes)};
   if (owner_named(move.login).empty()) throw Error(Fault::usage, "--user: the name is empty");
   enqueue_move(invocation.value("--queue").value_or("/var/spool/thresher"), move);
@@ -33,6 +34,7 @@ Command hook_command() {
       .options = {{"--user", "USER", one, "The user's login", true},
                   {"--to", "FOLDER", one, "Where they put the message", true},
                   {"--from", "FOLDER", one, "Where it was, unless they uploaded it"},
+                  {"--home", "DIR", one, "Their home folder, by which their Maildir is recognised"},
                   {"--queue", "DIR", one,
                    "The daemon's feedback.hook_queue; by default /var/spool/thresher"}},
       .examples = {{"hook --user pat@example.org --from INBOX --to Junk < message.eml", "Report a miss."}},

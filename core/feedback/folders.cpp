@@ -38,6 +38,9 @@ constexpr std::string_view kUsualOutgoing =
     "Odeslaná pošta|Koncepty|Elküldött elemek|Piszkozatok|Gönderilmiş Öğeler|Gönderilenler|Taslaklar|"
     "Απεσταλμένα|Πρόχειρα|Отправленные|Черновики|Надіслані|Чернетки|送信済み|送信済みアイテム|送信済みトレイ|"
     "下書き|已发送|已发送邮件|寄件備份|草稿|草稿箱|보낸 편지함|임시 보관함|נשלח|טיוטות|المرسلة|المسودات";
+constexpr std::string_view kUsualViews =
+    "Virtual|All|All Mail|All Messages|Unread|Unseen|Alle Nachrichten|Alle E-Mails|Tous les messages|"
+    "Todos los mensajes|Tutti i messaggi|Alle berichten|Вся почта|すべてのメール|所有邮件";
 
 // Without case, spaces, hyphens and underscores: "Junk E-mail" and "junk_email" are one name.
 std::string folder_key(std::string_view name) {
@@ -101,9 +104,10 @@ std::optional<FolderRole> usual_role(std::string_view level) {
 // "Old spam", "Phishing reports" or "Deleted mail": whatever such a folder is for, it is no place for good
 // mail.
 bool hints_at_junk(std::string_view path) {
-  return std::ranges::any_of(std::array{"spam", "junk", "phish", "quarant", "trash", "deleted", "supprim",
-                                        "eliminad", "eliminat", "gelösch", "recyclebin", "wastebasket"},
-                             [&](const char* word) { return path.find(word) != std::string_view::npos; });
+  return std::ranges::any_of(
+      std::array{"spam", "junk", "phish", "quarant", "trash", "deleted", "supprim", "eliminad", "eliminat",
+                 "gelösch", "recyclebin", "wastebasket", "expunged"},
+      [&](const char* word) { return path.find(word) != std::string_view::npos; });
 }
 
 }  // namespace
@@ -119,6 +123,13 @@ FolderRole role_of_folder(std::string_view path, std::span<const std::string> sp
   }
   return configured_role(key, names)
       .value_or(role.value_or(hints_at_junk(key) ? FolderRole::neutral : FolderRole::ordinary));
+}
+
+bool is_named_like_view(std::string_view path) {
+  const std::string key = folder_key(path);
+  const std::string outermost = key.substr(0, key.find('/'));
+  return std::ranges::any_of(split(kUsualViews, "|"),
+                             [&](std::string_view name) { return folder_key(name) == outermost; });
 }
 
 std::string category_of_folder(std::string_view path, const FolderNames& names) {

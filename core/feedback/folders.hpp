@@ -31,6 +31,9 @@ struct FolderNames {
 FolderRole role_of_folder(std::string_view path, std::span<const std::string> special_use,
                           const FolderNames& names);
 
+/// Whether it is called what servers call a folder that shows the mail of others, such as "All Mail".
+bool is_named_like_view(std::string_view path);
+
 /// The category that the folder, or its nearest parent with one, teaches. Empty if there is none.
 std::string category_of_folder(std::string_view path, const FolderNames& names);
 

@@ -21,7 +21,9 @@ std::optional<Label> lesson_of_arrival(const Trail& trail, const Sighting& sight
       return Label::ham;
     case FolderRole::ordinary:
       // After a COPY to Junk, the original can go on moving among ordinary folders.
-      if (trail.last == FolderRole::junk && sighting.event == Event::arrived) return Label::ham;
+      if (trail.last == FolderRole::junk && sighting.event == Event::arrived && !sighting.marks.discarded) {
+        return Label::ham;
+      }
       break;
     case FolderRole::neutral:
       break;

@@ -44,7 +44,7 @@ struct Sighting {
   enum class Event {
     imported,  ///< It was in `folder` when the mailbox was first read.
     arrived,   ///< By delivery, MOVE, COPY or APPEND: nothing tells them apart.
-    refiled,   ///< It arrived, and a copy left an ordinary folder at that moment.
+    refiled,   ///< It arrived as a copy left an ordinary folder, or along with its whole folder.
     stayed,    ///< It is where it was. Its marks may have changed.
   };
 

@@ -11,50 +11,12 @@
 #include "core/mail/message.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/split.hpp"
+#include "mailbox/imap/folder_list.hpp"
 
 namespace thresher {
 namespace {
 
-constexpr std::size_t kLongestFolderLine = 2048;
 constexpr std::size_t kUidsPerFetch = 512;  // Servers need not take commands of more than 8 KB.
-
-struct ListedFolder {
-  char separator = '/';
-  bool holds_mail = true;
-  std::vector<std::string> attributes;
-};
-
-// From: * LIST (\HasChildren \Junk) "/" Name
-void add_listed_folder(const ImapResponse& response, std::map<std::string, ListedFolder>& listed) {
-  std::size_t size = 0;
-  for (const ImapToken& token : response.tokens) size += sizeof(token) + token.text.size();
-  ListedFolder folder{.attributes = response.list_at(2)};
-  const std::size_t separator_at = 3 + folder.attributes.size();
-  const std::string_view name = response.text(separator_at + 1);
-  if (size > kLongestFolderLine || name.empty() ||
-      std::ranges::any_of(name, [](char c) { return ascii::is_blank(c) && c != ' '; }))
-    return;
-  if (listed.size() >= kMostFolders) throw Error(Fault::bad_data, "IMAP: the account has too many folders");
-  if (response.text(separator_at).size() == 1) folder.separator = response.text(separator_at).front();
-  folder.holds_mail = std::ranges::none_of(folder.attributes, [](const std::string& attribute) {
-    return ascii::equals(attribute, "\\noselect") || ascii::equals(attribute, "\\nonexistent");
-  });
-  listed[std::string(name)] = std::move(folder);
-}
-
-std::vector<std::string> inherited_attributes(const std::string& name,
-                                              const std::map<std::string, ListedFolder>& listed) {
-  constexpr std::size_t kMostAttributes = 32;
-  std::vector<std::string> attributes;
-  const char separator = listed.at(name).separator;
-  for (std::size_t end = name.size();
-       end != std::string::npos && end > 0 && attributes.size() < kMostAttributes;
-       end = name.rfind(separator, end - 1)) {
-    const auto level = listed.find(name.substr(0, end));
-    if (level != listed.end()) std::ranges::copy(level->second.attributes, std::back_inserter(attributes));
-  }
-  return attributes;
-}
 
 Time internal_date(const ImapResponse& response) {
   std::tm parts{};
@@ -84,47 +46,18 @@ constexpr std::array<std::string_view, kStampWords> kStatusItems{"uidvalidity", 
 
 }  // namespace
 
-ImapMailbox::ImapMailbox(const ImapLogin& login, std::stop_token stop) : session_(login, std::move(stop)) {
-  if (session_.can("namespace")) find_shared_prefixes();
+ImapMailbox::ImapMailbox(const ImapLogin& login, std::stop_token stop)
+    : session_(login, std::move(stop)), shared_prefixes_(shared_prefixes(session_)) {
   has_qresync_ = session_.can("qresync") && !session_.attempt("ENABLE QRESYNC");
   is_notified_ =
       session_.can("notify") &&
       !session_.attempt("NOTIFY SET (PERSONAL (MessageNew MessageExpunge FlagChange MailboxName))");
 }
 
-// From: * NAMESPACE (("" "/")) (("Other users/" "/")) NIL. The first list is the user's own.
-void ImapMailbox::find_shared_prefixes() {
-  session_.run("NAMESPACE", [this](const ImapResponse& response) {
-    if (!response.has(1, "namespace")) return;
-    shared_prefixes_.clear();
-    for (std::size_t i = 3 + response.list_at(2).size(); i < response.tokens.size(); ++i) {
-      const bool opens_namespace =
-          response.tokens[i].kind == ImapToken::Kind::list && response.tokens[i].depth == 1;
-      if (opens_namespace && !response.text(i + 1).empty())
-        shared_prefixes_.emplace_back(response.text(i + 1));
-    }
-  });
-}
-
 std::vector<Folder> ImapMailbox::folders() {
   clear_problems();
   has_news_ = false;
-  std::map<std::string, ListedFolder> listed;
-  const bool must_ask = session_.can("special-use") && session_.can("list-extended");
-  session_.run(must_ask ? R"(LIST "" "*" RETURN (SPECIAL-USE))" : R"(LIST "" "*")",
-               [&](const ImapResponse& response) {
-                 if (response.has(1, "list")) add_listed_folder(response, listed);
-               });
-  std::vector<Folder> folders;
-  for (const auto& [name, folder] : listed) {
-    const std::string as_prefix = name + folder.separator;
-    const bool is_shared = std::ranges::any_of(
-        shared_prefixes_, [&](const std::string& prefix) { return as_prefix.starts_with(prefix); });
-    if (folder.holds_mail && !is_shared) {
-      folders.push_back({name, folder_path(name, folder.separator), inherited_attributes(name, listed)});
-    }
-  }
-  return folders;
+  return own_folders(session_, shared_prefixes_);
 }
 
 bool ImapMailbox::attempt(const Folder& folder, const std::string& command,

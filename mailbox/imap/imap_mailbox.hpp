@@ -13,7 +13,6 @@ class ImapMailbox final : public Mailbox {
   ImapMailbox(const ImapLogin& login, std::stop_token stop);
 
   std::vector<Folder> folders() override;
-  std::optional<Listing> contents(const Folder& folder) override { return changes(folder, ""); }
   std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override;
   Time arrival(const Folder& /*folder*/, const ListedMessage& message) override { return *message.arrival; }
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
@@ -31,7 +30,6 @@ class ImapMailbox final : public Mailbox {
   bool has_news() const { return has_news_; }
 
  private:
-  void find_shared_prefixes();
   bool attempt(const Folder& folder, const std::string& command, const ImapSession::Handler& handle);
   std::optional<std::string> current_stamp(const Folder& folder);
   bool examine(const Folder& folder);

@@ -2,10 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <fmt/core.h>
-#include <grp.h>
 #include <linux/magic.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -13,7 +10,6 @@
 #include <cerrno>
 #include <memory>
 
-#include "core/text/shell.hpp"
 #include "core/text/split.hpp"
 
 namespace thresher {
@@ -28,20 +24,6 @@ FileKind kind_of_entry(const Descriptor& directory, const dirent& entry) {
   if (type == DT_REG) return FileKind::file;
   if (type == DT_DIR) return FileKind::directory;
   return type == DT_LNK ? FileKind::link : FileKind::other;
-}
-
-template <class Id, class Record>
-std::string name_of_id(Id id, int (*look_up)(Id, Record*, char*, std::size_t, Record**),
-                       char* Record::*name) {
-  std::array<char, 4096> buffer{};
-  Record record{};
-  Record* found = nullptr;
-  look_up(id, &record, buffer.data(), buffer.size(), &found);
-  return found != nullptr ? std::string(found->*name) : std::to_string(id);
-}
-
-std::string own_account() {
-  return name_of_id(geteuid(), getpwuid_r, &passwd::pw_name);
 }
 
 }  // namespace
@@ -82,18 +64,6 @@ bool is_on_network(const Descriptor& directory) {
 
 bool is_absence(int error_number) {
   return error_number == ENOENT || error_number == ENOTDIR || error_number == ELOOP;
-}
-
-std::string own_group() {
-  return name_of_id(getegid(), getgrgid_r, &group::gr_name);
-}
-
-std::string command_to_read(std::string_view path) {
-  return fmt::format("setfacl -RP -m u:{0}:rX,d:u:{0}:rX {1}", own_account(), shell_word(path));
-}
-
-std::string command_to_enter(std::string_view path) {
-  return fmt::format("setfacl -m u:{}:x {}", own_account(), shell_word(path));
 }
 
 }  // namespace thresher

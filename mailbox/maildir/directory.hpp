@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <string>
 #include <string_view>
 
 #include "mailbox/descriptor.hpp"
@@ -22,13 +21,5 @@ bool is_on_network(const Descriptor& directory);
 
 /// Whether a failure only means that there is nothing to read.
 bool is_absence(int error_number);
-
-/// The name of the group that this process runs as.
-std::string own_group();
-
-/// The command that lets this process read all below `path`, now and in future.
-std::string command_to_read(std::string_view path);
-/// The command that lets this process pass through `path`.
-std::string command_to_enter(std::string_view path);
 
 }  // namespace thresher

@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/text/split.hpp"
+#include "mailbox/maildir/access.hpp"
 #include "mailbox/maildir/directory.hpp"
 
 namespace thresher {

@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/mail/message.hpp"
+#include "mailbox/maildir/access.hpp"
 #include "mailbox/maildir/directory.hpp"
 #include "mailbox/maildir/file_name.hpp"
 #include "mailbox/source.hpp"
@@ -70,8 +71,17 @@ std::vector<Folder> Maildir::folders() {
   return found;
 }
 
+// Whether a directory below the root, with these subdirectories, is a whole mailbox and not a plain folder.
+bool Maildir::is_mailbox_itself(const std::string& id, std::span<const std::string> names) const {
+  if (id.empty()) return false;
+  if (id == "Maildir" || id.ends_with("/Maildir")) return true;
+  const auto is_maildir_plus_folder = [&](const std::string& name) {
+    return name.starts_with('.') && open_directory(directory_of(id, name + "/cur"));
+  };
+  return std::ranges::any_of(names, is_maildir_plus_folder) && !open_directory(directory_of("", "cur"));
+}
+
 void Maildir::find_folders(const std::string& id, std::size_t depth, std::vector<Folder>& found) {
-  found.push_back({.id = id, .path = id.empty() ? "INBOX" : folder_path(id, '/')});
   const std::string path = directory_of(id);
   watch_directory(path);
   std::vector<std::string> names;
@@ -79,15 +89,17 @@ void Maildir::find_folders(const std::string& id, std::size_t depth, std::vector
   tolerate(path, !directory ? errno : list_directory(directory, [&](const char* name, FileKind kind) {
              if (kind == FileKind::directory && names.size() < kMostFolders) names.emplace_back(name);
            }));
+  if (is_mailbox_itself(id, names)) {
+    // Taken for a folder, it would show its inbox and hide its Junk.
+    return note({path_, "it is a folder above the Maildirs",
+                 "make the pattern in feedback.maildirs reach them, as /var/vmail/*/*/Maildir does"});
+  }
+  found.push_back({.id = id, .path = id.empty() ? "INBOX" : folder_path(id, '/')});
   for (const std::string& name : names) {
     if (found.size() >= kMostFolders) return;
     if (name == "cur" || name == "new" || name == "tmp" || name.starts_with("..")) continue;
     if (name.starts_with('.')) {
       if (id.empty()) found.push_back({.id = name, .path = folder_path(name.substr(1), '.')});
-    } else if (name == "Maildir") {
-      // Taken for a folder, it would show its inbox and hide its Junk.
-      note({path_, "it is a folder above the Maildirs",
-            "make the pattern in feedback.maildirs end in /Maildir"});
     } else if (depth < kDeepestFolder) {
       find_folders(id.empty() ? name : fmt::format("{}/{}", id, name), depth + 1, found);
     }

@@ -17,7 +17,6 @@ class Maildir final : public Mailbox {
   ~Maildir() override { forget_watches(); }
 
   std::vector<Folder> folders() override;
-  std::optional<Listing> contents(const Folder& folder) override { return changes(folder, ""); }
   std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override;
   Time arrival(const Folder& folder, const ListedMessage& message) override;
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
@@ -50,6 +49,7 @@ class Maildir final : public Mailbox {
     std::map<std::string, FileNews> files;
   };
 
+  bool is_mailbox_itself(const std::string& id, std::span<const std::string> names) const;
   void find_folders(const std::string& id, std::size_t depth, std::vector<Folder>& found);
   std::optional<Listing> list_from_disk(const Folder& folder, std::string_view known_stamp);
   bool list_part(const Folder& folder, std::string_view part, Listing& listing);

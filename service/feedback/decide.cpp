@@ -31,7 +31,21 @@ struct Decider {
   Sighting::Event event_of(const Change& change, const SeenMessage* before, TrailId trail) const {
     if (before != nullptr) return Sighting::Event::stayed;
     if (change.treatment != Change::Treatment::observe) return Sighting::Event::imported;
-    return plan.refiled.contains(trail) ? Sighting::Event::refiled : Sighting::Event::arrived;
+    return folder.came_full || plan.refiled.contains(trail) ? Sighting::Event::refiled
+                                                            : Sighting::Event::arrived;
+  }
+
+  // Where the message came from, which is not always where we last saw it.
+  FolderRole origin_of(const Change& change, TrailId id, FolderRole last) const {
+    const FolderRole role = folder.record.role;
+    if (role == FolderRole::ordinary && last == FolderRole::neutral && change.was_in_junk) {
+      return FolderRole::junk;
+    }
+    // It came into both at once: a rule made a copy, or the other folder only shows what is in Junk.
+    if (role == FolderRole::junk && last == FolderRole::ordinary && plan.newcomers.contains(id)) {
+      return FolderRole::neutral;
+    }
+    return last;
   }
 
   void apply_rules(const Change& change, const Delivery& delivery, const SeenMessage* before,
@@ -41,10 +55,7 @@ struct Decider {
       after.trail = trail_id(delivery);
       ++record.copies;
     }
-    if (change.was_in_junk && folder.record.role == FolderRole::ordinary &&
-        record.trail.last == FolderRole::neutral) {
-      record.trail.last = FolderRole::junk;
-    }
+    record.trail.last = origin_of(change, after.trail, record.trail.last);
     if (!is_sent_by(delivery, mailbox.user)) after.kept_since = kept_since(change, before, record.trail);
     const Step step = next_step(record.trail, {.event = event_of(change, before, after.trail),
                                                .folder = folder.record.role,
@@ -56,9 +67,13 @@ struct Decider {
       record.trail.last = step.trail.last;
       return;
     }
+    const bool is_first_sight = record.trail.last == FolderRole::neutral;
+    if (is_first_sight && step.trail == Trail{FolderRole::ordinary} &&
+        delivery.flagged != Flagged::by_nobody) {
+      decision.newcomers.insert(after.trail);
+    }
     // Mail that a rule has filed by our own category header teaches nothing.
-    const bool filed_by_us =
-        record.trail.last == FolderRole::neutral && same_category(delivery.category, folder.category);
+    const bool filed_by_us = is_first_sight && same_category(delivery.category, folder.category);
     const bool teaches_category = before == nullptr && !folder.category.empty() && !filed_by_us;
     if (step.lesson || teaches_category) {
       decision.wishes.push_back({&change, step.lesson, step.presumed, teaches_category, record.trail});

@@ -26,6 +26,7 @@ struct Decision {
   std::vector<SeenMessage> seen;
   Trails trails;
   std::vector<Wish> wishes;
+  std::set<TrailId> newcomers;  ///< For the plan's.
 };
 
 /// Puts observations in one folder to the rules, starting from the state that the transaction holds.

@@ -73,6 +73,7 @@ class Feedback::Runner {
         const FeedbackSource::Rest rest = source.work();
         teacher_.set_failure("");
         failures_.succeeded();
+        if (rest.until > instant_now()) teacher_.rest();
         if (wait(rest)) wait({instant_now() + kSettlePause});
       } catch (const std::exception& error) {
         if (stop_.stop_requested()) return;

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "mailbox/mailbox.hpp"
+#include "mailbox/maildir/find.hpp"
 #include "mailbox/maildir/inotify.hpp"
 #include "service/clock.hpp"
 #include "service/feedback/queue.hpp"
@@ -26,6 +27,21 @@ FolderRole role_of_hooked(const std::string& folder, const FolderNames& names) {
 // The hook sees only what users do, so that no header can mean that a rule filed the message.
 std::optional<Label> lesson_of_move(FolderRole from, FolderRole to) {
   return next_step({.last = from == FolderRole::junk ? from : FolderRole::ordinary}, {.folder = to}).lesson;
+}
+
+Owners maildir_owners(const FeedbackSettings& settings) {
+  Owners owners;
+  for (const auto& [path, matched] : find_maildirs(settings.maildirs, [](const std::string&) {}).paths) {
+    owners.insert(owner_named(login_in_path(matched)));
+  }
+  return owners;
+}
+
+// A Maildir's owner is named after its path, which need not spell the login. With two names, one move
+// would be two lessons.
+std::string user_of_move(const QueuedMove& move, const Owners& maildir_owners) {
+  const std::string owner = owner_named(login_in_path(move.home));
+  return maildir_owners.contains(owner) ? owner : owner_named(move.login);
 }
 
 class HookSource final : public FeedbackSource {
@@ -51,13 +67,14 @@ class HookSource final : public FeedbackSource {
     const std::vector<std::string> paths = queued_moves(queue_);
     if (paths.empty()) return false;
     const HashKey key = hash_key(teacher_.store());
+    const Owners owners = maildir_owners(teacher_.settings().feedback);
     std::vector<std::string> done;
     std::vector<FolderLesson> lessons;
     for (const std::string& path : paths) {
       if (done.size() == kMovesPerStep) break;
       teacher_.check_stop();
       try {
-        if (auto lesson = lesson_in(path, key)) lessons.push_back(std::move(*lesson));
+        if (auto lesson = lesson_in(path, key, owners)) lessons.push_back(std::move(*lesson));
         done.push_back(path);
       } catch (const Error& error) {
         problem_ = {queue_, error.what(), command_to_make_queue(queue_)};
@@ -72,9 +89,9 @@ class HookSource final : public FeedbackSource {
     return done.size() == kMovesPerStep;
   }
 
-  std::optional<FolderLesson> lesson_in(const std::string& path, HashKey key) {
+  std::optional<FolderLesson> lesson_in(const std::string& path, HashKey key, const Owners& owners) {
     const auto move = read_move(path);
-    const std::string user = move ? owner_named(move->login) : "";
+    const std::string user = move ? user_of_move(*move, owners) : "";
     if (user.empty()) {
       log(Level::warning, fmt::format("feedback: dropping {}, which the hook did not write", path));
       return std::nullopt;

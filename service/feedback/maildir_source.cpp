@@ -17,8 +17,6 @@ constexpr Duration kRescanPause = std::chrono::minutes(1);
 constexpr Duration kWatchedRescanPause = std::chrono::days(1);
 constexpr Duration kShortestSearchPause{1};
 constexpr Duration kFailedVisitPause{2};
-// Long visits take turns, so that one user's 50,000 messages do not hold up another's one.
-constexpr std::size_t kMostVisitsAtOnce = 4;
 
 struct WatchedMaildir {
   WatchedMaildir(const std::string& path, const std::string& matched, Inotify& inotify)

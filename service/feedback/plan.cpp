@@ -12,6 +12,8 @@ namespace {
 using Treatment = Change::Treatment;
 
 constexpr std::size_t kMostJunkRemembered = 10'000;
+// A user can make a folder and move this many messages into it before we have looked.
+constexpr std::size_t kMostInFreshFolder = 10;
 // Visits are daily at the least, and a record that is not renewed for a month is swept away.
 constexpr std::chrono::hours kRenewRecordsAfter{12};
 
@@ -32,7 +34,11 @@ class Planner {
 
   MailboxPlan plan(std::size_t import_share) {
     match_folders();
+    for (const FolderPlan& folder : plan_.folders) {
+      if (folder.record.role == FolderRole::junk && !folder.is_gone) junk_folders_.push_back(&folder.folder);
+    }
     for (FolderPlan& folder : plan_.folders) compare(folder);
+    spare_folders_dragged_into_junk();
     choose_import(Label::spam, import_share / 2);
     choose_import(Label::ham, import_share - import_share / 2);
     for (const TrailId trail : left_junk_) plan_.refiled.erase(trail);
@@ -91,8 +97,8 @@ class Planner {
   std::optional<Listing> list(const FolderPlan& plan) {
     if (plan.is_gone) return Listing{.whole = true};
     const auto due = due_time(plan.record, settings_);
-    if (plan.record.importing || (due && *due <= time_)) return mailbox_.contents(plan.folder);
-    return mailbox_.changes(plan.folder, plan.record.stamp);
+    const bool needs_all = plan.record.importing || (due && *due <= time_);
+    return mailbox_.changes(plan.folder, needs_all ? std::string_view() : plan.record.stamp);
   }
 
   std::vector<SeenMessage> recorded(FolderId folder, const Listing& listing) {
@@ -108,10 +114,8 @@ class Planner {
   }
 
   bool has_passed_through_junk(const ListedMessage& message) const {
-    return std::ranges::any_of(plan_.folders, [&](const FolderPlan& plan) {
-      return plan.record.role == FolderRole::junk && !plan.is_gone &&
-             mailbox_.has_passed_through(plan.folder, message.name);
-    });
+    return std::ranges::any_of(
+        junk_folders_, [&](const Folder* junk) { return mailbox_.has_passed_through(*junk, message.name); });
   }
 
   void compare(FolderPlan& plan) {
@@ -149,12 +153,29 @@ class Planner {
       plan.departures.push_back(seen[i].id);
       (plan.record.role == FolderRole::junk ? left_junk_ : plan_.refiled).insert(seen[i].trail);
     }
+    plan.came_full =
+        !plan.record.importing && plan.record.stamp.empty() && plan.changes.size() > kMostInFreshFolder;
     plan.was_listed_whole = listing->whole;
     plan.needs_saving |= listing->whole || listing->stamp;
     if (listing->stamp) plan.record.stamp = *listing->stamp;
   }
 
+  // Moving a whole folder is no judgement of each message in it, and is easily done by accident.
+  void spare_folders_dragged_into_junk() {
+    const bool one_has_gone = std::ranges::any_of(plan_.folders, [](const FolderPlan& plan) {
+      return plan.is_gone && plan.record.role != FolderRole::junk &&
+             plan.departures.size() > kMostInFreshFolder;
+    });
+    if (!one_has_gone) return;
+    for (FolderPlan& plan : plan_.folders) {
+      if (!plan.came_full || plan.record.role != FolderRole::junk) continue;
+      for (Change& change : plan.changes) change.treatment = Treatment::note;
+    }
+  }
+
   bool is_worth_importing(const FolderPlan& plan, const ListedMessage& message) const {
+    // A client that moves by COPY leaves rescued mail in Junk, flagged as deleted.
+    if (message.marks.discarded) return false;
     return plan.record.role != FolderRole::ordinary || !plan.category.empty() ||
            (is_being_kept(plan.record.role, message.marks) &&
             is_kept_long(message.arrival, settings_, time_));
@@ -186,6 +207,7 @@ class Planner {
   const FeedbackSettings& settings_;
   Time time_;
   MailboxPlan plan_;
+  std::vector<const Folder*> junk_folders_;
   std::set<TrailId> left_junk_;
 };
 

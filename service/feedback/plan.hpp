@@ -31,6 +31,7 @@ struct FolderPlan {
   std::string category;
   FolderRecord record;  ///< As it should be once all is done.
   bool is_gone = false;
+  bool came_full = false;  ///< It is new and already holds much mail, as when a folder has been renamed.
   bool was_listed_whole = false;
   bool needs_saving = false;
   std::vector<SeenId> departures;
@@ -42,6 +43,8 @@ struct MailboxPlan {
   std::vector<FolderPlan> folders;
   /// Messages that have left an ordinary folder, and have not left Junk.
   std::set<TrailId> refiled;
+  /// Marked spam that this visit has so far been the first to see, in an ordinary folder.
+  std::set<TrailId> newcomers;
 };
 
 struct MailboxName {

@@ -8,11 +8,11 @@
 #include <cerrno>
 #include <charconv>
 #include <chrono>
-#include <filesystem>
 
 #include "core/error.hpp"
 #include "core/mail/message.hpp"
 #include "core/text/shell.hpp"
+#include "mailbox/maildir/access.hpp"
 #include "mailbox/maildir/directory.hpp"
 #include "mailbox/source.hpp"
 
@@ -20,8 +20,10 @@ namespace thresher {
 namespace {
 
 // A file is named TIME-PID-SIZE, with a dot before it while it is being written. It holds this mark,
-// the login and the two folders, each ended by a NUL, and then the message.
-constexpr std::string_view kMoveMark = "thresher move 1";
+// the login, the two folders and the home, each ended by a NUL, and then the message.
+constexpr std::string_view kMoveMark = "thresher move 2";
+constexpr std::string_view kMarkWithoutHome = "thresher move 1";
+constexpr std::size_t kMoveFields = 5;
 constexpr std::size_t kLongestMoveField = 1024;
 
 Descriptor open_queue(const std::string& queue) {
@@ -69,10 +71,10 @@ bool write_fully(const Descriptor& file, std::string_view bytes) {
 
 void enqueue_move(const std::string& queue, const QueuedMove& move) {
   std::string head;
-  for (const std::string_view field : {kMoveMark, {move.login}, {move.from}, {move.to}}) {
+  for (const std::string_view field : {kMoveMark, {move.login}, {move.from}, {move.to}, {move.home}}) {
     if (field.size() > kLongestMoveField) {
       throw Error(Fault::usage,
-                  fmt::format("a login or folder name is over {} bytes long", kLongestMoveField));
+                  fmt::format("a login, folder name or home is over {} bytes long", kLongestMoveField));
     }
     head.append(field).push_back('\0');
   }
@@ -138,18 +140,20 @@ std::optional<QueuedMove> read_move(const std::string& path) {
   if (!file) throw system_failure("cannot read a queued message", errno);
   std::string bytes;
   Source source(file.get());
-  while (bytes.size() <= kMaxMessageBytes + kLongestMoveField * 4 && source.read_more(bytes)) continue;
+  while (bytes.size() <= kMaxMessageBytes + kLongestMoveField * kMoveFields && source.read_more(bytes))
+    continue;
   std::string mark;
   QueuedMove move;
   std::size_t at = 0;
-  for (std::string* field : {&mark, &move.login, &move.from, &move.to}) {
+  for (std::string* field : {&mark, &move.login, &move.from, &move.to, &move.home}) {
+    if (field == &move.home && mark == kMarkWithoutHome) break;
     const std::size_t end = bytes.find('\0', at);
     if (end == std::string::npos) return std::nullopt;
     field->assign(bytes, at, end - at);
     at = end + 1;
   }
   move.message = std::move(bytes.erase(0, at));
-  return mark == kMoveMark ? std::optional(std::move(move)) : std::nullopt;
+  return mark == kMoveMark || mark == kMarkWithoutHome ? std::optional(std::move(move)) : std::nullopt;
 }
 
 }  // namespace thresher

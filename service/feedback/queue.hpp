@@ -19,6 +19,7 @@ struct QueuedMove {
   std::string login;
   std::string from;  ///< Empty for an APPEND.
   std::string to;
+  std::string home;  ///< The user's home folder. May be empty.
   std::string message;
 };
 

@@ -8,6 +8,9 @@
 
 namespace thresher {
 
+/// Long visits take turns, so that one user's 50,000 messages do not hold up another's one.
+inline constexpr std::size_t kMostVisitsAtOnce = 4;
+
 using Instant = std::chrono::steady_clock::time_point;
 
 inline Instant instant_now() {

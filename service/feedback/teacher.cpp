@@ -1,6 +1,7 @@
 #include "service/feedback/teacher.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <map>
@@ -92,12 +93,22 @@ void Teacher::commit(Transaction& transaction, HashKey key, std::vector<FolderLe
     news.push_back(std::move(lesson));
   }
   const bool changes_model = !news.empty() || !categories.empty();
+  learnt_since_trim_ += news.size() + categories.size();
   apply_lessons(transaction, key, std::move(news));
   if (!categories.empty()) apply_category_lessons(transaction, key, std::move(categories));
   const SourceTotals totals = add_source_totals(transaction, kind_, more);
   transaction.commit();
   if (changes_model) filter_.model().refresh();
   report_.with([&](SourceReport& report) { show_totals(report, totals); });
+}
+
+// Each batch copies much of the model, and the allocator keeps the old copies' pages. Trimming can hold up
+// other threads for some milliseconds, so it waits for the end.
+void Teacher::rest() {
+  constexpr std::size_t kLessonsWorthTrimming = 1000;
+  if (learnt_since_trim_ < kLessonsWorthTrimming) return;
+  learnt_since_trim_ = 0;
+  malloc_trim(0);
 }
 
 void Teacher::recall_totals() {

@@ -32,6 +32,9 @@ class Teacher {
   void commit(Transaction& transaction, HashKey key, std::vector<FolderLesson> lessons,
               std::vector<CategoryLesson> categories = {});
 
+  /// For when the source has nothing to do: gives back the memory that a long job has left unused.
+  void rest();
+
   /// Reads what earlier runs of the daemon have done.
   void recall_totals();
   /// Logs the problems that are new.
@@ -46,6 +49,7 @@ class Teacher {
   std::string kind_;
   std::stop_token stop_;
   Store store_;
+  std::size_t learnt_since_trim_ = 0;
   Guarded<SourceReport> report_;
   Guarded<std::string> failure_;
 };

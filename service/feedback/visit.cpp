@@ -17,10 +17,13 @@ std::size_t import_share(std::int64_t total, std::size_t mailboxes) {
   return total == 0 ? 0 : std::max(total / mailboxes, kOneOfEachLabel);
 }
 
-// The import takes Junk first, so that a message which also lies elsewhere is spam. Later, for the
-// same reason, a copy in Junk is seen last.
-std::pair<Change::Treatment, bool> turn_of(const Change& change, FolderRole role) {
-  return {change.treatment, (role == FolderRole::junk) == (change.treatment == Change::Treatment::observe)};
+// A message that lies both in Junk and elsewhere is to be spam, so Junk comes first in the import and last
+// afterwards. A copy there that is flagged as deleted comes first: a rescue by COPY leaves one behind.
+std::pair<Change::Treatment, int> turn_of(const Change& change, FolderRole role) {
+  enum { kEarly, kUsual, kLate };
+  if (role != FolderRole::junk) return {change.treatment, kUsual};
+  const bool is_late = change.treatment == Change::Treatment::observe && !change.message.marks.discarded;
+  return {change.treatment, is_late ? kLate : kEarly};
 }
 
 }  // namespace
@@ -48,13 +51,14 @@ void Visit::add_tasks() {
     for (const auto part : in_parts<SeenId>(folder.departures, kRecordsPerStep)) {
       tasks_.push_back({.folder = &folder, .departures = part});
     }
-    std::ranges::sort(folder.changes, {}, [](const Change& change) {
-      return std::pair(change.treatment, -seconds_of(change.message.arrival.value_or(Time())));
+    const auto turn = [&](const Change& change) { return turn_of(change, folder.record.role); };
+    std::ranges::sort(folder.changes, {}, [&](const Change& change) {
+      return std::pair(turn(change), -seconds_of(change.message.arrival.value_or(Time())));
     });
     for (std::span<const Change> rest = folder.changes; !rest.empty();) {
-      const Change::Treatment treatment = rest.front().treatment;
-      const auto end = std::ranges::upper_bound(rest, treatment, {}, &Change::treatment);
-      const std::size_t size = treatment == Change::Treatment::note ? kRecordsPerStep : kMessagesPerStep;
+      const auto end = std::ranges::upper_bound(rest, turn(rest.front()), {}, turn);
+      const std::size_t size =
+          rest.front().treatment == Change::Treatment::note ? kRecordsPerStep : kMessagesPerStep;
       for (const auto part : in_parts<Change>({rest.begin(), end}, size)) {
         changes.push_back({.folder = &folder, .changes = part});
       }
@@ -155,7 +159,7 @@ void Visit::record_changes(const Task& task) {
   if (observations.empty()) return;
 
   auto transaction = store.write();
-  const Decision decision = decide(transaction, task, observations);
+  Decision decision = decide(transaction, task, observations);
   std::vector<FolderLesson> lessons;
   std::vector<CategoryLesson> categories;
   for (const Wish& wish : decision.wishes) {
@@ -171,6 +175,7 @@ void Visit::record_changes(const Task& task) {
   save_seen(transaction, task.folder->record.id, decision.seen);
   save_trails(transaction, decision.trails);
   teacher_.commit(transaction, key, std::move(lessons), std::move(categories));
+  plan_.newcomers.merge(decision.newcomers);
 }
 
 void Visit::finish() {

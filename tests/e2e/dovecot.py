@@ -16,6 +16,7 @@ from waiting import PATIENCE, accepts_connections, free_port, wait_until
 PASSWORD = 'chaff "and" wheat'
 MASTER = "learner"
 SNIPPETS = Path("/etc/dovecot/thresher")
+MASTERS = Path("/etc/dovecot/masters")
 QUEUE = Path("/var/spool/thresher")
 
 CONFIG = """
@@ -31,16 +32,11 @@ mail_fsync = never
 mail_location = {location}
 passdb {{
   driver = passwd-file
-  args = {folder}/masters
-  master = yes
-}}
-passdb {{
-  driver = passwd-file
   args = {folder}/users
 }}
 userdb {{
   driver = static
-  args = uid=vmail gid=vmail home={folder}/vmail/%d/%n
+  args = uid=vmail gid=vmail home={folder}/vmail/{home}
 }}
 namespace inbox {{
   inbox = yes
@@ -71,41 +67,22 @@ service lmtp {{
   }}
 }}
 !include thresher/junk-2.3.conf
+!include thresher/master-2.3.conf
 """
 
 
 def make_certificate(folder, names):
     """Writes a self-signed cert.pem and its key.pem."""
-    subprocess.run(
-        [
-            "openssl",
-            "req",
-            "-x509",
-            "-newkey",
-            "ec",
-            "-pkeyopt",
-            "ec_paramgen_curve:P-256",
-            "-nodes",
-            "-subj",
-            "/CN=test",
-            "-addext",
-            f"subjectAltName={names}",
-            "-keyout",
-            "key.pem",
-            "-out",
-            "cert.pem",
-        ],
-        cwd=folder,
-        check=True,
-        capture_output=True,
-    )
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    command += f" -addext subjectAltName={names} -keyout key.pem -out cert.pem"
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
     return folder / "cert.pem"
 
 
 class Dovecot:
     """Has alice and bob @example.test, and a certificate for localhost. One runs at a time."""
 
-    def __init__(self, parent, location="maildir:~/Maildir", hook=False, extra=""):
+    def __init__(self, parent, location="maildir:~/Maildir", home="%d/%n", hook=False, extra=""):
         self.folder = parent / "dovecot"
         self.mail = self.folder / "vmail"
         self.mail.mkdir(parents=True, mode=0o700)
@@ -114,10 +91,12 @@ class Dovecot:
         self.certificate = make_certificate(self.folder, "DNS:localhost")
         self.password_file = self.folder / "password"
         self.password_file.write_text(PASSWORD + "\r\n")
-        for file, logins in (("users", ["alice@example.test", "bob@example.test"]), ("masters", [MASTER])):
-            (self.folder / file).write_text("".join(f"{login}:{{PLAIN}}{PASSWORD}\n" for login in logins))
+        users = ["alice@example.test", "bob@example.test"]
+        subprocess.run(["install", "-g", "dovecot", "-m640", "/dev/null", MASTERS], check=True)
+        for file, logins in ((self.folder / "users", users), (MASTERS, [MASTER])):
+            file.write_text("".join(f"{login}:{{PLAIN}}{PASSWORD}\n" for login in logins))
         hook_lines = "!include thresher/hook-2.3.conf\n" if hook else ""
-        config = CONFIG.format(location=location, **vars(self)) + hook_lines + extra
+        config = CONFIG.format(location=location, home=home, **vars(self)) + hook_lines + extra
         Path("/etc/dovecot/dovecot.conf").write_text(config)
         self.install_snippets(hook)
         self.clients = []

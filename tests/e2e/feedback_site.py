@@ -1,19 +1,27 @@
 """What the tests of feedback share: a Maildir on disk, and a view of what has been learnt."""
+import contextlib
 import itertools
 import os
+import sqlite3
 import time
 
 from waiting import wait_until
 
 
-def source_status(thresher):
-    return thresher.json("status")["daemon"]["feedback"]["sources"][0]
+def source_status(thresher, index=0):
+    return thresher.json("status")["daemon"]["feedback"]["sources"][index]
 
 
 def lessons(thresher):
     """(spam, ham)"""
     status = thresher.json("status")
     return status["spam"], status["ham"]
+
+
+def teachers(thresher):
+    """Whose each lesson is, oldest first."""
+    with contextlib.closing(sqlite3.connect(thresher.database)) as database:
+        return [owner for (owner,) in database.execute("SELECT owner FROM lessons ORDER BY number")]
 
 
 def wait_for_lessons(thresher, spam, ham):

@@ -1,14 +1,17 @@
 """Users teach the filter through a mail client, with real Postfix and Dovecot, from each source."""
 import itertools
 import shutil
+import smtplib
 import subprocess
 
 import pytest
 
 from dovecot import MASTER, QUEUE, Dovecot
-from feedback_site import source_status, wait_for_lessons, wait_for_problem
+from feedback_site import source_status, teachers, wait_for_lessons, wait_for_problem
+from mail_servers import crlf
 from program import SAMPLES_OF_EACH
 from sample_mail import ham, spam
+from waiting import wait_until
 
 ALL_SOURCES = pytest.mark.parametrize("site", ["maildir", "imap", "hook"], indirect=True)
 WATCHING_SOURCES = pytest.mark.parametrize("site", ["maildir", "imap"], indirect=True)
@@ -140,6 +143,22 @@ def test_keywords_kept_mail_and_folders_of_other_names(site):
     site.alice.append("Courrier ind&AOk-sirable", spam(201))
     site.expect(spam=1, ham=2)
     assert b"Seen" not in b"".join(site.alice.flags("Junk") + site.alice.flags("Junk.Marker"))
+
+
+def test_a_junk_folder_that_the_rule_makes_is_subscribed_to(thresher, running):
+    dovecot = running(Dovecot(thresher.folder, extra="namespace inbox {\nmailbox Junk {\nauto = no\n}\n}\n"))
+    with smtplib.LMTP("127.0.0.1", dovecot.lmtp_port) as lmtp:
+        lmtp.sendmail("a@b.example", "alice@example.test", crlf(spam(1, {"X-Spam-Flag": "YES"})))
+    assert b"Junk" in b"".join(filter(None, dovecot.client().imap.lsub()[1]))
+
+
+def test_the_hook_and_a_maildir_that_is_not_named_like_the_login_give_one_lesson(thresher, running):
+    dovecot = running(Dovecot(thresher.folder, hook=True, home="users/%n"))
+    dovecot.client().append("Junk", spam(1))
+    thresher.configure(feedback={"maildirs": [f"{dovecot.mail}/users/*/Maildir"], "hook_queue": QUEUE})
+    thresher.serve()
+    wait_until(lambda: all(source_status(thresher, index)["last_event"] for index in (0, 1)), "both sources")
+    assert teachers(thresher) == ["alice"]
 
 
 def serve_unprivileged(thresher, dovecot, *rights):

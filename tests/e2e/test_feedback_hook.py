@@ -45,9 +45,10 @@ def test_moves_wait_for_the_daemon_and_are_learnt_in_order(thresher, queue):
     hook(thresher, queue, spam(2))
     hook(thresher, queue, spam(2), "Junk", "INBOX")
     (queue / "0001-1-1").write_text("not a move")
+    (queue / "0002-1-1").write_bytes(b"thresher move 1\0pat\0\0Junk\0" + spam(4))
     (queue / "README").write_text("not ours")
     serve(thresher)
-    wait_for_lessons(thresher, spam=1, ham=1)
+    wait_for_lessons(thresher, spam=2, ham=1)
     hook(thresher, queue, spam(3), "INBOX", "Bah")
     assert "feedback.junk_folders" in wait_for_problem(thresher, '"Bah"')["fix"]
     assert [file.name for file in queue.iterdir()] == ["README"]

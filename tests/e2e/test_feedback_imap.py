@@ -7,8 +7,8 @@ import threading
 
 import pytest
 
-from dovecot import PASSWORD, Dovecot, make_certificate
-from feedback_site import source_status, wait_for_lessons, wait_for_problem
+from dovecot import MASTER, PASSWORD, Dovecot, make_certificate
+from feedback_site import source_status, teachers, wait_for_lessons, wait_for_problem
 from sample_mail import ham, spam
 from waiting import wait_until
 
@@ -39,6 +39,32 @@ def test_one_account_is_imported_and_followed_across_a_restart_of_the_server(thr
     dovecot.client().move("Rubbish.Old", "INBOX")
     wait_for_lessons(thresher, spam=0, ham=2)
     wait_until(lambda: source_status(thresher)["problems"] == [], "the problem to go")
+
+
+def test_a_long_import_takes_turns_with_the_other_accounts(thresher, dovecot):
+    alice = dovecot.client()
+    for number in range(1100):  # More than one step takes.
+        alice.imap.send(b"a APPEND Junk {21+}\r\nSubject: %04d\r\n\r\nzq\r\n\r\n" % number)
+        assert alice.imap.readline().startswith(b"a OK")
+    dovecot.client("bob").append("Junk", spam(1))
+    users_file = thresher.folder / "logins"
+    users_file.write_text("alice@example.test\nbob@example.test\n")
+    thresher.configure(feedback={"imap": dovecot.imap_settings(user=MASTER, users_file=users_file)})
+    thresher.serve()
+    wait_for_lessons(thresher, spam=1101, ham=0)
+    assert teachers(thresher)[-1] == "alice@example.test"
+
+
+def test_a_folder_that_shows_all_mail_is_no_rescue_from_junk(thresher, dovecot):
+    alice = dovecot.client()
+    alice.create("All Mail")
+    alice.append("Junk", spam(1))
+    thresher.configure(feedback={"imap": dovecot.imap_settings()})
+    thresher.serve()
+    wait_for_lessons(thresher, spam=1, ham=0)
+    alice.move("Junk", "All Mail", "COPY")
+    alice.append("Junk", spam(2))
+    wait_for_lessons(thresher, spam=2, ham=0)
 
 
 def test_a_server_without_extensions_is_polled(thresher, running):

@@ -181,6 +181,14 @@ def test_two_nodes_learn_an_event_once_and_outlast_their_database(thresher, pat,
     thresher.run("check")
 
 
+def test_a_rescue_while_the_daemon_is_stopped_is_learnt_at_its_start(thresher, pat):
+    filed = pat.add(".Junk", spam(1, {"X-Thresher": "spam"}))
+    serve_and_import(thresher, pat).stop()
+    pat.move(filed, "")
+    thresher.serve()
+    wait_for_lessons(thresher, spam=1, ham=1)
+
+
 def test_forgotten_lessons_stay_forgotten_until_the_user_acts_again(thresher, pat):
     junked = pat.add(".Junk", spam(1))
     kept = pat.add("", ham(1), "S", days_old=8)
@@ -304,7 +312,10 @@ def test_a_maildir_that_was_unreadable_at_first_still_gets_its_import(thresher, 
     wait_for_lessons(thresher, spam=1, ham=0)
 
 
-def test_a_pattern_that_stops_above_the_maildirs_is_reported(thresher, pat):
+@pytest.mark.parametrize("path", ["example.test/pat/Maildir", "example.test/pat/mail", "hosts/a.test/pat"])
+def test_a_pattern_that_stops_above_the_maildirs_is_reported(thresher, path):
+    pat = Maildir(thresher.folder / "mail" / path)
+    pat.create(".Junk")
     pat.add("", ham(1), "S", days_old=20)
     thresher.configure(feedback={"maildirs": [f"{thresher.folder}/mail/*/*"]})
     thresher.serve()

@@ -25,8 +25,14 @@ TEST(Folders, NotJunkIsFoundEvenInsideJunk) {
 }
 
 TEST(Folders, AnUnknownNameThatSpeaksOfSpamIsNoHomeForGoodMail) {
-  expect_role(FolderRole::neutral, {"Old spam", "Phishing reports", "Quarantine"});
+  expect_role(FolderRole::neutral, {"Old spam", "Phishing reports", "Quarantine", ".EXPUNGED"});
   expect_role(FolderRole::ordinary, {"INBOX", "Archive/2026", "Hamburg", "Presents"});
+}
+
+TEST(Folders, AViewIsKnownByItsOutermostName) {
+  for (const char* path : {"All Mail", "INBOX/all", "virtual/Flagged"})
+    EXPECT_TRUE(is_named_like_view(path)) << path;
+  for (const char* path : {"INBOX", "Lists/All", "Allotment"}) EXPECT_FALSE(is_named_like_view(path)) << path;
 }
 
 TEST(Folders, SpecialUseBeatsTheName) {

@@ -20,7 +20,6 @@ namespace fs = std::filesystem;
 struct CountingMailbox : Mailbox {
   explicit CountingMailbox(const std::string& path) : maildir(path, nullptr) {}
   std::vector<Folder> folders() override { return maildir.folders(); }
-  std::optional<Listing> contents(const Folder& folder) override { return maildir.contents(folder); }
   std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override {
     return maildir.changes(folder, stamp);
   }
@@ -184,6 +183,49 @@ TEST_F(Visits, TheOriginalOfACopyInJunkStaysSpamWhereverItIsFiled) {
   time_ += days(8);
   visit();
   EXPECT_EQ(labels(), (Labels{{"offer", Label::spam}}));
+}
+
+TEST_F(Visits, MarkedSpamThatArrivesInJunkAndElsewhereAtOnceTeachesOnlyByItsRescue) {
+  visit();
+  for (const char* file : {".Everything/cur/a:2,", ".Junk/cur/a:2,"})
+    add(file, "offer", {}, "X-Thresher: spam\n");
+  visit();
+  EXPECT_EQ(labels(), Labels());
+  move(".Junk/cur/a:2,", "cur/a:2,");
+  visit();
+  EXPECT_EQ(labels(), (Labels{{"offer", Label::ham}}));
+}
+
+TEST_F(Visits, WhatAMoveByCopyLeavesBehindHasNoSay) {
+  add(".Junk/cur/a:2,ST", "rescued before we came", days(10));
+  add("cur/a:2,S", "rescued before we came", days(10));
+  visit();
+  add(".Junk/cur/b:2,T", "rescued", {}, "X-Thresher: spam\n");
+  add("cur/b:2,", "rescued", {}, "X-Thresher: spam\n");
+  add("cur/c:2,T", "junked, then deleted");
+  add(".Junk/cur/c:2,T", "junked, then deleted");
+  visit();
+  EXPECT_EQ(labels(), (Labels{{"rescued before we came", Label::ham},
+                              {"rescued", Label::ham},
+                              {"junked, then deleted", Label::spam}}));
+}
+
+TEST_F(Visits, RenamingAFolderIntoOrOutOfJunkTeachesNothing) {
+  visit();
+  for (int number = 0; number < 11; ++number) {
+    add(fmt::format(".Junk/cur/j{}:2,", number), fmt::format("junk{}", number), {}, "X-Thresher: spam\n");
+    add(fmt::format(".Work/cur/w{}:2,", number), fmt::format("work{}", number));
+  }
+  visit();
+  for (const auto& [from, to] :
+       {std::pair(".Junk", ".Rubbish"), {".Work", ".Junk.Work"}, {".Junk.Work", ".Work"}}) {
+    move(from, to);
+    visit();
+    EXPECT_EQ(labels(), Labels()) << to;
+  }
+  move(".Work/cur/w0:2,", ".Junk/cur/w0:2,");
+  visit();
+  EXPECT_EQ(labels(), (Labels{{"work0", Label::spam}}));
 }
 
 TEST_F(Visits, ANodeThatLagsDoesNotUndoALaterMove) {
