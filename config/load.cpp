@@ -1,7 +1,6 @@
 #include "config/load.hpp"
 
 #include <fmt/format.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +10,7 @@
 
 #include "config/settings_table.hpp"
 #include "config/spelling.hpp"
+#include "config/yaml.hpp"
 #include "core/error.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/printable.hpp"
@@ -21,32 +21,6 @@ namespace {
 constexpr std::size_t kLargestConfigFile = 64 << 20;
 // YAML's aliases let a small file repeat a mistake without end.
 constexpr std::size_t kMostMistakes = 20;
-
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-
-// Between two words it may be part of a folder's name.
-bool joins_words(std::string_view before, std::string_view after) {
-  constexpr std::string_view kSyntax = " \t\r\n:-,#[]{}";
-  return !before.empty() && !after.empty() && kSyntax.find(before.back()) == std::string_view::npos &&
-         kSyntax.find(after.front()) == std::string_view::npos && !after.starts_with(kNoBreakSpace);
-}
-
-// yaml-cpp ends no line at a bare CR, so a comment would swallow the rest of the file. And text that is
-// copied from a web page has no-break spaces where YAML wants spaces.
-std::string with_plain_white_space(std::string_view yaml) {
-  if (yaml.find('\0') != std::string_view::npos) return std::string(yaml);  // UTF-16, which yaml-cpp decodes.
-  std::string plain;
-  while (!yaml.empty()) {
-    if (yaml.starts_with(kNoBreakSpace) && !joins_words(plain, yaml.substr(kNoBreakSpace.size()))) {
-      plain += ' ';
-      yaml.remove_prefix(kNoBreakSpace.size());
-    } else {
-      plain += yaml.front() == '\r' && !yaml.starts_with("\r\n") ? '\n' : yaml.front();
-      yaml.remove_prefix(1);
-    }
-  }
-  return plain;
-}
 
 class ConfigReader {
  public:
@@ -63,7 +37,7 @@ class ConfigReader {
 
   void read(const std::string& yaml) {
     try {
-      for (const YAML::Node& document : YAML::LoadAll(yaml)) read_section(document, "", document.Mark());
+      for (const YAML::Node& document : yaml_documents(yaml)) read_section(document, "", document.Mark());
     } catch (const YAML::Exception& error) {
       const bool has_tabs = yaml.find("\n\t") != std::string::npos;
       complain(error.mark, "",
@@ -166,7 +140,7 @@ std::string read_config_file(const std::string& path) {
 Settings parse_settings(const std::string& yaml, const std::string& file) {
   Settings settings;
   settings.file = file;
-  ConfigReader(settings, file).read(with_plain_white_space(yaml));
+  ConfigReader(settings, file).read(yaml);
   return settings;
 }
 

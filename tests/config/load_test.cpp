@@ -35,6 +35,11 @@ TEST(Config, ReadsAFileAsPeopleSaveAndTypeIt) {
   }
 }
 
+TEST(Config, AStrayCommaIsAMistakeOnItsLine) {
+  EXPECT_THAT(mistake_in(",?"), HasSubstr(":1: not valid YAML"));
+  EXPECT_THAT(mistake_in("{classifier: bayes}\n,\n"), HasSubstr(":2: not valid YAML"));
+}
+
 TEST(Config, BareCarriageReturnsEndLines) {
   EXPECT_EQ(parsed("# Ours\rthresholds:\r  bad: 7\r").thresholds.bad, 7);
   EXPECT_THAT(mistake_in("# Ours\r\n\rclassifier: svm\n"), HasSubstr(":3: classifier"));
