@@ -8,7 +8,6 @@ pkg_check_modules(SHARED REQUIRED IMPORTED_TARGET
   fmt
   icu-i18n
   icu-uc
-  libsystemd
   libxxhash
   libzstd
   milter
@@ -17,7 +16,8 @@ pkg_check_modules(SHARED REQUIRED IMPORTED_TARGET
   zlib)
 
 find_library(CLD2 cld2 REQUIRED)
-pkg_check_modules(LOADED REQUIRED libcurl libpq)  # Only the headers: the program loads these when it needs them.
+# Only the headers: the program loads these when it needs them.
+pkg_check_modules(LOADED REQUIRED libcurl libpq libsystemd)
 
 add_library(thresher_libraries INTERFACE)
 target_link_libraries(thresher_libraries INTERFACE

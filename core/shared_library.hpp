@@ -8,7 +8,8 @@
 
 namespace thresher {
 
-/// A library that few sites need, and that would slow every start if it were linked. It stays loaded.
+/// A library that few sites or commands need, and that would slow every start if it were linked. It stays
+/// loaded.
 class SharedLibrary {
  public:
   /// `need` begins the error if the library or one of its functions is missing.
