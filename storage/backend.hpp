@@ -15,6 +15,8 @@ enum class Access {
 enum class Mode {
   read,    ///< Sees one moment throughout, and holds nobody up.
   write,   ///< One at a time across all processes and hosts. On disk once committed.
+  bulk,    ///< A `write` of megabytes. If nobody else has the database open, whoever opens it waits for the
+           ///< end.
   append,  ///< For history: it never changes the model, and a power cut may undo it.
 };
 

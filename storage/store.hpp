@@ -44,6 +44,7 @@ class Store {
 
   Transaction read() { return {backend(), Mode::read}; }
   Transaction write() { return {backend(), Mode::write}; }
+  Transaction write_in_bulk() { return {backend(), Mode::bulk}; }
   Transaction append() { return {backend(), Mode::append}; }
 
   std::int64_t used_bytes() { return backend().used_bytes(); }

@@ -14,7 +14,7 @@
 namespace thresher {
 namespace {
 
-constexpr std::size_t kLessonsWorthHugePages = 200;
+constexpr std::size_t kLessonsInBulk = 200;
 
 LessonCounts train_by_id(const Invocation& invocation, Store& store, const std::string& user) {
   const auto only = [&](std::string_view option, std::string_view other) {
@@ -60,8 +60,9 @@ class Course {
 
  private:
   void save() {
-    if (lessons_.size() >= kLessonsWorthHugePages) keep_heap_in_huge_pages();
-    auto transaction = store_.write();
+    const bool in_bulk = lessons_.size() >= kLessonsInBulk;
+    if (in_bulk) keep_heap_in_huge_pages();
+    auto transaction = in_bulk ? store_.write_in_bulk() : store_.write();
     counts_ += apply_(transaction, key_, std::exchange(lessons_, {}), {});
     transaction.commit();
   }

@@ -76,7 +76,7 @@ class Postgres final : public Backend {
   void begin(Mode mode) override {
     execute(mode == Mode::read ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
                                : "BEGIN ISOLATION LEVEL READ COMMITTED");
-    if (mode == Mode::write) execute(kSetUpWrite);
+    if (mode == Mode::write || mode == Mode::bulk) execute(kSetUpWrite);
     if (mode == Mode::append) execute(kSetUpAppend);
   }
 

@@ -7,28 +7,19 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <cstdio>
 #include <map>
 #include <system_error>
-#include <thread>
 #include <utility>
 
 #include "core/error.hpp"
 #include "storage/private_file.hpp"
+#include "storage/sqlite/journal.hpp"
 
 namespace thresher {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr auto kLockPoll = 2ms;
-constexpr auto kLockPatience = 20s;
-constexpr auto kLogPatience = 1s;
-constexpr std::uintmax_t kLongestLog = 64 << 20;
-
 struct SqliteRelease {
-  void operator()(std::FILE* file) const { std::fclose(file); }
   void operator()(sqlite3* database) const { sqlite3_close(database); }
   void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 };
@@ -71,13 +62,6 @@ struct SqliteBinder {
   }
 };
 
-// SQLite's own handler backs off to 100 ms, and so keeps missing the short gaps between a busy
-// writer's transactions.
-int wait_for_lock(void* /*context*/, int attempts) {
-  std::this_thread::sleep_for(kLockPoll);
-  return attempts * kLockPoll < kLockPatience ? 1 : 0;
-}
-
 class Sqlite final : public Backend {
  public:
   explicit Sqlite(std::string path) : path_(std::move(path)) {
@@ -88,28 +72,29 @@ class Sqlite final : public Backend {
                                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(opened);
     check(status);
-    sqlite3_busy_handler(opened, wait_for_lock, nullptr);
+    journal_.attach(opened);
     execute("PRAGMA trusted_schema = OFF; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY");
   }
 
   void begin(Mode mode) override {
-    writing_ = mode == Mode::write;
+    writing_ = mode == Mode::write || mode == Mode::bulk;
     if (mode == Mode::read) return execute("BEGIN");
     // Lessons are flushed to disk, and overwritten when they are forgotten. History need be neither.
-    execute(mode == Mode::write ? "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
-                                : "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
-    execute("BEGIN IMMEDIATE");
+    execute(writing_ ? "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON"
+                     : "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
+    if (mode == Mode::bulk) journal_.leave_log_if_alone();
+    execute_in_turn("BEGIN EXCLUSIVE");  // With a log, this keeps out only writers.
   }
 
   void commit() override {
     execute("COMMIT");
-    if (std::exchange(writing_, false)) keep_log_short();
-    maintenance_.reset();
+    if (std::exchange(writing_, false)) journal_.keep_log_short();
+    end_turn();
   }
 
   void rollback() noexcept override {
     sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-    maintenance_.reset();
+    end_turn();
   }
 
   // A file of its own: closing a second descriptor of the database would drop SQLite's locks on it.
@@ -144,14 +129,7 @@ class Sqlite final : public Backend {
 
   void prepare_for_writing() override {
     if (texts("PRAGMA journal_mode").at(0) == "wal") return;
-    // Changing the journal mode fails at once, without the busy handler, if another process does so too.
-    const char* sql = "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
-    int status = SQLITE_BUSY;
-    for (int attempts = 0; status == SQLITE_BUSY; ++attempts) {
-      status = sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr);
-      if (status == SQLITE_BUSY && wait_for_lock(nullptr, attempts) == 0) break;
-    }
-    check(status);
+    check(journal_.set_up());
   }
 
   std::string_view type_name(ColumnType type) const override {
@@ -180,11 +158,13 @@ class Sqlite final : public Backend {
   void release_space() override {
     // In steps, so that other writers get their turn and the log stays short.
     while (texts("PRAGMA freelist_count").at(0) != "0") {
-      execute("PRAGMA incremental_vacuum(500)");
-      std::this_thread::sleep_for(2 * kLockPoll);
+      execute_in_turn("PRAGMA incremental_vacuum(500)");
+      end_turn();
+      Journal::give_way();
       if (texts("PRAGMA auto_vacuum").at(0) == "0") break;
     }
-    empty_log();
+    if (journal_.take_turn()) journal_.empty_log();
+    end_turn();
   }
 
   std::vector<std::string> damage() override {
@@ -194,27 +174,22 @@ class Sqlite final : public Backend {
   }
 
  private:
-  // SQLite starts its log afresh only at a moment when nobody else uses it. Beside a busy daemon that moment
-  // may never come, and a long job would fill the disk.
-  void keep_log_short() {
-    std::error_code missing;
-    const char* log = sqlite3_filename_wal(sqlite3_db_filename(database_.get(), "main"));
-    if (const auto bytes = std::filesystem::file_size(log, missing); !missing && bytes > kLongestLog)
-      empty_log();
+  // The turn lasts until `end_turn`, unless this throws.
+  void execute_in_turn(const char* sql) {
+    try {
+      if (!journal_.take_turn())
+        throw Error(Fault::try_again, path_ + ": database is locked by another process");
+      execute(sql);
+    } catch (...) {
+      end_turn();
+      throw;
+    }
   }
 
-  // Left for next time if a long reader, such as a backup, still needs the log.
-  void empty_log() {
-    sqlite3_busy_timeout(database_.get(), kLogPatience / 1ms);
-    for (auto waited = 0ms; waited < kLogPatience; waited += 10 * kLockPoll) {
-      int frames = 0;
-      const int status =
-          sqlite3_wal_checkpoint_v2(database_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, &frames, nullptr);
-      if (status != SQLITE_BUSY || frames >= 0) break;
-      std::this_thread::sleep_for(10 *
-                                  kLockPoll);  // Another checkpoint runs, for which SQLite does not wait.
-    }
-    sqlite3_busy_handler(database_.get(), wait_for_lock, nullptr);
+  // What was committed stands in any case. After a failure, the next connection sees to the log.
+  void end_turn() noexcept {
+    maintenance_.reset();
+    if (!journal_.end_turn()) failed_ = true;
   }
 
   void execute(const char* sql) { check(sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }
@@ -273,8 +248,9 @@ class Sqlite final : public Backend {
   std::string path_;
   bool failed_ = false;
   bool writing_ = false;
-  std::unique_ptr<std::FILE, SqliteRelease> maintenance_;
+  LockedFile maintenance_;
   std::unique_ptr<sqlite3, SqliteRelease> database_;
+  Journal journal_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, SqliteRelease>, std::less<>> statements_;
 };
 

@@ -46,6 +46,22 @@ def test_training(trained, batches):
         assert known - before in ([BATCH] if acknowledged else [0, BATCH])
 
 
+def test_training_in_bulk_and_alone(trained, folder):
+    """With no daemon, such a batch is written through a rollback journal."""
+    firsts = itertools.count(1000, 250)
+
+    def next_arguments():
+        first = next(firsts)
+        return ["train", "--ham", write_mbox(folder / "bulk.mbox", map(ham, range(first, first + 250)))]
+
+    known = trained.json("status")["ham"]
+    for acknowledged in kill_at_random(trained, next_arguments):
+        before, known = known, trained.json("status")["ham"]
+        assert known - before in ([250] if acknowledged else [0, 250])
+    assert trained.serve().scan(spam()).verdict == "spam"
+    assert trained.database.with_name(trained.database.name + "-wal").exists()
+
+
 def test_pruning(trained, batches, folder):
     wordy = (spam(number, body=" ".join(f"m{number}w{word}" for word in range(250))) for number in range(400))
     trained.run("train", "--spam", write_mbox(folder / "many.mbox", wordy))

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <sqlite3.h>
+
+#include <cstdio>
+#include <memory>
+
+namespace thresher {
+
+struct FileCloser {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using LockedFile = std::unique_ptr<std::FILE, FileCloser>;
+
+/// How one SQLite connection shares the database with others: its waiting, and the write-ahead log.
+class Journal {
+ public:
+  void attach(sqlite3* database);
+
+  /// Lays out an empty file, and begins to use the log. Returns SQLite's status.
+  int set_up();
+  /// For the next transaction, if no other connection is open. The write-ahead log takes each new page to the
+  /// disk twice, and a rollback journal once; but it keeps readers waiting.
+  void leave_log_if_alone();
+
+  /// Every write and checkpoint needs the turn, since before version 3.51.3 SQLite can lose a transaction
+  /// that meets another connection's checkpoint. False if others kept it for too long.
+  bool take_turn();
+  /// Goes back to the log, if it was left. False if that failed.
+  bool end_turn();
+  /// Long enough for whoever waits to get in.
+  static void give_way();
+
+  /// SQLite starts its log afresh only at a moment when nobody else uses it. Beside a busy daemon that moment
+  /// may never come, and a long job would fill the disk.
+  void keep_log_short();
+  /// Left for next time if a long reader, such as a backup, still needs the log.
+  void empty_log();
+
+ private:
+  int change_mode(const char* sql);
+  int execute(const char* sql);
+  const char* log_path() const;
+
+  sqlite3* database_ = nullptr;
+  LockedFile turn_;
+  bool without_log_ = false;
+  bool was_alone_ = false;
+};
+
+}  // namespace thresher
