@@ -79,7 +79,8 @@ def random_page(chance: random.Random) -> str:
         if chance.random() < 0.03:
             selector = chance.choice([".late", "body", "html", "tbody", tag])
             page += f"<style>{selector}{{{chance.choice(LATE_RULES)}}}</style>"
-        page += f" w{number} "
+        if chance.random() < 0.8:
+            page += f" w{number} "
     return page
 
 

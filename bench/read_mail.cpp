@@ -87,11 +87,10 @@ int run(std::string_view mode, const std::vector<std::string>& paths) {
   read_mail(paths, [&](MailItem item) {
     if (!item.problem.empty()) return fmt::print(stderr, "{}: {}\n", item.path, item.problem);
     ++count;
-    if (mode == "json") print_json(item);
-    if (mode == "time" || mode == "identity") items.push_back(std::move(item));
+    if (mode == "json") return print_json(item);
+    items.push_back(std::move(item));
   });
   if (count == 0) throw Error(Fault::no_input, "no mail");
-  if (mode == "count") fmt::print("{} messages\n", count);
   if (mode == "time") print_time(items);
   return mode == "identity" && !print_identity(items) ? 1 : 0;
 }
@@ -101,8 +100,8 @@ int run(std::string_view mode, const std::vector<std::string>& paths) {
 
 int main(int argc, char** argv) try {
   const std::string_view mode = argc > 2 ? argv[1] : "";
-  if (mode != "time" && mode != "identity" && mode != "json" && mode != "count") {
-    throw thresher::Error(thresher::Fault::usage, "usage: bench_read_mail time|identity|json|count PATH...");
+  if (mode != "time" && mode != "identity" && mode != "json") {
+    throw thresher::Error(thresher::Fault::usage, "usage: bench_read_mail time|identity|json PATH...");
   }
   return thresher::run(mode, {argv + 2, argv + argc});
 } catch (const std::exception& error) {

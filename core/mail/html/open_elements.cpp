@@ -49,6 +49,8 @@ void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) 
     if (own.hides_text()) own = {.removed = inherited.removed, .background = Colour::unknown()};
     own.uncertain = true;
   }
+  // A browser opens formatting elements again inside the next block, where their style wins.
+  own.uncertain |= formatting_closed_early_ && layout == Layout::block && own.hides_text();
   const auto index = static_cast<Index>(elements_.size());
   name->key = family;
   elements_.push_back({.style = own,
@@ -145,7 +147,7 @@ void OpenElements::clear() {
   close_from(1);
   elements_.front() = {};
   doubted_text_ = doubted_backgrounds_ = 0;
-  rearranged_ = uncovered_text_ = hiding_block_closed_early_ = false;
+  rearranged_ = uncovered_text_ = hiding_block_closed_early_ = formatting_closed_early_ = false;
   if (std::exchange(any_closed_early_, false)) names_ = {};
 }
 
@@ -173,8 +175,10 @@ bool OpenElements::close_early(std::size_t index) {
     elements_[i].name->closed_early = any_closed_early_ = true;
     const Style& inner = elements_[i].style;
     const Style& outer = elements_[elements_[i - 1].flow].style;
+    formatting_closed_early_ |= is_formatting(elements_[i].name->key);
     hiding_block |= elements_[i].block == i && inner.hides_text();
     rearranged_ |= (inner.effects && !outer.effects) || (outer.clipped && !inner.clipped);
+    elements_[elements_[index - 1].flow].style.exact_size &= inner.exact_size;
     if (inner.background != outer.background) doubted_backgrounds_ = index;
     if (inner.colour != outer.colour || inner.font_pixels > outer.font_pixels ||
         (outer.invisible && !inner.invisible) || (outer.hides_text() && !inner.hides_text())) {

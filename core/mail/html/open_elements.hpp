@@ -81,6 +81,7 @@ class OpenElements {
   bool uncovered_text_ = false;
   bool overfull_ = false;
   bool any_closed_early_ = false;
+  bool formatting_closed_early_ = false;
   bool hiding_block_closed_early_ = false;
   bool rearranged_ = false;
 };

@@ -162,6 +162,7 @@ TEST(Html, RulesReachElementsThatAreOpenOrImplied) {
 TEST(Html, ASmallSizeHidesOnlyIfItIsExact) {
   expect_shown_after({
       "<p style='font-size:10%'>",
+      "<li style='font-size:14px'><h2><span><h2 style='font-size:10%'>",
       "<!doctype html><p style='font-size:1'>",
       "<html style='font-size:900px'><p style='font-size:.02rem'>",
       "<p style='font-size:90vw'><b style='font-size:2%'>",
@@ -182,6 +183,7 @@ TEST(Html, MisnestedTagsHideNothingThatABrowserShows) {
   expect_shown_after({
       "<div style='visibility:hidden'><p style='visibility:visible'><table></table>",
       "<table><td hidden><col>",
+      "<p><b style='font-size:14px'></p><div style='font-size:0'>",
       "<h1 style='font-size:0'><table style='font-size:14px'><caption>",
       "<i style='font-size:1px'><table><h1></tr>",
       "<html style=''><html style='opacity:0'>",
