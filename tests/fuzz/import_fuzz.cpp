@@ -1,15 +1,17 @@
 // The first three bytes pick a line of a sound export, a place in it and a length, and the rest takes that
-// place. The import is then refused, or gives a database that can judge and learn.
+// place. The import is then refused, or gives a database that can judge, learn and be searched.
 #include <unistd.h>
 
-#include <algorithm>
+#include <array>
 #include <cassert>
 #include <cstdint>
 #include <filesystem>
 #include <sstream>
 
 #include "core/error.hpp"
+#include "service/categories/teach.hpp"
 #include "service/learn.hpp"
+#include "service/status.hpp"
 #include "service/transfer.hpp"
 #include "storage/export_format.hpp"
 #include "storage/tables/model.hpp"
@@ -29,15 +31,26 @@ struct Fixture {
     auto transaction = store.write();
     learn_message(transaction, Label::spam, "");
     learn_message(transaction, Label::ham, "pat");
+    const HashKey key = hash_key(transaction);
+    apply_category_lessons(transaction, key,
+                           {category_lesson_from(parse_message(kMessage), key, "Food", "", Time())});
+    insert_history(transaction, std::array{ScanRecord{.id = ScanId{1}, .reasons = {{"leek", 1}}}});
+    add_tallies(transaction, {{tally_key(Time(), Verdict::ham, -1, Label::spam), 1}});
     std::stringstream text;
     write_export(transaction, text);
-    for (std::string line; std::getline(text, line);) lines.push_back(line);
+    for (std::string line; std::getline(text, line);) {
+      // Hundreds of buckets are alike, and would draw nearly all mutations.
+      const bool is_bucket = line.find("buckets\",\"row") != std::string::npos;
+      if (!is_bucket || line.find(R"("number":"0")") != std::string::npos) targets.push_back(lines.size());
+      lines.push_back(line);
+    }
   }
   ~Fixture() { std::filesystem::remove_all(folder); }
 
   std::filesystem::path folder = "/dev/shm/thresher-fuzz-" + std::to_string(getpid());
   Store store{folder / "fuzz.db", Access::create};
   std::vector<std::string> lines;
+  std::vector<std::size_t> targets;
 };
 
 void import_and_use(Store& store, const std::string& text) {
@@ -47,6 +60,8 @@ void import_and_use(Store& store, const std::string& text) {
   const StoredModel model(transaction);
   assess(read_message(kMessage, model.key(), {}), model, model.summary(), {});
   learn_message(transaction, Label::ham, "");
+  search_history(transaction, {});
+  error_rates(tallies_since(transaction, Time()));
 }
 
 }  // namespace
@@ -57,7 +72,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static Fixture fixture;
   if (size < 3) return 0;
   auto lines = fixture.lines;
-  std::string& line = lines[data[0] % lines.size()];
+  std::string& line = lines[fixture.targets[data[0] % fixture.targets.size()]];
   const std::size_t at = data[1] * line.size() / 256;
   line.replace(at, data[2], reinterpret_cast<const char*>(data + 3), size - 3);
   std::string text;
