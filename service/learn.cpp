@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
@@ -17,22 +18,40 @@ void audit_users_spam(Transaction& transaction, StoredModel& model) {
   auto lessons = oldest_spam_of_users(transaction, kLessonsPerTransaction);
   if (lessons.empty()) return;
   auto claims = take_examples(lessons);
-  model.save(audit(model, model.summary(), claims));
+  model.change(audit(model, model.summary(), claims));
   std::map<LessonNumber, std::string> notes;
   for (std::size_t i = 0; i < lessons.size(); ++i) notes[lessons[i].number] = std::move(claims[i].note);
   rewrite_notes(transaction, notes);
 }
 
+// However many lessons there are, the model is written once and memory holds the work of only one part.
 void change_model(Transaction& transaction, std::vector<Lesson> added, std::vector<Lesson> removed) {
+  assert(added.size() <= kMostLessonsAtOnce);
   delete_lessons(transaction, removed);
   StoredModel model(transaction);
   StoredLessons pool(transaction);
-  auto examples = take_examples(added);
-  const Summary before = model.summary();
-  model.save(learn(model, before, examples, take_examples(removed), pool));
-  for (std::size_t i = 0; i < added.size(); ++i) added[i].example = std::move(examples[i]);
-  insert_lessons(transaction, added, model.version());
-  if (is_audit_due(before, model.summary())) audit_users_spam(transaction, model);
+  LessonNumber number = first_lesson_number(model.version() + 1);
+  std::span arriving(added);
+  std::span leaving(removed);
+  const auto take_part = [](std::span<Lesson>& rest) {
+    const auto part = rest.first(std::min(rest.size(), kLessonsPerTransaction));
+    rest = rest.subspan(part.size());
+    return part;
+  };
+  while (!arriving.empty() || !leaving.empty()) {
+    const auto unlearnt = take_examples(take_part(leaving));
+    const auto part = leaving.empty() ? take_part(arriving) : std::span<Lesson>();
+    auto examples = take_examples(part);
+    const Summary before = model.summary();
+    model.change(learn(model, before, examples, unlearnt, pool));
+    for (std::size_t i = 0; i < part.size(); ++i) {
+      part[i].example = std::move(examples[i]);
+      part[i].number = number++;
+    }
+    insert_lessons(transaction, part);
+    if (is_audit_due(before, model.summary())) audit_users_spam(transaction, model);
+  }
+  model.save();
 }
 
 std::vector<ScanId> scans_left_without_lessons(Store& store, std::span<const LessonKey> forgotten) {
@@ -56,7 +75,7 @@ LessonCounts& LessonCounts::operator+=(const LessonCounts& other) {
   return *this;
 }
 
-std::vector<Example> take_examples(std::vector<Lesson>& lessons) {
+std::vector<Example> take_examples(std::span<Lesson> lessons) {
   std::vector<Example> examples;
   examples.reserve(lessons.size());
   for (Lesson& lesson : lessons) examples.push_back(std::move(lesson.example));

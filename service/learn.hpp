@@ -29,7 +29,7 @@ struct LessonCounts {
 };
 
 /// Moves each lesson's example out of it.
-std::vector<Example> take_examples(std::vector<Lesson>& lessons);
+std::vector<Example> take_examples(std::span<Lesson> lessons);
 
 /// An empty `user` is the admin.
 Lesson lesson_from(const Reading& reading, HashKey key, Label label, std::string user, Time time);

@@ -1,6 +1,7 @@
 #include "service/sweep.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/classify/pruning.hpp"
 #include "service/categories/upkeep.hpp"
@@ -29,28 +30,36 @@ std::vector<Lesson> take_oldest(Transaction& transaction, std::vector<LessonNumb
 }  // namespace
 
 bool Sweep::step(Transaction& transaction, double share) {
-  if (to_repack_.empty()) begin(transaction, share);
-  if (!to_weigh_.empty()) {
-    choose(transaction, take_oldest(transaction, to_weigh_));
-  } else if (!to_drop_.empty()) {
-    drop(transaction, take_oldest(transaction, to_drop_));
-  } else if (dropped_ == dropped_earlier_) {
-    return false;
+  if (ahead_.empty() && !begin_next_stage(transaction, share)) return false;
+  auto lessons = take_oldest(transaction, ahead_);
+  if (stage_ == Stage::choosing) {
+    choose(transaction, std::move(lessons));
+  } else if (stage_ == Stage::dropping) {
+    drop(transaction, std::move(lessons));
   } else {
-    rewrite_features(transaction, take_oldest(transaction, to_repack_));
-    if (to_repack_.empty()) StoredModel(transaction).compact();
+    rewrite_features(transaction, lessons);
+    if (ahead_.empty()) StoredModel(transaction).compact();
   }
   return true;
 }
 
-void Sweep::begin(Transaction& transaction, double share) {
-  for (const LessonListing& lesson : list_lessons(transaction)) to_weigh_.push_back(lesson.number);
-  std::ranges::sort(to_weigh_, std::greater{});
-  to_repack_ = to_weigh_;
-  share_ = std::min(share, kLargestSweep);
-  oldest_ = static_cast<std::size_t>(kShareByAge * share_ * static_cast<double>(to_weigh_.size()));
-  dropped_earlier_ = dropped_;
-  dropped_ += prune_categories(transaction, share);
+bool Sweep::begin_next_stage(Transaction& transaction, double share) {
+  if (stage_ == Stage::dropping && dropped_ == dropped_earlier_) return false;
+  if (stage_ == Stage::choosing) {
+    stage_ = Stage::dropping;
+    ahead_ = std::exchange(chosen_, {});
+  } else {
+    stage_ = stage_ == Stage::repacking ? Stage::choosing : Stage::repacking;
+    for (const LessonListing& lesson : list_lessons(transaction)) ahead_.push_back(lesson.number);
+  }
+  std::ranges::sort(ahead_, std::greater{});
+  if (stage_ == Stage::choosing) {
+    share_ = std::min(share, kLargestSweep);
+    oldest_ = static_cast<std::size_t>(kShareByAge * share_ * static_cast<double>(ahead_.size()));
+    dropped_earlier_ = dropped_;
+    dropped_ += prune_categories(transaction, share);
+  }
+  return true;
 }
 
 void Sweep::choose(Transaction& transaction, std::vector<Lesson> lessons) {
@@ -60,9 +69,8 @@ void Sweep::choose(Transaction& transaction, std::vector<Lesson> lessons) {
   const StoredModel model(transaction);
   for (const std::size_t index :
        least_needed(model, model.summary(), take_examples(lessons), oldest, easiest)) {
-    to_drop_.push_back(lessons[index].number);
+    chosen_.push_back(lessons[index].number);
   }
-  std::ranges::sort(to_drop_, std::greater{});
 }
 
 void Sweep::drop(Transaction& transaction, std::vector<Lesson> lessons) {
@@ -72,9 +80,11 @@ void Sweep::drop(Transaction& transaction, std::vector<Lesson> lessons) {
   for (std::size_t i = 0; i < lessons.size(); ++i) {
     if (pruning.dropped[i]) dropped.push_back(std::move(lessons[i]));
   }
+  if (dropped.empty()) return;
   dropped_ += dropped.size();
   delete_lessons(transaction, dropped);
-  model.save(std::move(pruning.change));
+  model.change(std::move(pruning.change));
+  model.save();
 }
 
 }  // namespace thresher

@@ -6,8 +6,9 @@
 
 namespace thresher {
 
-/// Thins out the lessons in sweeps, a transaction at a time. A sweep chooses among all lessons, drops the
-/// chosen, and closes the gaps that they leave. Only for the holder of the maintenance claim.
+/// Thins out the lessons, a transaction at a time. It closes the gaps between them, chooses among them all,
+/// drops the chosen, and begins again. Gaps come first, so that no lesson goes for the space that an
+/// interrupted sweep has yet to free. Only for the holder of the maintenance claim.
 class Sweep {
  public:
   /// `share` is how much of the space should go. Returns false once nothing more can.
@@ -16,14 +17,15 @@ class Sweep {
   std::size_t dropped() const { return dropped_; }
 
  private:
-  void begin(Transaction& transaction, double share);
+  enum class Stage { none, repacking, choosing, dropping };
+
+  bool begin_next_stage(Transaction& transaction, double share);
   void choose(Transaction& transaction, std::vector<Lesson> lessons);
   void drop(Transaction& transaction, std::vector<Lesson> lessons);
 
-  // What is left to do, in this order. In each the oldest is last.
-  std::vector<LessonNumber> to_weigh_;
-  std::vector<LessonNumber> to_drop_;
-  std::vector<LessonNumber> to_repack_;
+  Stage stage_ = Stage::none;
+  std::vector<LessonNumber> ahead_;  ///< In this stage. The oldest is last.
+  std::vector<LessonNumber> chosen_;
   double share_ = 0;
   std::size_t oldest_ = 0;  ///< How many are still to be chosen for their age.
   std::size_t dropped_ = 0;

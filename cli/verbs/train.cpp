@@ -47,7 +47,7 @@ class Course {
     inputs.for_each(paths, [&](MailItem& item) -> Finish {
       return [this, lesson = lesson_of(item.bytes, key_)]() mutable {
         lessons_.push_back(std::move(lesson));
-        if (lessons_.size() == kLessonsPerTransaction) save();
+        if (is_due()) save();
         progress_.advance();
       };
     });
@@ -59,6 +59,15 @@ class Course {
   }
 
  private:
+  // A transaction rewrites most of the model, so on a large one it takes more lessons. Other writers wait for
+  // it.
+  bool is_due() {
+    constexpr std::int64_t kBytesForEachLesson = 4 << 10;
+    constexpr std::size_t kMost = 8 * kLessonsPerTransaction;
+    if (lessons_.size() % kLessonsPerTransaction != 0) return false;
+    return lessons_.size() == kMost || std::ssize(lessons_) * kBytesForEachLesson >= store_.used_bytes();
+  }
+
   void save() {
     const bool in_bulk = lessons_.size() >= kLessonsInBulk;
     if (in_bulk) keep_heap_in_huge_pages();

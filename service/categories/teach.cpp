@@ -24,7 +24,8 @@ LessonCounts apply_category_lessons(Transaction& transaction, HashKey key, std::
   for (const CategoryLesson& lesson : plan.removed) tally.remove(lesson.example);
   for (const CategoryLesson& lesson : plan.added) tally.add(lesson.example);
   StoredModel counts(transaction, ModelKind::categories);
-  counts.save({.changes = tally.take_changes(counts)});
+  counts.change({.changes = tally.take_changes(counts)});
+  counts.save();
   replace_categories(transaction, tally.categories());
   delete_category_lessons(transaction, plan.removed);
   insert_category_lessons(transaction, plan.added);

@@ -1,5 +1,6 @@
 #include "storage/sqlite/journal.hpp"
 
+#include <fmt/core.h>
 #include <sys/file.h>
 
 #include <cerrno>
@@ -7,6 +8,8 @@
 #include <filesystem>
 #include <thread>
 #include <utility>
+
+#include "core/error.hpp"
 
 namespace thresher {
 namespace {
@@ -34,32 +37,41 @@ int Journal::set_up() {
   return change_mode("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
 }
 
-int Journal::change_mode(const char* sql) {
-  // Changing the journal mode fails at once, without the busy handler, if another process does so too.
-  for (int attempts = 0;; ++attempts) {
-    const int status = execute(sql);
-    if (status != SQLITE_BUSY || wait_for_lock(nullptr, attempts) == 0) return status;
+// Without the busy handler, which would keep new readers out while it waits for the old ones.
+int Journal::change_mode(const char* sql, Patience patience) {
+  sqlite3_busy_handler(database_, nullptr, nullptr);
+  int status = execute(sql);
+  for (int attempts = 0;
+       status == SQLITE_BUSY && patience == Patience::full && wait_for_lock(nullptr, attempts) != 0;
+       ++attempts) {
+    status = execute(sql);
   }
+  sqlite3_busy_handler(database_, wait_for_lock, nullptr);
+  return status;
 }
 
 void Journal::leave_log_if_alone() {
   if (was_alone_) give_way();
-  sqlite3_busy_handler(database_, nullptr, nullptr);
-  without_log_ = was_alone_ = execute("PRAGMA journal_mode = DELETE") == SQLITE_OK;
-  sqlite3_busy_handler(database_, wait_for_lock, nullptr);
+  without_log_ = was_alone_ = change_mode("PRAGMA journal_mode = DELETE", Patience::none) == SQLITE_OK;
 }
 
 // The turn is a lock on the log, which SQLite itself never locks, and which lasts as long as any connection.
-bool Journal::take_turn() {
+void Journal::take_turn() {
+  if (turn_) return;
+  const auto locked = [this] {
+    return Error(Fault::try_again, fmt::format("{}: database is locked by another process",
+                                               sqlite3_db_filename(database_, "main")));
+  };
   if (execute("PRAGMA schema_version") == SQLITE_BUSY)
-    return false;  // Reading opens the log, if one is in use.
+    throw locked();  // Reading opens the log, if one is in use.
   LockedFile log(std::fopen(log_path(), "re"));
-  for (int attempts = 0; log && flock(fileno(log.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-       ++attempts) {
-    if (wait_for_lock(nullptr, attempts) == 0) return false;
+  if (!log && errno == ENOENT) return;
+  for (int attempts = 0; !log || flock(fileno(log.get()), LOCK_EX | LOCK_NB) != 0; ++attempts) {
+    if (const int cause = errno; cause != EWOULDBLOCK)
+      throw system_failure(fmt::format("cannot lock {}", log_path()), cause);
+    if (wait_for_lock(nullptr, attempts) == 0) throw locked();
   }
   turn_ = std::move(log);
-  return true;
 }
 
 bool Journal::end_turn() {

@@ -24,8 +24,8 @@ class Journal {
   void leave_log_if_alone();
 
   /// Every write and checkpoint needs the turn, since before version 3.51.3 SQLite can lose a transaction
-  /// that meets another connection's checkpoint. False if others kept it for too long.
-  bool take_turn();
+  /// that meets another connection's checkpoint. There is none to take while no log is in use.
+  void take_turn();
   /// Goes back to the log, if it was left. False if that failed.
   bool end_turn();
   /// Long enough for whoever waits to get in.
@@ -38,7 +38,9 @@ class Journal {
   void empty_log();
 
  private:
-  int change_mode(const char* sql);
+  enum class Patience { none, full };
+
+  int change_mode(const char* sql, Patience patience = Patience::full);
   int execute(const char* sql);
   const char* log_path() const;
 

@@ -15,6 +15,7 @@
 #include "core/error.hpp"
 #include "storage/private_file.hpp"
 #include "storage/sqlite/journal.hpp"
+#include "storage/store.hpp"
 
 namespace thresher {
 namespace {
@@ -83,7 +84,14 @@ class Sqlite final : public Backend {
     execute(writing_ ? "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON"
                      : "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
     if (mode == Mode::bulk) journal_.leave_log_if_alone();
-    execute_in_turn("BEGIN EXCLUSIVE");  // With a log, this keeps out only writers.
+    try {
+      journal_.take_turn();
+      execute("BEGIN EXCLUSIVE");  // With a log, this keeps out only writers.
+      journal_.take_turn();        // Another connection may have begun to use one meanwhile.
+    } catch (...) {
+      rollback();
+      throw;
+    }
   }
 
   void commit() override {
@@ -158,12 +166,14 @@ class Sqlite final : public Backend {
   void release_space() override {
     // In steps, so that other writers get their turn and the log stays short.
     while (texts("PRAGMA freelist_count").at(0) != "0") {
-      execute_in_turn("PRAGMA incremental_vacuum(500)");
-      end_turn();
+      Transaction transaction(*this, Mode::write);
+      execute("PRAGMA incremental_vacuum(500)");
+      transaction.commit();
       Journal::give_way();
       if (texts("PRAGMA auto_vacuum").at(0) == "0") break;
     }
-    if (journal_.take_turn()) journal_.empty_log();
+    journal_.take_turn();
+    journal_.empty_log();
     end_turn();
   }
 
@@ -174,18 +184,6 @@ class Sqlite final : public Backend {
   }
 
  private:
-  // The turn lasts until `end_turn`, unless this throws.
-  void execute_in_turn(const char* sql) {
-    try {
-      if (!journal_.take_turn())
-        throw Error(Fault::try_again, path_ + ": database is locked by another process");
-      execute(sql);
-    } catch (...) {
-      end_turn();
-      throw;
-    }
-  }
-
   // What was committed stands in any case. After a failure, the next connection sees to the log.
   void end_turn() noexcept {
     maintenance_.reset();

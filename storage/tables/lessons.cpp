@@ -1,7 +1,6 @@
 #include "storage/tables/lessons.hpp"
 
 #include <algorithm>
-#include <cassert>
 #include <random>
 
 #include "core/bytes.hpp"
@@ -111,14 +110,12 @@ void for_each_lesson(Transaction& transaction, const std::function<void(Lesson)>
   transaction.run(select_lessons("ORDER BY number"), {}, [&](const Row& row) { visit(lesson_in(row)); });
 }
 
-void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons, std::int64_t version) {
-  assert(lessons.size() <= kMostLessonsAtOnce);
-  LessonNumber number = version * static_cast<LessonNumber>(kMostLessonsAtOnce);
+void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons) {
   Batch rows;
   Batch features;
-  for (const auto& [digest, time, example, unset] : lessons) {
+  for (const auto& [digest, time, example, number] : lessons) {
     rows.add({number, blob_of(digest), example.user, example.label, seconds_of(time), Blob{example.note}});
-    features.add({number++, Blob{features.keep(encode_features(example.features))}});
+    features.add({number, Blob{features.keep(encode_features(example.features))}});
   }
   transaction.run_each("INSERT INTO lessons VALUES ($1, $2, $3, $4, $5, $6)", rows);
   transaction.run_each("INSERT INTO lesson_features VALUES ($1, $2)", features);

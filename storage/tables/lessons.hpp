@@ -61,8 +61,7 @@ std::vector<LessonListing> list_lessons(Transaction& transaction);
 /// Oldest first. `visit` must not use the transaction.
 void for_each_lesson(Transaction& transaction, const std::function<void(Lesson)>& visit);
 
-/// Numbers the lessons by `version`, the model version that learns them, so that no number is used twice.
-void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons, std::int64_t version);
+void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons);
 /// Writes their features afresh, which closes the gaps that deleted lessons left. Only for the holder of the
 /// maintenance claim.
 void rewrite_features(Transaction& transaction, std::span<const Lesson> lessons);
@@ -71,6 +70,11 @@ void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons);
 
 /// The most lessons that one version can insert.
 inline constexpr std::size_t kMostLessonsAtOnce = 1 << 16;
+
+/// Lessons are numbered by the model version that learns them, so that no number is used twice.
+constexpr LessonNumber first_lesson_number(std::int64_t version) {
+  return version * static_cast<LessonNumber>(kMostLessonsAtOnce);
+}
 
 /// Samples the stored lessons.
 class StoredLessons final : public LessonPool {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <random>
+#include <utility>
 
 #include "core/bytes.hpp"
 
@@ -113,10 +114,17 @@ StoredModel::StoredModel(Transaction& transaction, ModelKind kind) : transaction
         found = true;
       });
   require_intact(found);
+  has_rows_ = head_.size > 0;
+  if (!has_rows_) head_.recent.clear();
 }
 
 BucketRows StoredModel::rows() const {
   return {transaction_, sql_for(kind_, "{0}buckets"), head_.bits};
+}
+
+void StoredModel::read_rows(std::span<const BucketNumber> numbers, const BucketRows::Visit& visit) const {
+  if (has_rows_) return rows().read(numbers, visit);
+  for (const BucketNumber number : numbers) visit(number, {});
 }
 
 std::vector<Entry> StoredModel::lookup(std::span<const FeatureId> ids) const {
@@ -134,11 +142,10 @@ std::vector<Entry> StoredModel::lookup_sorted(std::span<const FeatureId> ids) co
   std::vector<Entry> found;
   found.reserve(ids.size());
   for (const FeatureId id : ids) found.push_back({id});
-  if (head_.size == 0) return found;
 
   std::span<const Entry> recent = head_.recent;
   auto next = found.begin();
-  rows().read(buckets_of(found, head_.bits), [&](BucketNumber number, std::span<const Entry> stored) {
+  read_rows(buckets_of(found, head_.bits), [&](BucketNumber number, std::span<const Entry> stored) {
     for (; next != found.end() && bucket_of(next->id, head_.bits) == number; ++next) {
       const Entry* entry = advance_to(recent, next->id);
       if (entry == nullptr) entry = advance_to(stored, next->id);
@@ -151,7 +158,7 @@ std::vector<Entry> StoredModel::lookup_sorted(std::span<const FeatureId> ids) co
 Model StoredModel::with_buckets(FeatureTable table, std::span<const BucketNumber> numbers) const {
   std::span<const Entry> recent = head_.recent;
   Bucket merged;
-  rows().read(numbers, [&](BucketNumber number, std::span<const Entry> stored) {
+  read_rows(numbers, [&](BucketNumber number, std::span<const Entry> stored) {
     merged.clear();
     append_merged(stored, take_bucket(recent, number, head_.bits), merged);
     table.set_bucket(number, merged);
@@ -160,8 +167,7 @@ Model StoredModel::with_buckets(FeatureTable table, std::span<const BucketNumber
 }
 
 Model StoredModel::whole() const {
-  Model model =
-      with_buckets(FeatureTable(head_.bits), head_.size == 0 ? std::vector<BucketNumber>() : rows().all());
+  Model model = with_buckets(FeatureTable(head_.bits), rows().all());
   require_intact(model.table.size() == head_.size);
   return model;
 }
@@ -176,19 +182,17 @@ Model StoredModel::whole(const FeatureTable& older, std::vector<BucketNumber> ch
 
 void StoredModel::append_current(std::span<const BucketNumber> numbers, std::span<const Entry>& recent,
                                  std::vector<Entry>& entries) const {
-  rows().read(numbers, [&](BucketNumber number, std::span<const Entry> stored) {
+  read_rows(numbers, [&](BucketNumber number, std::span<const Entry> stored) {
     append_merged(stored, take_bucket(recent, number, head_.bits), entries);
   });
 }
 
-void StoredModel::save(ModelChange change) {
+void StoredModel::change(ModelChange change) {
   auto& [changes, growth] = change.changes;
   assert(std::ranges::is_sorted(changes, {}, &Entry::id));
-  if (head_.size == 0) {
-    std::erase_if(changes, [](const Entry& entry) { return !entry.is_counted(); });
-    return replace(changes, change.summary);
-  }
-  const auto touched = buckets_of(changes, head_.bits);
+  std::vector<BucketNumber> touched;
+  std::ranges::set_union(buckets_of(changes, head_.bits), touched_, std::back_inserter(touched));
+  touched_ = std::move(touched);
   if (!head_.recent.empty()) {
     std::vector<Entry> both;
     both.reserve(changes.size() + head_.recent.size());
@@ -198,8 +202,11 @@ void StoredModel::save(ModelChange change) {
   head_.recent = std::move(changes);
   head_.size += growth;
   head_.summary = change.summary;
-  if (head_.size == 0 || FeatureTable::bits_for(head_.size) > head_.bits) return compact();
+}
 
+void StoredModel::save() {
+  const auto touched = std::exchange(touched_, {});
+  if (!has_rows_ || head_.size == 0 || FeatureTable::bits_for(head_.size) > head_.bits) return compact();
   if (head_.recent.size() > kMostRecentEntries) settle_recent();
   write_next_version();
   transaction_.run(sql_for(kind_, "INSERT INTO {0}model_changes VALUES ($1, $2)"),
@@ -228,6 +235,7 @@ void StoredModel::replace(std::span<const Entry> entries, const Summary& summary
   head_.size = entries.size();
   head_.summary = summary;
   head_.recent.clear();
+  has_rows_ = !entries.empty();
   rows().clear();
   rows().write(rows().all(), entries);
   transaction_.run(sql_for(kind_, "DELETE FROM {0}model_changes"));
@@ -237,10 +245,13 @@ void StoredModel::replace(std::span<const Entry> entries, const Summary& summary
 void StoredModel::compact() {
   constexpr std::size_t kSlack = 4096;  // A bucket's merge takes more room than its result.
   std::vector<Entry> entries;
-  if (head_.size > 0) {
-    entries.reserve(std::min(head_.size, std::size_t{128} << head_.bits) + kSlack);
-    std::span<const Entry> recent = head_.recent;
+  std::span<const Entry> recent = head_.recent;
+  if (has_rows_) {
+    entries.reserve(std::min(head_.size, recent.size() + (std::size_t{128} << head_.bits)) + kSlack);
     append_current(rows().all(), recent, entries);
+  } else {
+    entries = std::move(head_.recent);
+    std::erase_if(entries, [](const Entry& entry) { return !entry.is_counted(); });
   }
   require_intact(entries.size() == head_.size);
   replace(entries, head_.summary);

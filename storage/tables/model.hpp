@@ -36,8 +36,10 @@ class StoredModel final : public EntrySource {
   /// The same, given an older version's table and the buckets that have changed since.
   Model whole(const FeatureTable& older, std::vector<BucketNumber> changed) const;
 
-  /// Stores the change as the next version.
-  void save(ModelChange change);
+  /// Lookups see the change at once, but only `save` stores it.
+  void change(ModelChange change);
+  /// Stores the changes as the next version.
+  void save();
   /// Stores another model as the next version. `entries` are sorted by id.
   void replace(std::span<const Entry> entries, const Summary& summary);
   /// Writes the model afresh after many entries went: SQLite does not free the pages of rows that shrink.
@@ -54,6 +56,7 @@ class StoredModel final : public EntrySource {
 
  private:
   BucketRows rows() const;
+  void read_rows(std::span<const BucketNumber> numbers, const BucketRows::Visit& visit) const;
   std::vector<Entry> lookup_sorted(std::span<const FeatureId> ids) const;
   Model with_buckets(FeatureTable table, std::span<const BucketNumber> numbers) const;
   void append_current(std::span<const BucketNumber> numbers, std::span<const Entry>& recent,
@@ -64,6 +67,8 @@ class StoredModel final : public EntrySource {
   Transaction& transaction_;
   ModelKind kind_;
   Head head_;
+  bool has_rows_ = false;              ///< An empty model may have none, and none that count.
+  std::vector<BucketNumber> touched_;  ///< By the changes that are not saved yet. Sorted.
 };
 
 /// The stored model if it differs from `known`, reading only the buckets that changed where it can.

@@ -7,6 +7,7 @@
 #include "service/filter.hpp"
 #include "service/prune.hpp"
 #include "service/status.hpp"
+#include "service/sweep.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/service/contract/lessons.hpp"
 #include "tests/support/failure.hpp"
@@ -136,6 +137,25 @@ TEST_P(History, TheBudgetPrunesTheModelAndItsCountsStillAddUp) {
   EXPECT_EQ(missing_training(stored_model(store).summary), "");
   auto transaction = store.read();
   EXPECT_THAT(check_counts(transaction), IsEmpty());
+}
+
+TEST_P(History, AnInterruptedSweepCostsNoFurtherLessons) {
+  teach_samples(store, 800);
+  settings.size_budget = store.used_bytes() * 97 / 100;
+  const auto lessons_left = [&] {
+    const Totals totals = stored_model(store).summary.totals;
+    return totals.ham + totals.spam;
+  };
+  for (Sweep sweep; sweep.dropped() == 0;) {
+    auto transaction = store.write();
+    ASSERT_TRUE(sweep.step(transaction, 0.15));
+    transaction.commit();
+  }
+  const auto after_one_sweep = lessons_left();
+  settings.size_budget = std::min(settings.size_budget, store.used_bytes() - 1);
+  keep_within_budget(store, settings, now());
+  // On PostgreSQL a dropped lesson frees its space at once, so the budget there is a new and lower one.
+  EXPECT_GE(lessons_left(), after_one_sweep * (GetParam() == DatabaseKind::sqlite ? 0.97 : 0.8));
 }
 
 TEST_P(History, FindsEverySenderAndIgnoresCaseInAnyScript) {

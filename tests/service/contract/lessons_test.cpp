@@ -104,6 +104,21 @@ TEST_P(Lessons, AnySequenceOfChangesGivesTheCountsOfItsFinalLabels) {
   }
 }
 
+TEST_P(Lessons, OneTransactionLearnsAndRelabelsMoreThanOnePart) {
+  constexpr std::uint32_t kMany = kLessonsPerTransaction + 20;
+  for (const Label label : {Label::spam, Label::ham}) {
+    std::vector<Lesson> lessons;
+    for (std::uint32_t number = 0; number < kMany; ++number) {
+      lessons.push_back(
+          lesson_from(read_message("Subject: n" + std::to_string(number), key, {}), key, label, "", Time()));
+    }
+    const LessonCounts counts = teach(store, std::move(lessons));
+    EXPECT_EQ(label == Label::spam ? counts.learnt : counts.relabelled, kMany);
+    EXPECT_THAT(faults(), IsEmpty());
+  }
+  EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = kMany}));
+}
+
 TEST_P(Lessons, WritersAtOnceLearnEachLessonOnce) {
   std::atomic<std::size_t> learnt = 0;
   {

@@ -64,7 +64,10 @@ TEST_P(Models, RecentEntriesAreTheSameBeforeAndAfterTheyReachTheirBuckets) {
     expected.put(entries);
     growth += static_cast<std::int64_t>(expected.size());
     auto transaction = store.write();
-    StoredModel(transaction).save(change);
+    StoredModel model(transaction);
+    model.change(change);
+    ASSERT_EQ(model.lookup(ids), expected.lookup(ids)) << round;
+    model.save();
     std::ranges::shuffle(ids, random);
     ids.resize(round % 2 == 0 ? 100 : ids.size());
     ASSERT_EQ(StoredModel(transaction).lookup(ids), expected.lookup(ids)) << round;
