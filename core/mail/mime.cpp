@@ -45,13 +45,16 @@ class MimeWalker {
     while (!rest_.empty()) {
       const Delimiter delimiter = *delimiter_at(rest_, Match::start);
       take_line(rest_);
-      while (open_.size() > delimiter.level + 1) close_multipart(false);
+      while (open_.size() > delimiter.level + 1 && (!delimiter.loose || open_.back().loose))
+        close_multipart(false);
+      in_loose_part_ = delimiter.loose || open_[delimiter.level].loose;
+      readers_differ_ |= delimiter.loose;
       if (delimiter.closes) {
         close_multipart(true);
         read_epilogue();
       } else {
-        Multipart& parent = open_.back();
-        end_child(parent);
+        end_child(open_.back());
+        const Multipart& parent = open_[delimiter.level];
         read_part(read_fields(false), parent.digest ? "message/rfc822" : "text/plain", parent.depth + 1);
       }
     }
@@ -69,6 +72,7 @@ class MimeWalker {
     std::size_t depth = 0;
     bool alternative = false;
     bool digest = false;
+    bool loose = false;  ///< Only loose readers see it.
     Richness best = Richness::nothing;
     Richness child = Richness::nothing;
     std::size_t begin = 0;  ///< Positions in the text.
@@ -78,10 +82,13 @@ class MimeWalker {
   struct Delimiter {
     std::size_t level = 0;
     bool closes = false;
+    bool loose = false;  ///< There is more on its line.
   };
 
-  // RFC 2046 and Dovecot take any line that starts with a boundary for one; other readers want no more on
-  // the line. Text is read by the strict rule and all else by the loose one, so that neither hides any.
+  // RFC 2046 and Dovecot take any line that starts with a boundary for one; strict readers want no more on
+  // the line. Text is read by the strict rule. Elsewhere a loose delimiter adds a part, which must not change
+  // what strict readers show: it closes none of their multiparts, takes over none of their boundaries, and
+  // displaces no alternative.
   enum class Match : std::uint8_t { whole_line, start };
 
   std::optional<Delimiter> delimiter_at(std::string_view bytes, Match match) const {
@@ -95,7 +102,8 @@ class MimeWalker {
     if (match == Match::whole_line) return std::nullopt;
     std::optional<Delimiter> innermost;
     for (const Multipart& open : std::span(open_).last(std::min(open_.size(), kMaxLooseBoundaries))) {
-      if (name.starts_with(open.boundary->first)) innermost = Delimiter{open.boundary->second, false};
+      if (name.starts_with(open.boundary->first))
+        innermost = Delimiter{.level = open.boundary->second, .loose = true};
     }
     return innermost;
   }
@@ -206,11 +214,12 @@ class MimeWalker {
     MimeWalker inner(bytes, message_, text_, decoding_budget_);
     inner.nesting_ = nesting_ + 1;
     offer(inner.walk(inner.read_fields(true), depth + 1));
+    readers_differ_ |= inner.readers_differ_;
   }
 
   void open_multipart(Part& part, std::string boundary, std::size_t depth) {
     boundary.resize(ascii::trim_end(boundary).size());
-    const bool has_boundary = !boundary.empty();
+    const bool has_boundary = !boundary.empty() && !(in_loose_part_ && is_taken(boundary));
     if (has_boundary) {
       const auto entry = levels_.try_emplace(std::move(boundary), kNoLevel).first;
       open_.push_back({.boundary = entry,
@@ -218,15 +227,28 @@ class MimeWalker {
                        .depth = depth,
                        .alternative = part.type == "multipart/alternative",
                        .digest = part.type == "multipart/digest",
+                       .loose = in_loose_part_,
                        .begin = text_.position(),
                        .child_begin = text_.position()});
     }
-    const std::string_view preamble = take_content(has_boundary ? Match::start : Match::whole_line);
-    const auto next = delimiter_at(rest_, Match::start);
-    if (has_boundary && next && next->level + 1 == open_.size() && !next->closes) return;
-    message_.note(Defect::missing_boundary);
-    text_.show(part, preamble);
-    offer(Richness::plain);
+    // A reader that finds no part shows the preamble.
+    const std::string_view start = rest_;
+    const Match match = has_boundary && in_loose_part_ ? Match::start : Match::whole_line;
+    const std::string_view preamble = take_content(match);
+    const auto next = delimiter_at(rest_, match);
+    if (!has_boundary || !next || next->level + 1 != open_.size() || next->closes) {
+      message_.note(Defect::missing_boundary);
+      text_.show(part, preamble);
+      offer(Richness::plain);
+    }
+    if (!has_boundary) return;
+    rest_ = start;  // Loose readers may find a part earlier.
+    take_content(Match::start);
+  }
+
+  // Whether a line with this boundary would be a delimiter already.
+  bool is_taken(const std::string& boundary) const {
+    return delimiter_at("--" + boundary, Match::whole_line).has_value();
   }
 
   void read_epilogue() {
@@ -236,6 +258,7 @@ class MimeWalker {
   }
 
   void end_child(Multipart& multipart) {
+    if (readers_differ_) multipart.alternative = false;
     if (multipart.alternative && multipart.child >= multipart.best) {
       text_.set_aside(multipart.begin, multipart.child_begin);
       multipart.begin = multipart.child_begin;
@@ -276,6 +299,9 @@ class MimeWalker {
   std::vector<Multipart> open_;
   Levels levels_;  ///< The place in `open_` of the innermost multipart with each boundary.
   Richness richness_ = Richness::nothing;
+  bool in_loose_part_ =
+      false;  ///< To strict readers, this is still a preamble, an epilogue or an attachment.
+  bool readers_differ_ = false;  ///< There has been a loose delimiter.
 };
 
 }  // namespace

@@ -95,6 +95,26 @@ TEST(Mime, ABoundaryWithMoreOnItsLineHidesNothing) {
       testing::EndsWith("payload"));
 }
 
+TEST(Mime, ALooseBoundaryHidesNothingThatStrictReadersShow) {
+  const std::string alternative = "Content-Type: multipart/alternative; boundary=mixed\n\n";
+  const std::string html = "Content-Type: text/html\n\n<p>rich";
+  const std::string image = "Content-Type: image/png\n\nxx\n";
+  const std::string head = "Content-Type: multipart/mixed; boundary=mixed\n\n";
+  const std::string loose = "--mixed x\n";
+  const std::string nested = "Content-Type: multipart/mixed; boundary=c\n\n--c\n";
+  const std::vector<std::string> messages{
+      head + loose + alternative + "--mixed\n\npayload\n--mixed\n" + html + "\n--mixed--\n",
+      multipart("mixed", {image + loose + alternative, "\npayload", html}),
+      multipart("mixed", {image + loose + nested + alternative, "\npayload", html}),
+      multipart("alternative", {"\npayload", image + "--alternative x\n" + html}),
+      multipart("mixed", {multipart("related", {image + loose + image, "\npayload"})}),
+      multipart("mixed", {image + loose + image, multipart("mixed", {"\na"}), "\npayload"}),
+      head + loose + image + "payload",
+      head + "payload\n" + loose + image};
+  for (const std::string& bytes : messages)
+    EXPECT_THAT(parse_message(bytes).text, testing::HasSubstr("payload")) << bytes;
+}
+
 TEST(Mime, AStrayLineAmongThePartsHeadersHidesNothing) {
   EXPECT_EQ(parse_message(multipart("mixed", {"stray line\n" + kEncodedPayload, "no headers\nNote: x"})).text,
             "stray line\npayload\nno headers\nNote: x");
