@@ -74,7 +74,13 @@ class HookSource final : public FeedbackSource {
       if (done.size() == kMovesPerStep) break;
       teacher_.check_stop();
       try {
-        if (auto lesson = lesson_in(path, key, owners)) lessons.push_back(std::move(*lesson));
+        const auto move = read_move(path);
+        if (move && move->is_of_later_version) {
+          problem_ = {queue_, "it holds moves from a later version, which wait there",
+                      "systemctl restart thresher  # with that version installed"};
+          continue;
+        }
+        if (auto lesson = lesson_in(path, move, key, owners)) lessons.push_back(std::move(*lesson));
         done.push_back(path);
       } catch (const Error& error) {
         problem_ = {queue_, error.what(), command_to_make_queue(queue_)};
@@ -89,8 +95,8 @@ class HookSource final : public FeedbackSource {
     return done.size() == kMovesPerStep;
   }
 
-  std::optional<FolderLesson> lesson_in(const std::string& path, HashKey key, const Owners& owners) {
-    const auto move = read_move(path);
+  std::optional<FolderLesson> lesson_in(const std::string& path, const std::optional<QueuedMove>& move,
+                                        HashKey key, const Owners& owners) {
     const std::string user = move ? user_of_move(*move, owners) : "";
     if (user.empty()) {
       log(Level::warning, fmt::format("feedback: dropping {}, which the hook did not write", path));

@@ -20,7 +20,9 @@ namespace thresher {
 namespace {
 
 // A file is named TIME-PID-SIZE, with a dot before it while it is being written. It holds this mark,
-// the login, the two folders and the home, each ended by a NUL, and then the message.
+// the login, the two folders and the home, each ended by a NUL, and then the message. Without a home it
+// has the older form, which a daemon that has not been restarted since an upgrade can read.
+constexpr std::string_view kMarkPrefix = "thresher move ";
 constexpr std::string_view kMoveMark = "thresher move 2";
 constexpr std::string_view kMarkWithoutHome = "thresher move 1";
 constexpr std::size_t kMoveFields = 5;
@@ -58,6 +60,12 @@ void require_room(const std::string& queue, std::size_t bytes) {
   }
 }
 
+bool has_later_mark(std::string_view bytes) {
+  const std::string_view mark = bytes.substr(0, bytes.find('\0'));
+  return mark.size() < bytes.size() && mark.starts_with(kMarkPrefix) && mark != kMoveMark &&
+         mark != kMarkWithoutHome;
+}
+
 bool write_fully(const Descriptor& file, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = write(file.get(), bytes.data(), bytes.size());
@@ -71,7 +79,10 @@ bool write_fully(const Descriptor& file, std::string_view bytes) {
 
 void enqueue_move(const std::string& queue, const QueuedMove& move) {
   std::string head;
-  for (const std::string_view field : {kMoveMark, {move.login}, {move.from}, {move.to}, {move.home}}) {
+  std::vector<std::string_view> fields{move.home.empty() ? kMarkWithoutHome : kMoveMark, move.login,
+                                       move.from, move.to};
+  if (!move.home.empty()) fields.emplace_back(move.home);
+  for (const std::string_view field : fields) {
     if (field.size() > kLongestMoveField) {
       throw Error(Fault::usage,
                   fmt::format("a login, folder name or home is over {} bytes long", kLongestMoveField));
@@ -140,8 +151,9 @@ std::optional<QueuedMove> read_move(const std::string& path) {
   if (!file) throw system_failure("cannot read a queued message", errno);
   std::string bytes;
   Source source(file.get());
-  while (bytes.size() <= kMaxMessageBytes + kLongestMoveField * kMoveFields && source.read_more(bytes))
-    continue;
+  while (bytes.size() <= kMaxMessageBytes + kLongestMoveField * kMoveFields && source.read_more(bytes)) {
+    if (has_later_mark(bytes)) return QueuedMove{.is_of_later_version = true};
+  }
   std::string mark;
   QueuedMove move;
   std::size_t at = 0;

@@ -21,6 +21,7 @@ struct QueuedMove {
   std::string to;
   std::string home;  ///< The user's home folder. May be empty.
   std::string message;
+  bool is_of_later_version = false;  ///< If so, nothing else was read.
 };
 
 /// The move is on disk when this returns. Throws if the queue is full.

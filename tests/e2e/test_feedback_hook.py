@@ -54,6 +54,22 @@ def test_moves_wait_for_the_daemon_and_are_learnt_in_order(thresher, queue):
     assert [file.name for file in queue.iterdir()] == ["README"]
 
 
+def test_a_move_without_a_home_has_the_first_format(thresher, queue):
+    hook(thresher, queue, spam(1))
+    (file,) = queue.iterdir()
+    assert file.read_bytes() == b"thresher move 1\0pat\0INBOX\0Junk\0" + spam(1)
+
+
+def test_a_move_from_a_later_version_stays_in_the_queue(thresher, queue):
+    later = queue / "0001-1-1"
+    later.write_bytes(b"thresher move 3\0pat")
+    hook(thresher, queue, spam(1))
+    serve(thresher)
+    wait_for_lessons(thresher, spam=1, ham=0)
+    wait_for_problem(thresher, "later version")
+    assert later.exists()
+
+
 def test_other_local_users_can_neither_teach_nor_read(thresher, queue):
     hook(thresher, queue, spam(1))
     assert "Permission denied" in hook(thresher, queue, spam(2), user="postfix", code=77).stderr
