@@ -20,6 +20,7 @@ struct Folder {
   std::string id;                        ///< As the mailbox spells it.
   std::string path;                      ///< In UTF-8, with "/" between its levels.
   std::vector<std::string> special_use;  ///< Its IMAP attributes, then those of its parents.
+  bool may_be_view = false;              ///< By its name alone, it shows the mail of other folders.
 };
 
 struct ListedMessage {

@@ -22,8 +22,9 @@ constexpr std::string_view kUsualNotJunk =
     "Not Junk|Non Junk|No Junk|Not Spam|Non Spam|No Spam|Ham|Learn Ham|Kein Spam|Pas spam|No es spam|"
     "Geen spam|Не спам";
 constexpr std::string_view kUsualTrash =
-    "Trash|Bin|Deleted|Deleted Items|Deleted Messages|Expunged|Papierkorb|Gelöscht|Gelöschte Elemente|"
-    "Gelöschte Objekte|Corbeille|Éléments supprimés|Papelera|Elementos eliminados|Cestino|Posta eliminata|"
+    "Trash|Bin|Deleted|Deleted Items|Deleted Messages|Expunged|.Expunged|Papierkorb|Gelöscht|"
+    "Gelöschte Elemente|Gelöschte Objekte|Corbeille|Éléments supprimés|Papelera|Elementos eliminados|"
+    "Cestino|Posta eliminata|"
     "Lixeira|Lixo|Itens Excluídos|Itens Eliminados|Prullenbak|Prullenmand|Verwijderde items|Papperskorg|"
     "Papperskorgen|Borttaget|Borttagna objekt|Papirkurv|Slettet post|Slettede elementer|Roskakori|Poistetut|"
     "Kosz|Elementy usunięte|Koš|Odstraněná pošta|Kuka|Törölt elemek|Çöp Kutusu|Silinmiş Öğeler|"
@@ -39,8 +40,10 @@ constexpr std::string_view kUsualOutgoing =
     "Απεσταλμένα|Πρόχειρα|Отправленные|Черновики|Надіслані|Чернетки|送信済み|送信済みアイテム|送信済みトレイ|"
     "下書き|已发送|已发送邮件|寄件備份|草稿|草稿箱|보낸 편지함|임시 보관함|נשלח|טיוטות|المرسلة|المسودات";
 constexpr std::string_view kUsualViews =
-    "Virtual|All|All Mail|All Messages|Unread|Unseen|Alle Nachrichten|Alle E-Mails|Tous les messages|"
+    "All Mail|All Messages|Alle Nachrichten|Alle E-Mails|Tous les messages|"
     "Todos los mensajes|Tutti i messaggi|Alle berichten|Вся почта|すべてのメール|所有邮件";
+// People give real folders these names too, so they count only under Dovecot's usual prefix for views.
+constexpr std::string_view kUsualVirtualViews = "All|Unread|Unseen|Flagged|Starred|Inbox";
 
 // Without case, spaces, hyphens and underscores: "Junk E-mail" and "junk_email" are one name.
 std::string folder_key(std::string_view name) {
@@ -104,10 +107,9 @@ std::optional<FolderRole> usual_role(std::string_view level) {
 // "Old spam", "Phishing reports" or "Deleted mail": whatever such a folder is for, it is no place for good
 // mail.
 bool hints_at_junk(std::string_view path) {
-  return std::ranges::any_of(
-      std::array{"spam", "junk", "phish", "quarant", "trash", "deleted", "supprim", "eliminad", "eliminat",
-                 "gelösch", "recyclebin", "wastebasket", "expunged"},
-      [&](const char* word) { return path.find(word) != std::string_view::npos; });
+  return std::ranges::any_of(std::array{"spam", "junk", "phish", "quarant", "trash", "deleted", "supprim",
+                                        "eliminad", "eliminat", "gelösch", "recyclebin", "wastebasket"},
+                             [&](const char* word) { return path.find(word) != std::string_view::npos; });
 }
 
 }  // namespace
@@ -127,9 +129,12 @@ FolderRole role_of_folder(std::string_view path, std::span<const std::string> sp
 
 bool is_named_like_view(std::string_view path) {
   const std::string key = folder_key(path);
-  const std::string outermost = key.substr(0, key.find('/'));
-  return std::ranges::any_of(split(kUsualViews, "|"),
-                             [&](std::string_view name) { return folder_key(name) == outermost; });
+  const auto is_among = [&](const std::string& prefix, std::string_view names) {
+    return std::ranges::any_of(split(names, "|"),
+                               [&](std::string_view name) { return prefix + folder_key(name) == key; });
+  };
+  return is_among("", kUsualViews) || is_among("virtual/", kUsualViews) ||
+         is_among("virtual/", kUsualVirtualViews);
 }
 
 std::string category_of_folder(std::string_view path, const FolderNames& names) {

@@ -80,8 +80,8 @@ std::vector<Folder> own_folders(ImapSession& session, std::span<const std::strin
     const auto is_its_prefix = [&](const std::string& prefix) { return as_prefix.starts_with(prefix); };
     if (!folder.holds_mail || std::ranges::any_of(shared, is_its_prefix)) continue;
     folders.push_back({name, folder_path(name, folder.separator), inherited_attributes(name, listed)});
-    // Dovecot's virtual folders have the attribute only if the admin has thought of it.
-    if (is_named_like_view(folders.back().path)) folders.back().special_use.emplace_back("\\All");
+    // Dovecot's virtual folders are marked \All only if the admin has thought of it.
+    folders.back().may_be_view = is_named_like_view(folders.back().path);
   }
   return folders;
 }

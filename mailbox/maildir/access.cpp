@@ -33,7 +33,9 @@ std::string own_group() {
 }
 
 std::string command_to_read(std::string_view path) {
-  return fmt::format("setfacl -RP -m u:{0}:rX,d:u:{0}:rX {1}", own_account(), shell_word(path));
+  return fmt::format(
+      "setfacl -RP -m u:{0}:rX,d:u:{0}:rX {1}  # no help where Postfix writes the files, as 0600",
+      own_account(), shell_word(path));
 }
 
 std::string command_to_enter(std::string_view path) {

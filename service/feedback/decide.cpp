@@ -31,8 +31,8 @@ struct Decider {
   Sighting::Event event_of(const Change& change, const SeenMessage* before, TrailId trail) const {
     if (before != nullptr) return Sighting::Event::stayed;
     if (change.treatment != Change::Treatment::observe) return Sighting::Event::imported;
-    return folder.came_full || plan.refiled.contains(trail) ? Sighting::Event::refiled
-                                                            : Sighting::Event::arrived;
+    const bool is_renamed = came_full(folder) && plan.renamed.contains(trail);
+    return is_renamed || plan.refiled.contains(trail) ? Sighting::Event::refiled : Sighting::Event::arrived;
   }
 
   // Where the message came from, which is not always where we last saw it.

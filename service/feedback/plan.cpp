@@ -35,9 +35,10 @@ class Planner {
   MailboxPlan plan(std::size_t import_share) {
     match_folders();
     for (const FolderPlan& folder : plan_.folders) {
-      if (folder.record.role == FolderRole::junk && !folder.is_gone) junk_folders_.push_back(&folder.folder);
+      if (folder.record.role == FolderRole::junk) junk_folders_.push_back(&folder.folder);
     }
     for (FolderPlan& folder : plan_.folders) compare(folder);
+    for (const FolderRecord& record : missing_) plan_missing(record);
     spare_folders_dragged_into_junk();
     choose_import(Label::spam, import_share / 2);
     choose_import(Label::ham, import_share - import_share / 2);
@@ -54,6 +55,13 @@ class Planner {
     return stored;
   }
 
+  FolderRole role_of(const Folder& folder) const {
+    const FolderRole role = role_of_folder(folder.path, folder.special_use, settings_.folders);
+    const bool passes_for_view = folder.may_be_view && role == FolderRole::ordinary &&
+                                 category_of_folder(folder.path, settings_.folders).empty();
+    return passes_for_view ? FolderRole::neutral : role;
+  }
+
   void match_folders() {
     auto stored = stored_folders();
     // A mailbox that could not be read yet has a record of its inbox alone.
@@ -62,7 +70,7 @@ class Planner {
     std::vector<FolderRecord> added;
     std::set<FolderId> listed;
     for (Folder& folder : mailbox_.folders()) {
-      const FolderRole role = role_of_folder(folder.path, folder.special_use, settings_.folders);
+      const FolderRole role = role_of(folder);
       const auto id = hashed_id<FolderId>(folder.id, static_cast<std::int64_t>(id_of(name_)));
       if (role == FolderRole::neutral || !listed.insert(id).second) continue;
       auto known = stored.extract(id);
@@ -70,6 +78,7 @@ class Planner {
       FolderPlan plan{
           .category = role == FolderRole::ordinary ? category_of_folder(folder.path, settings_.folders) : "",
           .record = known ? known.mapped() : added.back()};
+      plan.is_new = !plan.record.importing && plan.record.stamp.empty();
       plan.needs_saving = plan.record.role != role || plan.record.visited + kRenewRecordsAfter < time_;
       plan.record.role = role;
       plan.record.visited = time_;
@@ -77,8 +86,8 @@ class Planner {
       plan_.folders.push_back(std::move(plan));
     }
     if (!added.empty()) record_folders(added);
-    if (!mailbox_.problems().empty()) return;  // What is missing may only be out of sight.
-    for (const auto& [id, record] : stored) plan_.folders.push_back({.record = record, .is_gone = true});
+    keeps_missing_ = !mailbox_.problems().empty();  // What is missing may only be out of sight.
+    for (const auto& [id, record] : stored) missing_.push_back(record);
   }
 
   void record_folders(std::span<const FolderRecord> added) {
@@ -95,7 +104,6 @@ class Planner {
   }
 
   std::optional<Listing> list(const FolderPlan& plan) {
-    if (plan.is_gone) return Listing{.whole = true};
     const auto due = due_time(plan.record, settings_);
     const bool needs_all = plan.record.importing || (due && *due <= time_);
     return mailbox_.changes(plan.folder, needs_all ? std::string_view() : plan.record.stamp);
@@ -120,7 +128,10 @@ class Planner {
 
   void compare(FolderPlan& plan) {
     std::optional<Listing> listing = list(plan);
-    if (!listing) return;
+    if (!listing) {
+      keeps_missing_ |= plan.is_new;  // It may be a missing folder under a new name.
+      return;
+    }
     const std::vector<SeenMessage> seen = recorded(plan.record.id, *listing);
     std::set<SeenId> removed;
     for (const std::string& name : listing->removed) removed.insert(hashed_id<SeenId>(name));
@@ -151,24 +162,45 @@ class Planner {
     for (std::size_t i = 0; i < seen.size(); ++i) {
       if (stays[i]) continue;
       plan.departures.push_back(seen[i].id);
-      (plan.record.role == FolderRole::junk ? left_junk_ : plan_.refiled).insert(seen[i].trail);
+      if (plan.record.role == FolderRole::junk) left_listed_junk_.insert(seen[i].trail);
+      note_departure(plan.record.role, seen[i].trail);
     }
-    plan.came_full =
-        !plan.record.importing && plan.record.stamp.empty() && plan.changes.size() > kMostInFreshFolder;
+    if (plan.is_new) plan.new_folder_size = listing->messages.size();
     plan.was_listed_whole = listing->whole;
     plan.needs_saving |= listing->whole || listing->stamp;
     if (listing->stamp) plan.record.stamp = *listing->stamp;
   }
 
-  // Moving a whole folder is no judgement of each message in it, and is easily done by accident.
+  void note_departure(FolderRole from, TrailId trail) {
+    (from == FolderRole::junk ? left_junk_ : plan_.refiled).insert(trail);
+  }
+
+  void plan_missing(const FolderRecord& record) {
+    const std::vector<SeenMessage> seen = recorded(record.id, {.whole = true});
+    if (record.role != FolderRole::junk || seen.size() > kMostInFreshFolder) {
+      for (const SeenMessage& message : seen) {
+        if (!left_listed_junk_.contains(message.trail)) plan_.renamed.insert(message.trail);
+      }
+    }
+    if (keeps_missing_) return;
+    FolderPlan gone{.record = record, .is_gone = true, .needs_saving = true};
+    for (const SeenMessage& message : seen) {
+      gone.departures.push_back(message.id);
+      note_departure(record.role, message.trail);
+    }
+    plan_.folders.push_back(std::move(gone));
+  }
+
+  // Moving a whole folder is no judgement of each message in it, and is easily done by accident. We may never
+  // have seen its messages, or opened them, so they are not matched one by one.
   void spare_folders_dragged_into_junk() {
-    const bool one_has_gone = std::ranges::any_of(plan_.folders, [](const FolderPlan& plan) {
-      return plan.is_gone && plan.record.role != FolderRole::junk &&
-             plan.departures.size() > kMostInFreshFolder;
-    });
-    if (!one_has_gone) return;
+    const auto is_junk = [](const FolderRecord& record) { return record.role == FolderRole::junk; };
+    if (std::ranges::all_of(missing_, is_junk)) return;
+    std::size_t dragged = 0;  // Subfolders come along, however small.
+    for (const FolderPlan& plan : plan_.folders) dragged += is_junk(plan.record) ? plan.new_folder_size : 0;
+    if (dragged <= kMostInFreshFolder) return;
     for (FolderPlan& plan : plan_.folders) {
-      if (!plan.came_full || plan.record.role != FolderRole::junk) continue;
+      if (!plan.is_new || !is_junk(plan.record)) continue;
       for (Change& change : plan.changes) change.treatment = Treatment::note;
     }
   }
@@ -208,10 +240,17 @@ class Planner {
   Time time_;
   MailboxPlan plan_;
   std::vector<const Folder*> junk_folders_;
+  std::vector<FolderRecord> missing_;  ///< Stored, and not listed.
+  bool keeps_missing_ = false;
   std::set<TrailId> left_junk_;
+  std::set<TrailId> left_listed_junk_;
 };
 
 }  // namespace
+
+bool came_full(const FolderPlan& folder) {
+  return folder.new_folder_size > kMostInFreshFolder;
+}
 
 MailboxId id_of(const MailboxName& name) {
   return hashed_id<MailboxId>(name.location);

@@ -29,9 +29,10 @@ struct Change {
 struct FolderPlan {
   Folder folder;
   std::string category;
-  FolderRecord record;  ///< As it should be once all is done.
-  bool is_gone = false;
-  bool came_full = false;  ///< It is new and already holds much mail, as when a folder has been renamed.
+  FolderRecord record;   ///< As it should be once all is done.
+  bool is_gone = false;  ///< Its records are to be deleted, once they have served to recognise a rename.
+  bool is_new = false;   ///< It has appeared since the import, and no visit has finished with it yet.
+  std::size_t new_folder_size = 0;
   bool was_listed_whole = false;
   bool needs_saving = false;
   std::vector<SeenId> departures;
@@ -43,6 +44,8 @@ struct MailboxPlan {
   std::vector<FolderPlan> folders;
   /// Messages that have left an ordinary folder, and have not left Junk.
   std::set<TrailId> refiled;
+  /// Messages of folders that may have been renamed, unless they have left a Junk folder that is still there.
+  std::set<TrailId> renamed;
   /// Marked spam that this visit has so far been the first to see, in an ordinary folder.
   std::set<TrailId> newcomers;
 };
@@ -51,6 +54,9 @@ struct MailboxName {
   std::string location;  ///< Names it for good: a path or a URL.
   std::string user;
 };
+
+/// Whether the folder is new and already holds much mail, as when it has been renamed.
+bool came_full(const FolderPlan& folder);
 
 MailboxId id_of(const MailboxName& name);
 

@@ -47,9 +47,12 @@ Visit::Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::s
 
 void Visit::add_tasks() {
   std::vector<Task> changes;
+  // They come last: a visit that is cut short leaves the next one what it needs to recognise a rename.
+  std::vector<Task> gone;
   for (FolderPlan& folder : plan_.folders) {
     for (const auto part : in_parts<SeenId>(folder.departures, kRecordsPerStep)) {
-      tasks_.push_back({.folder = &folder, .departures = part});
+      const Task task{.folder = &folder, .departures = part};
+      folder.is_gone ? gone.push_back(task) : tasks_.push_back(task);
     }
     const auto turn = [&](const Change& change) { return turn_of(change, folder.record.role); };
     std::ranges::sort(folder.changes, {}, [&](const Change& change) {
@@ -68,6 +71,7 @@ void Visit::add_tasks() {
   std::ranges::stable_sort(
       changes, {}, [](const Task& task) { return turn_of(task.changes.front(), task.folder->record.role); });
   tasks_.insert(tasks_.end(), changes.begin(), changes.end());
+  tasks_.insert(tasks_.end(), gone.begin(), gone.end());
 }
 
 bool Visit::step() {
@@ -81,7 +85,18 @@ bool Visit::step() {
   return !tasks_.empty();
 }
 
+// A folder that is gone stays on record while one that may be its new name is unsettled.
+bool Visit::must_keep(const FolderPlan& folder) const {
+  return folder.is_gone && has_unsettled_new_folder_;
+}
+
+void Visit::unsettle(const FolderPlan& folder) {
+  unsettled_.insert(folder.record.id);
+  has_unsettled_new_folder_ |= folder.is_new;
+}
+
 void Visit::record_departures(const Task& task) {
+  if (must_keep(*task.folder)) return;
   auto transaction = teacher_.store().write();
   delete_seen(transaction, task.folder->record.id, task.departures, time_);
   transaction.commit();
@@ -94,7 +109,7 @@ void Visit::read(const Task& task, std::span<const ListedMessage* const> message
     take(index, bytes);
   };
   if (!messages.empty() && !mailbox_.read(task.folder->folder, messages, extent, take_unless_stopping)) {
-    unsettled_.insert(task.folder->record.id);
+    unsettle(*task.folder);
   }
 }
 
@@ -166,7 +181,7 @@ void Visit::record_changes(const Task& task) {
     const auto found = prepared.find(wish.change);
     if (found == prepared.end() || found->second.wish != wish) {
       // Another node has seen something later than we have.
-      unsettled_.insert(task.folder->record.id);
+      unsettle(*task.folder);
       return;
     }
     if (found->second.lesson) lessons.push_back(std::move(*found->second.lesson));
@@ -180,7 +195,7 @@ void Visit::record_changes(const Task& task) {
 
 void Visit::finish() {
   std::erase_if(plan_.folders, [this](const FolderPlan& folder) {
-    return !folder.needs_saving || unsettled_.contains(folder.record.id);
+    return !folder.needs_saving || unsettled_.contains(folder.record.id) || must_keep(folder);
   });
   Store& store = teacher_.store();
   auto transaction = plan_.folders.empty() ? store.read() : store.write();

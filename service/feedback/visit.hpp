@@ -31,6 +31,8 @@ class Visit {
   struct Prepared;
 
   void add_tasks();
+  bool must_keep(const FolderPlan& folder) const;
+  void unsettle(const FolderPlan& folder);
   void record_departures(const Task& task);
   void record_changes(const Task& task);
   std::vector<Observation> observe(const Task& task, HashKey key);
@@ -48,6 +50,7 @@ class Visit {
   MailboxPlan plan_;
   std::deque<Task> tasks_;
   std::set<FolderId> unsettled_;
+  bool has_unsettled_new_folder_ = false;
   std::optional<Time> next_due_;
 };
 

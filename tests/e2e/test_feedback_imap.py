@@ -55,6 +55,19 @@ def test_a_long_import_takes_turns_with_the_other_accounts(thresher, dovecot):
     assert teachers(thresher)[-1] == "alice@example.test"
 
 
+def test_real_folders_that_are_named_like_views_take_rescues(thresher, dovecot):
+    alice = dovecot.client()
+    thresher.configure(feedback={"imap": dovecot.imap_settings(), "categories": {"All Mail": "Work"}})
+    alice.append("Junk", spam(0))
+    thresher.serve()
+    for number, folder in enumerate(["Unread", "All Mail"]):
+        wait_for_lessons(thresher, spam=1, ham=number)
+        alice.create(folder)
+        alice.move("Junk", folder)
+        wait_for_lessons(thresher, spam=0, ham=number + 1)
+        alice.append("Junk", spam(number + 1))
+
+
 def test_a_folder_that_shows_all_mail_is_no_rescue_from_junk(thresher, dovecot):
     alice = dovecot.client()
     alice.create("All Mail")

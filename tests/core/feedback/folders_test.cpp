@@ -26,13 +26,15 @@ TEST(Folders, NotJunkIsFoundEvenInsideJunk) {
 
 TEST(Folders, AnUnknownNameThatSpeaksOfSpamIsNoHomeForGoodMail) {
   expect_role(FolderRole::neutral, {"Old spam", "Phishing reports", "Quarantine", ".EXPUNGED"});
-  expect_role(FolderRole::ordinary, {"INBOX", "Archive/2026", "Hamburg", "Presents"});
+  expect_role(FolderRole::ordinary, {"INBOX", "Archive/2026", "Hamburg", "Presents", "Expunged records"});
 }
 
-TEST(Folders, AViewIsKnownByItsOutermostName) {
-  for (const char* path : {"All Mail", "INBOX/all", "virtual/Flagged"})
+TEST(Folders, AViewIsKnownByItsWholePath) {
+  for (const char* path : {"All Mail", "INBOX/all mail", "virtual/Flagged", "Virtual/All Mail"})
     EXPECT_TRUE(is_named_like_view(path)) << path;
-  for (const char* path : {"INBOX", "Lists/All", "Allotment"}) EXPECT_FALSE(is_named_like_view(path)) << path;
+  for (const char* path :
+       {"INBOX", "Lists/All Mail", "All", "Unread", "Unseen", "Virtual", "Virtual/Meetings", "All Mail/2026"})
+    EXPECT_FALSE(is_named_like_view(path)) << path;
 }
 
 TEST(Folders, SpecialUseBeatsTheName) {

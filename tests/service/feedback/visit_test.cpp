@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "mailbox/maildir/maildir.hpp"
 #include "service/clock.hpp"
 #include "tests/support/scratch.hpp"
@@ -16,11 +18,22 @@ using std::chrono::days;
 using Labels = std::map<std::string, Label>;
 namespace fs = std::filesystem;
 
+// Paths of folders.
+struct Faults {
+  std::string unlistable;
+  std::string unreadable;
+};
+
 // Counts the messages that are opened.
 struct CountingMailbox : Mailbox {
   explicit CountingMailbox(const std::string& path) : maildir(path, nullptr) {}
-  std::vector<Folder> folders() override { return maildir.folders(); }
+  std::vector<Folder> folders() override {
+    std::vector<Folder> found = maildir.folders();
+    for (const MailboxProblem& problem : maildir.problems()) note(problem);
+    return found;
+  }
   std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override {
+    if (folder.path == faults.unlistable) return std::nullopt;
     return maildir.changes(folder, stamp);
   }
   Time arrival(const Folder& folder, const ListedMessage& message) override {
@@ -29,10 +42,11 @@ struct CountingMailbox : Mailbox {
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
             const Take& take) override {
     opened += messages.size();
-    return maildir.read(folder, messages, extent, take);
+    return folder.path != faults.unreadable && maildir.read(folder, messages, extent, take);
   }
 
   Maildir maildir;
+  Faults faults;
   std::size_t opened = 0;
 };
 
@@ -57,14 +71,31 @@ class Visits : public testing::Test {
     subjects_.insert(subject);
   }
 
+  void fill(const std::string& folder, int count) {
+    for (int number = 0; number < count; ++number)
+      add(fmt::format("{0}/cur/m{0}{1}:2,", folder, number), fmt::format("{} {}", folder, number));
+  }
+
+  void move_mail(const std::string& from, const std::string& to) {
+    for (const auto& file : std::vector(fs::directory_iterator(root_ / from / "cur"), {}))
+      move(file.path(), to + "/cur/" + file.path().filename().string());
+  }
+
+  std::ptrdiff_t count(Label label) {
+    return std::ranges::count(labels(), label, &Labels::value_type::second);
+  }
+
+  void add_stray_maildir() { fs::create_directories(root_ / "old/Maildir/cur"); }
+
   void move(const std::string& from, const std::string& to) {
     fs::create_directories((root_ / to).parent_path());
     fs::rename(root_ / from, root_ / to);
   }
 
   // Each visit starts as after a restart. Returns how many times it opened a message.
-  std::size_t visit(int most_steps = 100) {
+  std::size_t visit(int most_steps = 100, const Faults& faults = {}) {
     CountingMailbox mailbox(root_);
+    mailbox.faults = faults;
     Visit visit(teacher_, mailbox, name_, 1, time_);
     while (most_steps-- > 0 && visit.step()) continue;
     return mailbox.opened;
@@ -226,6 +257,60 @@ TEST_F(Visits, RenamingAFolderIntoOrOutOfJunkTeachesNothing) {
   move(".Work/cur/w0:2,", ".Junk/cur/w0:2,");
   visit();
   EXPECT_EQ(labels(), (Labels{{"work0", Label::spam}}));
+}
+
+TEST_F(Visits, ManyMessagesAreRescuedIntoANewFolder) {
+  visit();
+  fill(".Junk", 11);
+  fill(".Junk.Old", 11);
+  visit();
+  move_mail(".Junk", ".Invoices");
+  fs::remove_all(root_ / ".Junk.Old");
+  visit();
+  EXPECT_EQ(count(Label::ham), 11);
+}
+
+TEST_F(Visits, ARescueCountsAfterJunkWasRenamedInAMailboxWithAProblem) {
+  add_stray_maildir();
+  visit();
+  fill(".Junk", 11);
+  visit();
+  move(".Junk", ".Spam");
+  visit();
+  move_mail(".Spam", ".Invoices");
+  visit();
+  EXPECT_EQ(count(Label::ham), 11);
+}
+
+TEST_F(Visits, ARenameTeachesNothingInAMailboxWithAProblem) {
+  add_stray_maildir();
+  visit();
+  fill(".Work", 20);
+  fill(".Spam", 11);
+  visit();
+  move(".Work", ".Junk.Work");
+  move(".Spam", ".Rubbish");
+  visit();
+  EXPECT_EQ(count(Label::spam), 11);
+  EXPECT_EQ(count(Label::ham), 0);
+}
+
+TEST_F(Visits, ARenameTeachesNothingWhenVisitsAreCutShortOrFail) {
+  visit();
+  fill(".Work", 20);
+  fill(".Work.Small", 2);
+  fill(".Spam", 11);
+  visit();
+  move(".Work", ".Junk.Work");
+  move(".Work.Small", ".Junk.Work.Small");
+  move(".Spam", ".Rubbish");
+  visit(1);
+  visit(100, {.unlistable = "Rubbish"});
+  visit(100, {.unreadable = "Rubbish"});
+  for (int run = 0; run < 10; ++run) visit(1);
+  EXPECT_EQ(count(Label::spam), 11);
+  EXPECT_EQ(count(Label::ham), 0);
+  EXPECT_EQ(rows("folder_messages"), 33);
 }
 
 TEST_F(Visits, ANodeThatLagsDoesNotUndoALaterMove) {
