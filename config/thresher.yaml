@@ -1,5 +1,5 @@
 # Thresher's settings: `man thresher.yaml` lists them all, and `thresher reload` applies a change.
-# Every local user can read this file, so keep passwords out of it.
+# Every local user can read this file, so `chgrp thresher` and `chmod 640` it before you add a password.
 
 database: /var/lib/thresher/thresher.db
 
