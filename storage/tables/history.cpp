@@ -151,15 +151,22 @@ std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& 
 
 std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQuery& query) {
   const std::string text = printable(query.text);
-  std::vector<ScanRecord> records;
+  // An id is in an index, while other text may take a pass over all history.
+  auto records = text.empty() ? std::vector<ScanRecord>() : find_scans(transaction, text);
+  if (!records.empty()) {
+    std::erase_if(records, [&](const ScanRecord& scan) {
+      return time_of(scan.id) < query.since || (query.before && scan.id >= *query.before) ||
+             (query.verdict && scan.verdict != *query.verdict);
+    });
+    records.resize(std::min(records.size(), query.limit));
+    return records;
+  }
   transaction.run(
       fmt::format("SELECT {} FROM history WHERE id >= $1 AND id < $2 AND ($3 < 0 OR verdict = $3) AND "
-                  "(id = $4 OR queue_id = $5 OR searched LIKE $6 ESCAPE '!') "
-                  "ORDER BY id DESC LIMIT $7",
+                  "searched LIKE $4 ESCAPE '!' ORDER BY id DESC LIMIT $5",
                   kScanColumns),
       {make_scan_id(query.since, 0), query.before.value_or(ScanId{std::numeric_limits<std::int64_t>::max()}),
-       query.verdict ? Value(*query.verdict) : Value(-1), parse_scan_id(query.text).value_or(ScanId{}), text,
-       containing(text), query.limit},
+       query.verdict ? Value(*query.verdict) : Value(-1), containing(text), query.limit},
       [&](const Row& row) { records.push_back(scan_from(row)); });
   return records;
 }

@@ -33,7 +33,7 @@ struct ScanRecord {
   std::string language;          ///< ISO 639-1. Empty if it could not be told.
   std::string category;          ///< Empty while no category has lessons.
   std::optional<Sketch> sketch;  ///< Read back by `for_each_sketch` only.
-  Features features;             ///< Filled in by `find_scans` and `scans_numbered` only.
+  Features features;             ///< Sure to be filled in only by `find_scans` and `scans_numbered`.
 };
 
 /// Leaves out records that are there already, and returns the ids of the others.
@@ -47,7 +47,7 @@ std::vector<ScanRecord> scan_headings(Transaction& transaction, std::span<const 
 std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& id);
 
 struct HistoryQuery {
-  std::string text;  ///< In the subject, senders or recipients, in any case; or an id or queue id.
+  std::string text;  ///< An id or queue id; or else in the subject, senders or recipients, in any case.
   std::optional<Verdict> verdict;
   std::optional<ScanId> before;  ///< For the next page: the last id of this one.
   Time since;
