@@ -127,6 +127,9 @@ class Trial:
         yield from self.command_cost("`train`, 200,000 messages", "train", *mail)
         size = thresher.json("status")["size_bytes"]
         yield "That database, MB", size / 2**20
+        times = [1000 * thresher.train("spam", [letter]) for letter in self.letters[:200]]
+        for measure in (statistics.median, statistics.mean, max):
+            yield f"One new lesson on it, {measure.__name__}, ms", measure(times)
         start = time.monotonic()
         with thresher.serving() as daemon:
             yield "Daemon start-up on it, s", time.monotonic() - start
@@ -156,7 +159,9 @@ class Trial:
             site, token = subprocess.check_output(thresher.command("web"), text=True).strip().split("#token=")
             for what, call in (
                 ("first page", "history"),
+                ("search by queue id", "history?text=0000000007"),
                 ("search that finds nothing", "history?text=0nothing"),
+                ("the same again", "history?text=0nothing"),
                 ("charts", "statistics"),
                 ("campaigns", "campaigns"),
             ):
