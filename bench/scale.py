@@ -128,8 +128,9 @@ class Trial:
         size = thresher.json("status")["size_bytes"]
         yield "That database, MB", size / 2**20
         times = [1000 * thresher.train("spam", [letter]) for letter in self.letters[:200]]
-        for measure in (statistics.median, statistics.mean, max):
-            yield f"One new lesson on it, {measure.__name__}, ms", measure(times)
+        yield "One new lesson on it, median, ms", statistics.median(times)
+        yield "One new lesson on it, mean, ms", statistics.mean(times)
+        yield "One new lesson on it, slowest of 200, ms", max(times)
         start = time.monotonic()
         with thresher.serving() as daemon:
             yield "Daemon start-up on it, s", time.monotonic() - start

@@ -42,6 +42,7 @@ def shell(folder):
 
     def run(commands, **variables):
         environment = os.environ | {"HOME": folder, "PATH": f"{folder}:{os.environ['PATH']}"} | variables
+        commands = commands.replace("/home/USER", str(folder))
         subprocess.run(["sh", "-ec", commands], env=environment, check=True)
 
     yield run
