@@ -188,7 +188,7 @@ void StoredModel::append_current(std::span<const BucketNumber> numbers, std::spa
 }
 
 void StoredModel::change(ModelChange change) {
-  auto& [changes, growth] = change.changes;
+  std::vector<Entry> changes = std::move(change.changes.entries);
   assert(std::ranges::is_sorted(changes, {}, &Entry::id));
   std::vector<BucketNumber> touched;
   std::ranges::set_union(buckets_of(changes, head_.bits), touched_, std::back_inserter(touched));
@@ -200,7 +200,7 @@ void StoredModel::change(ModelChange change) {
     changes = std::move(both);
   }
   head_.recent = std::move(changes);
-  head_.size += growth;
+  head_.size += change.changes.growth;
   head_.summary = change.summary;
 }
 
