@@ -23,6 +23,8 @@ constexpr std::size_t kSmallestImport = 500;
 constexpr double kAgreement = 0.5;
 // Bounds the step on a lesson with no rare features, which would otherwise move much other mail.
 constexpr double kLeastEffect = 0.1;
+// In a large batch, a feature occurs in about this many lessons.
+constexpr std::size_t kLessonsToAFeature = 3;
 
 // A lesson made ready for the perceptron.
 struct Exercise {
@@ -136,6 +138,11 @@ ModelChange learn(const EntrySource& entries, const Summary& summary, std::span<
   const auto rehearsed = lessons_to_rehearse(pool, added, summary, random);
 
   Ledger ledger(entries, summary);
+  std::size_t features = 0;
+  for (const auto lessons : {removed, std::span<const Example>(added), std::span(rehearsed)}) {
+    for (const Example& lesson : lessons) features += lesson.features.ids.size();
+  }
+  ledger.workspace.make_room(features / kLessonsToAFeature);
   const auto leaving = ledger.open(removed);
   const auto arriving = ledger.open(added);
   const auto returning = ledger.open(rehearsed);

@@ -1,22 +1,20 @@
 #include "core/classify/workspace.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cassert>
 #include <utility>
 
 namespace thresher {
 
 Workspace::Cell& Workspace::cell_for(FeatureId id) {
-  const std::size_t mask = cells_.size() - 1;
   std::size_t at = home_of(id);
-  while (cells_[at].slot_after != 0 && cells_[at].id != id) at = (at + 1) & mask;
+  while (cells_[at].slot_after != 0 && cells_[at].id != id) at = at + 1 == cells_.size() ? 0 : at + 1;
   return cells_[at];
 }
 
 void Workspace::make_room(std::size_t ids) {
-  if (2 * ids <= cells_.size()) return;
-  for (const Cell& cell : std::exchange(cells_, std::vector<Cell>(std::bit_ceil(2 * ids)))) {
+  if (3 * ids <= 2 * cells_.size()) return;
+  for (const Cell& cell : std::exchange(cells_, std::vector<Cell>(std::max(2 * ids, 2 * cells_.size())))) {
     if (cell.slot_after != 0) cell_for(cell.id) = cell;
   }
 }

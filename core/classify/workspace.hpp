@@ -14,6 +14,8 @@ using Slots = std::vector<std::uint32_t>;
 /// Working copies of the entries that one call of `learn` touches, fetched together.
 class Workspace {
  public:
+  /// For this many ids in all. `reserve` makes room too, but by copying.
+  void make_room(std::size_t ids);
   /// The same id always gets the same slot. After `fetch`, only for ids that have one.
   Slots reserve(std::span<const FeatureId> ids);
   /// Looks up all that has been reserved. Call it once.
@@ -34,9 +36,8 @@ class Workspace {
 
   std::size_t home_of(FeatureId id) const { return std::uint64_t{id} * cells_.size() >> 32; }
   Cell& cell_for(FeatureId id);
-  void make_room(std::size_t ids);
 
-  std::vector<Cell> cells_;  ///< A hash table, at most half full, and nearly in the order of the ids.
+  std::vector<Cell> cells_;  ///< A hash table, at most two thirds full, and nearly in the order of the ids.
   std::uint32_t size_ = 0;
   std::vector<Entry> entries_;  ///< By slot.
   std::vector<Entry> fetched_;  ///< By id.
