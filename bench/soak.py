@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -28,6 +29,9 @@ LIVES = (2, 4, 6, 8, 10, ROUNDS)
 MOVES_A_ROUND = 100
 ADDRESS = "inet:8891@127.0.0.1"
 ALLOWED_GROWTH = 1.25
+# It comes and goes with the history that waits to be written, so it is held to that queue's limit.
+BUSY_MEMORY = "memory under load, MB"
+HISTORY_QUEUE_MB = 128
 
 
 def body_of(message: bytes) -> bytes:
@@ -52,11 +56,15 @@ def move_to_junk(maildir: Path, writer: Writer, first: int) -> None:
 
 
 def footprint(thresher: Thresher, pid: int) -> dict[str, float]:
-    return {
-        "memory, MB": megabytes_of(pid),
+    figures = {
+        BUSY_MEMORY: megabytes_of(pid),
         "descriptors": len(os.listdir(f"/proc/{pid}/fd")),
         "database files, MB": sum(file.stat().st_size for file in thresher.home.glob("model.db*")) / 2**20,
     }
+    time.sleep(0.8)  # For history to be written. A reload then hands freed memory back.
+    thresher.time("reload")
+    time.sleep(0.3)
+    return figures | {"memory at rest, MB": megabytes_of(pid)}
 
 
 def run_rounds(thresher: Thresher, maildir: Path, messages: int) -> list[dict[str, float]]:
@@ -112,7 +120,9 @@ def main() -> None:
     for what in samples[0]:
         middle, end = (max(sample[what] for sample in part) for part in (samples[15:25], samples[30:]))
         print(f"{what}: at most {middle:.0f} in the middle quarter, and {end:.0f} in the last")
-        if end > ALLOWED_GROWTH * middle:
+        print("  after each round:", *(round(sample[what]) for sample in samples))
+        at_rest = max(sample["memory at rest, MB"] for sample in samples)
+        if end > (at_rest + HISTORY_QUEUE_MB if what == BUSY_MEMORY else ALLOWED_GROWTH * middle):
             faults.append(f"{what} keeps growing")
     if faults:
         raise SystemExit("\n".join(faults))

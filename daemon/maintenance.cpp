@@ -1,5 +1,7 @@
 #include "daemon/maintenance.hpp"
 
+#include <malloc.h>
+
 #include "core/location.hpp"
 #include "service/clock.hpp"
 #include "service/prune.hpp"
@@ -32,6 +34,8 @@ void Maintenance::step() {
   if (time - last_expiry_ >= kExpiryPause) {
     expire_history(store_, *settings, now());
     last_expiry_ = time;
+    // Each thread's heap would otherwise keep the most that a burst of history or lessons ever took.
+    malloc_trim(0);
   }
   keep_within_budget(store_, *settings, now(), stop_.get_token());
 }
