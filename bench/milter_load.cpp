@@ -77,7 +77,10 @@ bool deliver(const SocketAddress& address, const std::string& packets, std::size
   if ((take_number(steps) & kPipelined) != kPipelined)
     throw Error(Fault::io, "the milter wants to reply to each step");
 
-  out = packets;
+  // Copying a large message would take as long as the milter does.
+  constexpr std::size_t kLargestCopied = 1 << 20;
+  if (packets.size() > kLargestCopied) send_all(socket, packets);
+  out = packets.size() > kLargestCopied ? std::string() : packets;
   append_packet(out, SMFIC_MACRO, "Ei\0"s + fmt::format("{:010X}", number) + '\0');
   append_packet(out, SMFIC_BODYEOB);
   send_all(socket, out);
