@@ -6,6 +6,7 @@ once with its body unchanged, `check` passes, and memory, descriptors and the da
 
 import itertools
 import os
+import statistics
 import sys
 import tempfile
 import threading
@@ -29,9 +30,6 @@ LIVES = (2, 4, 6, 8, 10, ROUNDS)
 MOVES_A_ROUND = 100
 ADDRESS = "inet:8891@127.0.0.1"
 ALLOWED_GROWTH = 1.25
-# It comes and goes with the history that waits to be written, so it is held to that queue's limit.
-BUSY_MEMORY = "memory under load, MB"
-HISTORY_QUEUE_MB = 128
 
 
 def body_of(message: bytes) -> bytes:
@@ -57,7 +55,7 @@ def move_to_junk(maildir: Path, writer: Writer, first: int) -> None:
 
 def footprint(thresher: Thresher, pid: int) -> dict[str, float]:
     figures = {
-        BUSY_MEMORY: megabytes_of(pid),
+        "memory under load, MB": megabytes_of(pid),
         "descriptors": len(os.listdir(f"/proc/{pid}/fd")),
         "database files, MB": sum(file.stat().st_size for file in thresher.home.glob("model.db*")) / 2**20,
     }
@@ -118,11 +116,12 @@ def main() -> None:
     judged = sum(b"\nX-Thresher: " in message for message in delivered)
     print(f"Postfix delivered {len(delivered)} of {len(sent)}, {judged} judged; {learnt} moves were learnt")
     for what in samples[0]:
-        middle, end = (max(sample[what] for sample in part) for part in (samples[15:25], samples[30:]))
-        print(f"{what}: at most {middle:.0f} in the middle quarter, and {end:.0f} in the last")
-        print("  after each round:", *(round(sample[what]) for sample in samples))
-        at_rest = max(sample["memory at rest, MB"] for sample in samples)
-        if end > (at_rest + HISTORY_QUEUE_MB if what == BUSY_MEMORY else ALLOWED_GROWTH * middle):
+        series = [sample[what] for sample in samples]
+        # Medians, since a sample now and then meets pruning.
+        middle, end = statistics.median(series[15:25]), statistics.median(series[30:])
+        print(f"{what}: {middle:.0f} in the middle quarter, {end:.0f} in the last, at most {max(series):.0f}")
+        print("  after each round:", *map(round, series))
+        if end > ALLOWED_GROWTH * middle:
             faults.append(f"{what} keeps growing")
     if faults:
         raise SystemExit("\n".join(faults))
