@@ -120,7 +120,7 @@ def main() -> None:
         # Medians, since a sample now and then meets pruning.
         middle, end = statistics.median(series[15:25]), statistics.median(series[30:])
         print(f"{what}: {middle:.0f} in the middle quarter, {end:.0f} in the last, at most {max(series):.0f}")
-        print("  after each round:", *map(round, series))
+        print("  after each round:", *(round(value) for value in series))
         if end > ALLOWED_GROWTH * middle:
             faults.append(f"{what} keeps growing")
     if faults:
