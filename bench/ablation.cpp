@@ -39,7 +39,7 @@ std::vector<LabelledMail> read_corpus(const std::filesystem::path& index) {
 void run_trial(std::span<const LabelledMail> corpus, std::string_view name, FamilySet left_out) {
   MemoryModel model;
   std::vector<Outcome> outcomes;
-  std::vector<Example> round;
+  std::vector<Lesson> round;
   double features = 0;
   double extracting = 0;
   double judging = 0;

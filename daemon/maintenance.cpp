@@ -1,10 +1,17 @@
 #include "daemon/maintenance.hpp"
 
+#include <fmt/core.h>
 #include <malloc.h>
+
+#include <future>
+#include <utility>
 
 #include "core/location.hpp"
 #include "service/clock.hpp"
+#include "service/log.hpp"
+#include "service/priority.hpp"
 #include "service/prune.hpp"
+#include "service/retrain.hpp"
 
 namespace thresher {
 namespace {
@@ -13,13 +20,17 @@ namespace {
 constexpr std::chrono::seconds kBudgetPause{1};
 constexpr std::chrono::seconds kPostgresBudgetPause{20};
 constexpr std::chrono::minutes kExpiryPause{1};
+constexpr std::chrono::seconds kQuietBeforeRebuild{10};
+constexpr std::chrono::minutes kLongestRebuildDelay{10};
+
+struct Stopping {};
 
 }  // namespace
 
 Maintenance::Maintenance(Filter& filter)
     : filter_(filter),
       store_(filter.settings()->database, Access::existing),
-      worker_("pruning the database",
+      worker_("maintaining the database",
               is_postgres_url(store_.location()) ? kPostgresBudgetPause : kBudgetPause, [this] { step(); }) {}
 
 void Maintenance::reloaded(const Settings& /*settings*/) {
@@ -38,6 +49,34 @@ void Maintenance::step() {
     malloc_trim(0);
   }
   keep_within_budget(store_, *settings, now(), stop_.get_token());
+  if (is_time_to_rebuild(time)) rebuild();
+}
+
+// A rebuild that meets an import would soon be due again, so it waits for a pause, though not for ever.
+bool Maintenance::is_time_to_rebuild(std::chrono::steady_clock::time_point time) {
+  const auto model = filter_.model().get();
+  if (!model || !model->summary.is_rebuild_due()) due_since_ = time;
+  if (model && std::exchange(last_version_, model->version) != model->version) unchanged_since_ = time;
+  return time - std::max(due_since_, unchanged_since_) >= kQuietBeforeRebuild ||
+         time - due_since_ >= kLongestRebuildDelay;
+}
+
+void Maintenance::rebuild() {
+  // If it fails, the next try comes after another pause.
+  due_since_ = std::chrono::steady_clock::now();
+  const auto stop_if_asked = [this](std::size_t /*done*/, std::size_t /*total*/) {
+    if (stop_.stop_requested()) throw Stopping();
+  };
+  try {
+    // On a thread of its own, since a thread cannot get its priority back.
+    const auto totals = std::async(std::launch::async, [&] {
+                          give_way_to_milter();
+                          return rebuild_unless_busy(store_.location(), stop_if_asked);
+                        }).get();
+    if (totals) log(Level::info, fmt::format("rebuilt the model from {} lessons", totals->both()));
+  } catch (const Stopping&) {
+    // The next start rebuilds it.
+  }
 }
 
 }  // namespace thresher

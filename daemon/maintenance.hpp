@@ -6,7 +6,8 @@
 
 namespace thresher {
 
-/// Expires history and keeps the database within its budget, on a thread and a connection of its own.
+/// Expires history, keeps the database within its budget, and rebuilds a large model when that is due. It has
+/// a thread and a connection of its own.
 class Maintenance final : public Component {
  public:
   explicit Maintenance(Filter& filter);
@@ -16,11 +17,16 @@ class Maintenance final : public Component {
 
  private:
   void step();
+  bool is_time_to_rebuild(std::chrono::steady_clock::time_point time);
+  void rebuild();
 
   Filter& filter_;
   Store store_;
   std::atomic<bool> settings_changed_ = true;
   std::chrono::steady_clock::time_point last_expiry_;
+  std::int64_t last_version_ = 0;
+  std::chrono::steady_clock::time_point unchanged_since_;
+  std::chrono::steady_clock::time_point due_since_ = std::chrono::steady_clock::now();
   std::stop_source stop_;
   Periodic worker_;
 };

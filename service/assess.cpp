@@ -33,9 +33,11 @@ Assessment assess(const Reading& reading, const EntrySource& entries, const Summ
   }
   Assessment assessment{.score = judgement.score, .verdict = judgement.verdict};
   if (judgement.still_learning) assessment.still_learning = missing_training(summary);
-  if (reasons > 0 && judgement.personal != 0) {
-    assessment.reasons.push_back({"the recipient's own lessons", judgement.personal});
-  }
+  const auto name_adjustment = [&](const char* name, double weight) {
+    if (reasons > 0 && weight != 0) assessment.reasons.push_back({name, weight});
+  };
+  name_adjustment("the recipient's own lessons", judgement.adjustment.own_lessons);
+  name_adjustment("only one other user has junked this sender", judgement.adjustment.lone_report);
   for (const auto& [feature, weight] : judgement.reasons) {
     assessment.reasons.push_back({printable(reading.extraction.name(feature)), weight});
   }

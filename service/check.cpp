@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "core/classify/model_update.hpp"
 #include "service/categories/upkeep.hpp"
 #include "storage/tables/lessons.hpp"
 #include "storage/tables/model.hpp"
+#include "storage/tables/track_records.hpp"
 
 namespace thresher {
 
@@ -19,11 +21,15 @@ std::vector<std::string> check_counts(Transaction& transaction) {
     left.emplace_back(bucket.begin(), bucket.end());
   }
   Totals lessons;
+  Totals counted;
+  TrackRecords records;
   std::size_t wrong = 0;
   for_each_lesson(transaction, [&](const Lesson& lesson) {
-    const bool is_spam = lesson.example.label == Label::spam;
-    ++(is_spam ? lessons.spam : lessons.ham);
-    for (const FeatureId id : counted_ids(lesson.example)) {
+    const bool is_spam = lesson.label == Label::spam;
+    ++lessons.of(lesson.label);
+    if (lesson.appraisal.standing == Standing::shared) ++counted.of(lesson.label);
+    if (lesson.appraisal.standing != Standing::waiting) records[source_of(lesson)].add(lesson.appraisal);
+    for (const FeatureId id : counted_ids(lesson)) {
       Bucket& bucket = left[model.table.bucket_of(id)];
       const auto entry = std::ranges::lower_bound(bucket, id, {}, &Entry::id);
       if (entry == bucket.end() || entry->id != id) {
@@ -44,6 +50,9 @@ std::vector<std::string> check_counts(Transaction& transaction) {
                                  totals.spam, totals.ham, lessons.spam, lessons.ham));
   }
   if (wrong > 0) faults.push_back(fmt::format("{} feature counts differ from the lessons", wrong));
+  if (counted != model.summary.counted || records != all_track_records(transaction)) {
+    faults.emplace_back("the users' track records differ from their lessons");
+  }
   std::ranges::move(category_faults(transaction), std::back_inserter(faults));
   return faults;
 }

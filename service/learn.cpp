@@ -8,50 +8,78 @@
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
 #include "service/lesson_plan.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/model_changes.hpp"
 #include "storage/tables/tallies.hpp"
+#include "storage/tables/track_records.hpp"
 
 namespace thresher {
 namespace {
 
-void audit_users_spam(Transaction& transaction, StoredModel& model) {
-  auto lessons = oldest_spam_of_users(transaction, kLessonsPerTransaction);
-  if (lessons.empty()) return;
-  auto claims = take_examples(lessons);
-  model.change(audit(model, model.summary(), claims));
-  std::map<LessonNumber, std::string> notes;
-  for (std::size_t i = 0; i < lessons.size(); ++i) notes[lessons[i].number] = std::move(claims[i].note);
-  rewrite_notes(transaction, notes);
+enum class Timing { at_once, may_wait };
+
+// The summary as it will be, with only this change counted as one.
+Summary summary_after(Summary summary, const LessonPlan<Lesson>& plan) {
+  summary.changes = {};
+  for (const Lesson& lesson : plan.removed) tally_lesson(summary, lesson, -1);
+  for (const Lesson& lesson : plan.added) tally_lesson(summary, lesson, 1);
+  return summary;
 }
 
-// However many lessons there are, the model is written once and memory holds the work of only one part.
-void change_model(Transaction& transaction, std::vector<Lesson> added, std::vector<Lesson> removed) {
-  assert(added.size() <= kMostLessonsAtOnce);
-  delete_lessons(transaction, removed);
-  StoredModel model(transaction);
-  StoredLessons pool(transaction);
-  LessonNumber number = first_lesson_number(model.version() + 1);
-  std::span arriving(added);
-  std::span leaving(removed);
-  const auto take_part = [](std::span<Lesson>& rest) {
-    const auto part = rest.first(std::min(rest.size(), kLessonsPerTransaction));
-    rest = rest.subspan(part.size());
-    return part;
+// Memory holds the work of only one batch.
+void learn_in_batches(Transaction& transaction, StoredModel& model, std::span<Lesson> added,
+                      std::span<const Lesson> removed) {
+  const auto learn_batch = [&](std::span<Lesson> arriving, std::span<const Lesson> leaving) {
+    TrackRecords records = track_records_of(transaction, arriving);
+    records.merge(track_records_of(transaction, leaving));
+    store_change(transaction, model,
+                 learn({model, model.summary(), std::move(records)}, arriving, leaving).change);
   };
-  while (!arriving.empty() || !leaving.empty()) {
-    const auto unlearnt = take_examples(take_part(leaving));
-    const auto part = leaving.empty() ? take_part(arriving) : std::span<Lesson>();
-    auto examples = take_examples(part);
-    const Summary before = model.summary();
-    model.change(learn(model, before, examples, unlearnt, pool));
-    for (std::size_t i = 0; i < part.size(); ++i) {
-      part[i].example = std::move(examples[i]);
-      part[i].number = number++;
-    }
-    insert_lessons(transaction, part);
-    if (is_audit_due(before, model.summary())) audit_users_spam(transaction, model);
+  if (added.size() + removed.size() <= kLessonsPerBatch) return learn_batch(added, removed);
+  for (const auto batch : in_parts(removed, kLessonsPerBatch)) learn_batch({}, batch);
+  for (const auto batch : in_parts(added, kLessonsPerBatch)) learn_batch(batch, {});
+}
+
+void leave_waiting(StoredModel& model, std::span<const Lesson> added) {
+  Summary summary = model.summary();
+  for (const Lesson& lesson : added) tally_lesson(summary, lesson, 1);
+  summary.waiting += added.size();
+  model.change({}, summary);
+}
+
+void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing timing) {
+  assert(plan.added.size() <= kMostLessonsAtOnce);
+  StoredModel model(transaction);
+  LessonNumber number = first_lesson_number(model.version() + 1);
+  for (Lesson& lesson : plan.added) {
+    lesson.number = number++;
+    lesson.appraisal = {};
   }
+  delete_lessons(transaction, plan.removed);
+
+  Summary after = summary_after(model.summary(), plan);
+  const bool is_due_by_itself = after.is_rebuild_due();
+  for (const Label label : {Label::ham, Label::spam})
+    after.changes.of(label) += model.summary().changes.of(label);
+  if (after.is_rebuild_due() && after.totals.both() <= kMostLessonsRebuiltAtOnce) {
+    insert_lessons(transaction, plan.added);
+    return rebuild_model(transaction);
+  }
+  if (timing == Timing::may_wait && is_due_by_itself) {
+    learn_in_batches(transaction, model, {}, plan.removed);
+    leave_waiting(model, plan.added);
+  } else {
+    learn_in_batches(transaction, model, plan.added, plan.removed);
+  }
+  insert_lessons(transaction, plan.added);
   model.save();
+}
+
+LessonCounts change_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
+                            std::span<const LessonKey> unwanted, Timing timing) {
+  require_key(transaction, key);
+  auto plan = plan_lessons(transaction, find_lessons, std::move(wanted), unwanted);
+  if (!plan.changes_nothing()) change_model(transaction, plan, timing);
+  return plan.counts;
 }
 
 std::vector<ScanId> scans_left_without_lessons(Store& store, std::span<const LessonKey> forgotten) {
@@ -75,30 +103,26 @@ LessonCounts& LessonCounts::operator+=(const LessonCounts& other) {
   return *this;
 }
 
-std::vector<Example> take_examples(std::span<Lesson> lessons) {
-  std::vector<Example> examples;
-  examples.reserve(lessons.size());
-  for (Lesson& lesson : lessons) examples.push_back(std::move(lesson.example));
-  return examples;
-}
-
 Lesson lesson_from(const Reading& reading, HashKey key, Label label, std::string user, Time time) {
   return {.digest = digest_of(reading.message, key),
+          .user = std::move(user),
+          .label = label,
           .time = time,
-          .example = {.user = std::move(user), .label = label, .features = reading.extraction.features}};
+          .features = reading.extraction.features};
 }
 
 LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
                            std::span<const LessonKey> unwanted) {
-  require_key(transaction, key);
-  auto plan = plan_lessons(transaction, find_lessons, std::move(wanted), unwanted);
-  if (!plan.changes_nothing()) change_model(transaction, std::move(plan.added), std::move(plan.removed));
-  return plan.counts;
+  return change_lessons(transaction, key, std::move(wanted), unwanted, Timing::at_once);
+}
+
+LessonCounts import_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted) {
+  return change_lessons(transaction, key, std::move(wanted), {}, Timing::may_wait);
 }
 
 LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted) {
   LessonCounts counts;
-  for (const auto part : in_parts(unwanted)) {
+  for (const auto part : in_parts(unwanted, kLessonsPerTransaction)) {
     auto transaction = store.write();
     counts += apply_lessons(transaction, key, {}, part);
     transaction.commit();
@@ -131,8 +155,10 @@ LessonCounts learn_scans(Transaction& transaction, std::vector<ScanRecord> scans
   std::vector<ScanId> ids;
   for (ScanRecord& scan : scans) {
     lessons.push_back({.digest = scan.digest,
+                       .user = user,
+                       .label = label,
                        .time = time,
-                       .example = {.user = user, .label = label, .features = std::move(scan.features)}});
+                       .features = std::move(scan.features)});
     ids.push_back(scan.id);
   }
   const auto counts = apply_lessons(transaction, hash_key(transaction), std::move(lessons));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/parts.hpp"
 #include "core/scan_id.hpp"
 #include "service/assess.hpp"
 #include "storage/tables/lessons.hpp"
@@ -9,15 +10,9 @@ namespace thresher {
 /// How many lessons go into one transaction of a long job. Others get to write in between.
 inline constexpr std::size_t kLessonsPerTransaction = 4096;
 
-/// Cuts a long job into parts of at most `size`.
-template <class T>
-std::vector<std::span<const T>> in_parts(std::span<const T> all, std::size_t size = kLessonsPerTransaction) {
-  std::vector<std::span<const T>> parts;
-  for (; !all.empty(); all = all.subspan(parts.back().size())) {
-    parts.push_back(all.first(std::min(size, all.size())));
-  }
-  return parts;
-}
+/// Up to this many lessons, a model that is due to be rebuilt is rebuilt by the transaction that makes it
+/// due. That takes under a second. A larger one is left to the daemon.
+inline constexpr std::size_t kMostLessonsRebuiltAtOnce = 8192;
 
 struct LessonCounts {
   std::size_t learnt = 0;
@@ -28,9 +23,6 @@ struct LessonCounts {
   LessonCounts& operator+=(const LessonCounts& other);
 };
 
-/// Moves each lesson's example out of it.
-std::vector<Example> take_examples(std::span<Lesson> lessons);
-
 /// An empty `user` is the admin.
 Lesson lesson_from(const Reading& reading, HashKey key, Label label, std::string user, Time time);
 
@@ -39,6 +31,10 @@ Lesson lesson_from(const Reading& reading, HashKey key, Label label, std::string
 /// `key` is the one that the digests and features were made with. The caller commits.
 LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
                            std::span<const LessonKey> unwanted = {});
+
+/// Like `apply_lessons`, but so many lessons that a large model will have to be rebuilt for them are only
+/// stored. The caller then ends with `learn_waiting_lessons`.
+LessonCounts import_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted);
 
 /// Forgets any number of lessons, in several transactions if need be. The scans of a message that has
 /// no lesson left lose their label.

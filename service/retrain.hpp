@@ -1,17 +1,23 @@
 #pragma once
 
-#include <functional>
+#include <optional>
 #include <string>
 
-#include "core/classify/summary.hpp"
+#include "storage/model_changes.hpp"
 
+// Each of these rebuilds the model from the stored lessons and swaps it in, in one transaction. Others go on
+// scoring and learning until then, and what they learn meanwhile is carried over. Only one rebuild, restore
+// or pruning runs at a time.
 namespace thresher {
 
-/// Hears how much of a long job is done.
-using ProgressReport = std::function<void(std::size_t done, std::size_t total)>;
-
-/// Rebuilds the model from the stored lessons and swaps it in, in one transaction. Others go on scoring
-/// and learning until then, and what they learn meanwhile is carried over.
+/// Rebuilds the categories too. Throws if it is not this one's turn.
 Totals retrain(const std::string& database, const ProgressReport& report = {});
+
+/// Returns nothing if it is not this one's turn.
+std::optional<Totals> rebuild_unless_busy(const std::string& database, const ProgressReport& report = {});
+/// Waits for its turn.
+void rebuild_when_free(const std::string& database, const ProgressReport& report = {});
+/// Does that if `import_lessons` has left any lessons waiting.
+void learn_waiting_lessons(Store& store, const ProgressReport& report = {});
 
 }  // namespace thresher

@@ -6,7 +6,8 @@
 #include "core/classify/pruning.hpp"
 #include "service/categories/upkeep.hpp"
 #include "service/learn.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/model_changes.hpp"
+#include "storage/tables/track_records.hpp"
 
 namespace thresher {
 namespace {
@@ -33,7 +34,7 @@ bool Sweep::step(Transaction& transaction, double share) {
   if (ahead_.empty() && !begin_next_stage(transaction, share)) return false;
   auto lessons = take_oldest(transaction, ahead_);
   if (stage_ == Stage::choosing) {
-    choose(transaction, std::move(lessons));
+    choose(transaction, lessons);
   } else if (stage_ == Stage::dropping) {
     drop(transaction, std::move(lessons));
   } else {
@@ -50,7 +51,7 @@ bool Sweep::begin_next_stage(Transaction& transaction, double share) {
     ahead_ = std::exchange(chosen_, {});
   } else {
     stage_ = stage_ == Stage::repacking ? Stage::choosing : Stage::repacking;
-    for (const LessonListing& lesson : list_lessons(transaction)) ahead_.push_back(lesson.number);
+    ahead_ = list_lessons(transaction);
   }
   std::ranges::sort(ahead_, std::greater{});
   if (stage_ == Stage::choosing) {
@@ -62,20 +63,19 @@ bool Sweep::begin_next_stage(Transaction& transaction, double share) {
   return true;
 }
 
-void Sweep::choose(Transaction& transaction, std::vector<Lesson> lessons) {
+void Sweep::choose(Transaction& transaction, std::span<const Lesson> lessons) {
   const std::size_t oldest = std::min(oldest_, lessons.size());
   oldest_ -= oldest;
   const auto easiest = static_cast<std::size_t>(share_ * static_cast<double>(lessons.size())) + 1;
   const StoredModel model(transaction);
-  for (const std::size_t index :
-       least_needed(model, model.summary(), take_examples(lessons), oldest, easiest)) {
+  for (const std::size_t index : least_needed(model, model.summary(), lessons, oldest, easiest)) {
     chosen_.push_back(lessons[index].number);
   }
 }
 
 void Sweep::drop(Transaction& transaction, std::vector<Lesson> lessons) {
   StoredModel model(transaction);
-  Pruning pruning = drop_lessons(model, model.summary(), take_examples(lessons));
+  Pruning pruning = drop_lessons({model, model.summary(), track_records_of(transaction, lessons)}, lessons);
   std::vector<Lesson> dropped;
   for (std::size_t i = 0; i < lessons.size(); ++i) {
     if (pruning.dropped[i]) dropped.push_back(std::move(lessons[i]));
@@ -83,7 +83,7 @@ void Sweep::drop(Transaction& transaction, std::vector<Lesson> lessons) {
   if (dropped.empty()) return;
   dropped_ += dropped.size();
   delete_lessons(transaction, dropped);
-  model.change(std::move(pruning.change));
+  store_change(transaction, model, std::move(pruning.change));
   model.save();
 }
 

@@ -20,7 +20,7 @@ class Sweep {
   enum class Stage { none, repacking, choosing, dropping };
 
   bool begin_next_stage(Transaction& transaction, double share);
-  void choose(Transaction& transaction, std::vector<Lesson> lessons);
+  void choose(Transaction& transaction, std::span<const Lesson> lessons);
   void drop(Transaction& transaction, std::vector<Lesson> lessons);
 
   Stage stage_ = Stage::none;

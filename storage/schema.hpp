@@ -8,7 +8,7 @@
 namespace thresher {
 
 /// Goes up with every change to a table, along with a migration from the version before.
-inline constexpr int kSchemaVersion = 1;
+inline constexpr int kSchemaVersion = 2;
 
 /// Every table. Each file storage/tables/NAME.cpp defines its own in `NAME_tables()`.
 const std::vector<Table>& all_tables();

@@ -9,6 +9,7 @@
 #include "service/clock.hpp"
 #include "service/learn.hpp"
 #include "service/prune.hpp"
+#include "service/retrain.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
@@ -36,7 +37,7 @@ LessonCounts train_by_id(const Invocation& invocation, Store& store, const std::
 template <class Kind>
 class Course {
  public:
-  using Apply = LessonCounts (*)(Transaction&, HashKey, std::vector<Kind>, std::span<const LessonKey>);
+  using Apply = LessonCounts (*)(Transaction&, HashKey, std::vector<Kind>);
 
   Course(Store& store, Apply apply, std::string title)
       : store_(store), key_(hash_key(store)), apply_(apply), progress_(std::move(title)) {}
@@ -63,8 +64,8 @@ class Course {
   // it.
   bool is_due() {
     constexpr std::int64_t kBytesForEachLesson = 4 << 10;
-    constexpr std::size_t kMost = 8 * kLessonsPerTransaction;
-    if (lessons_.size() % kLessonsPerTransaction != 0) return false;
+    constexpr std::size_t kMost = 4 * kMostLessonsRebuiltAtOnce;
+    if (lessons_.size() % kMostLessonsRebuiltAtOnce != 0) return false;
     return lessons_.size() == kMost || std::ssize(lessons_) * kBytesForEachLesson >= store_.used_bytes();
   }
 
@@ -72,7 +73,7 @@ class Course {
     const bool in_bulk = lessons_.size() >= kLessonsInBulk;
     if (in_bulk) keep_heap_in_huge_pages();
     auto transaction = in_bulk ? store_.write_in_bulk() : store_.write();
-    counts_ += apply_(transaction, key_, std::exchange(lessons_, {}), {});
+    counts_ += apply_(transaction, key_, std::exchange(lessons_, {}));
     transaction.commit();
   }
 
@@ -86,7 +87,7 @@ class Course {
 
 LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Settings& settings,
                             const std::string& user, Inputs& inputs) {
-  Course<Lesson> course(store, apply_lessons, "Learning");
+  Course<Lesson> course(store, import_lessons, "Learning");
   // Ham goes last, so that a message given as both ends up as ham.
   for (const Label label : {Label::spam, Label::ham}) {
     course.read(inputs, invocation.values(label == Label::spam ? "--spam" : "--ham"),
@@ -99,7 +100,10 @@ LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Se
 
 LessonCounts train_category_on(std::span<const std::string> paths, const std::string& name, Store& store,
                                const std::string& user, Inputs& inputs) {
-  Course<CategoryLesson> course(store, apply_category_lessons, "Learning " + name);
+  const auto apply = [](Transaction& transaction, HashKey key, std::vector<CategoryLesson> lessons) {
+    return apply_category_lessons(transaction, key, std::move(lessons));
+  };
+  Course<CategoryLesson> course(store, apply, "Learning " + name);
   course.read(inputs, paths, [&](std::string_view bytes, HashKey key) {
     return category_lesson_from(parse_message(bytes), key, name, user, now());
   });
@@ -156,6 +160,10 @@ int run_train(const Invocation& invocation) {
   const LessonCounts counts = by_id ? train_by_id(invocation, store, user)
                                     : train_on_paths(invocation, store, settings, user, inputs);
   inputs.report();
+  {
+    Progress progress("Training");
+    learn_waiting_lessons(store, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+  }
   print_lesson_counts(counts);
   keep_within_budget(store, settings, now());
   auto transaction = store.read();

@@ -21,7 +21,8 @@ std::vector<double> category_scores(std::span<const Entry> entries, std::span<co
   double mean_size = 0;
   for (const Category& category : categories) mean_size += static_cast<double>(category.features);
   mean_size /= static_cast<double>(count);
-  const Smoothing smoothing{.weight = kCategoryBeliefWeight, .assumed = 1 - 1 / static_cast<double>(count)};
+  const Smoothing<double> smoothing{.weight = kCategoryBeliefWeight,
+                                    .assumed = 1 - 1 / static_cast<double>(count)};
 
   std::vector<double> scores(count);
   std::vector<double> rates(count);

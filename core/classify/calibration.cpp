@@ -8,19 +8,9 @@ namespace thresher {
 namespace {
 
 // The histograms cover raw scores from minus this to plus this.
-constexpr double kWidestRaw = 4;
-// Older scores fade once a label has this many.
-constexpr double kScoresRemembered = 2000;
-
-// The line before any evidence, and how firmly it is held (one over the variance).
-constexpr double kFirstSlope = 3.3;
-constexpr double kSlopeFirmness = 10;
-constexpr double kOffsetFirmness = 20;
+constexpr double kWidestRaw = 6;
+// Keeps the order of scores, whatever the lessons say.
 constexpr double kLeastSlope = 0.5;
-
-// Lessons are a poor guide to the share of spam in a site's mail, so no label weighs more than this
-// many times the other.
-constexpr double kMostImbalance = 3;
 
 template <class Bins>
 double total_of(const Bins& bins) {
@@ -29,41 +19,52 @@ double total_of(const Bins& bins) {
 
 }  // namespace
 
-Calibration::Calibration() : slope_(kFirstSlope), offset_(0) {}
+double Calibration::raw_score_of(std::size_t bin) {
+  return kWidestRaw * (2.0 * static_cast<double>(bin) / (kBins - 1) - 1);
+}
 
-void Calibration::record(Label label, double raw) {
-  Histogram& bins = label == Label::spam ? spam_ : ham_;
-  if (const double total = total_of(bins); total >= kScoresRemembered) {
-    for (float& bin : bins) bin *= static_cast<float>(1 - 1 / total);
+double Calibration::share_of_spam_above(double least) const {
+  double above = 0;
+  for (std::size_t bin = 0; bin < kBins; ++bin) {
+    if (score(raw_score_of(bin)) > least) above += spam_[bin];
   }
+  return above > 0 ? above / total_of(spam_) : 0;
+}
+
+void Calibration::record(double raw, double chance_of_spam) {
   // Sharing a score between its two nearest bins keeps its exact mean.
   const double place = std::clamp((raw / kWidestRaw + 1) / 2, 0.0, 1.0) * (kBins - 1);
   const std::size_t lower = std::min(static_cast<std::size_t>(place), kBins - 2);
-  bins[lower] += static_cast<float>(lower + 1 - place);
-  bins[lower + 1] += static_cast<float>(place - lower);
+  const auto add = [&](Histogram& bins, double weight) {
+    bins[lower] += static_cast<float>(weight * (lower + 1 - place));
+    bins[lower + 1] += static_cast<float>(weight * (place - lower));
+  };
+  add(spam_, chance_of_spam);
+  add(ham_, 1 - chance_of_spam);
 }
 
-// Logistic regression with a Gaussian prior, by Newton's method.
-void Calibration::fit() {
+// Logistic regression with a Gaussian prior, by Newton's method. Both labels weigh the same.
+void Calibration::fit(const Tuning& tuning) {
   constexpr int kMostSteps = 50;
   constexpr double kLongestStep = 0.5;
   constexpr double kCloseEnough = 1e-4;
   const double hams = total_of(ham_);
   const double spams = total_of(spam_);
   if (hams == 0 || spams == 0) return;
-  const double ham_weight = std::min(1.0, kMostImbalance * spams / hams);
-  const double spam_weight = std::min(1.0, kMostImbalance * hams / spams);
+  const double ham_weight = std::min(1.0, spams / hams);
+  const double spam_weight = std::min(1.0, hams / spams);
 
-  double slope = slope_;
-  double offset = offset_;
+  const Tuning::Calibration& prior = tuning.calibration;
+  double slope = prior.first_slope;
+  double offset = 0;
   for (int step = 0; step < kMostSteps; ++step) {
-    double slope_pull = kSlopeFirmness * (kFirstSlope - slope);
-    double offset_pull = -kOffsetFirmness * offset;
-    double slope_curve = kSlopeFirmness;
-    double offset_curve = kOffsetFirmness;
+    double slope_pull = prior.slope_firmness * (prior.first_slope - slope);
+    double offset_pull = -prior.offset_firmness * offset;
+    double slope_curve = prior.slope_firmness;
+    double offset_curve = prior.offset_firmness;
     double cross_curve = 0;
     for (std::size_t bin = 0; bin < kBins; ++bin) {
-      const double raw = kWidestRaw * (2.0 * bin / (kBins - 1) - 1);
+      const double raw = raw_score_of(bin);
       const double spam = spam_weight * spam_[bin];
       const double all = spam + ham_weight * ham_[bin];
       const double probability = probability_of(slope * raw + offset);

@@ -11,33 +11,6 @@
 namespace thresher {
 namespace {
 
-constexpr float kSmoothingWeight = 0.1F;
-// Beyond this size a vote grows with its square, so that a few telling features outweigh many faint ones.
-constexpr float kTellingVote = 1.1F;
-// The Bayes score is the balance of the votes. This much weight on neither side keeps a few from deciding it.
-constexpr float kAbstentions = 20;
-constexpr float kBayesRange = 2;
-// Beyond this weight of votes, a group's say grows only with the square root.
-constexpr float kFullTurnout = 100;
-
-// A feature that the counts call neutral still has this much input.
-constexpr float kLeastInput = 2;
-// Added to a group's sum of squared inputs, so that a group of a few features has less than a full voice.
-constexpr float kQuorum = 20;
-
-// By group. Titles and structure count for less, because wanted newsletters share them with spam.
-constexpr std::array<float, kGroupCount> kVoices{1.1F, 1.2F, 0.6F, 0.6F, 1, 1.2F};
-
-// Padding is looked for in passages of about this many features.
-constexpr std::size_t kPassage = 48;
-constexpr float kPassageAbstentions = 33;
-// A passage is discounted if it leans to ham and lies this far below the most spam-like one,
-constexpr float kPaddingContrast = 0.6F;
-// by a factor of e for each such step beyond that,
-constexpr float kPaddingStep = 0.167F;
-// in full once the most spam-like passage and the rest of the message lean this far to spam on average.
-constexpr float kFullSuspicion = 0.4F;
-
 // Loops over this many features at a time become vector code.
 constexpr std::size_t kLanes = 4;
 using FloatLanes = std::array<float, kLanes>;
@@ -78,11 +51,14 @@ float others(std::uint32_t count, std::uint32_t own) {
   return static_cast<float>(count - std::min(count, own));
 }
 
-Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own) {
+Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own, const Tuning& tuning) {
   constexpr float kTiny = 1e-20F;  // Makes the ratio of an unknown feature 1.
   const auto per_spam = static_cast<float>(feature_probability(1, others(totals.spam, own.spam)));
   const auto per_ham = static_cast<float>(feature_probability(1, others(totals.ham, own.ham)));
-  const float per_log = 1 / quick_log(static_cast<float>(totals.ham + totals.spam + 2));
+  const Tuning::Bayes bayes = tuning.bayes;
+  const float least_input = tuning.perceptron.least_input;
+  const float per_log =
+      bayes.commonness_discount / quick_log(static_cast<float>(totals.ham + totals.spam + 2));
 
   const std::size_t padded = (entries.size() + kLanes - 1) / kLanes * kLanes;
   Evidence evidence{std::vector<float>(padded), std::vector<float>(padded)};
@@ -101,15 +77,14 @@ Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own) {
       const float anywhere = spam[i] + ham[i];
       const float in_spam = spam[i] * per_spam;
       const float in_ham = ham[i] * per_ham;
-      // Until the counts show otherwise, a feature is taken to be as likely in spam as in ham.
-      const float assumed = (in_spam + in_ham) / 2 + kTiny;
-      const float ratio = quick_log(weighted_mean(in_spam, anywhere, assumed, kSmoothingWeight) /
-                                    weighted_mean(in_ham, anywhere, assumed, kSmoothingWeight));
-      // Common features come in crowds that all say the same, such as the footer of a mailing list.
+      const Smoothing<float> smoothing{
+          .weight = bayes.smoothing_weight,
+          .assumed = bayes.assumed + bayes.assumed_from_counts * (in_spam + in_ham) / 2 + kTiny};
+      const float ratio = quick_log(weighted_probability(in_spam, anywhere, smoothing) /
+                                    weighted_probability(in_ham, anywhere, smoothing));
       const float rarity = 1 - quick_log(anywhere + 1) * per_log;
-      const float vote = ratio * rarity;
-      votes[i] = vote * (1 + std::abs(vote) / kTellingVote);
-      inputs[i] = (std::abs(ratio) + kLeastInput) * rarity;
+      votes[i] = ratio * rarity;
+      inputs[i] = (std::abs(ratio) + least_input) * rarity;
     }
     std::ranges::copy(votes, &evidence.votes[start]);
     std::ranges::copy(inputs, &evidence.inputs[start]);
@@ -125,23 +100,24 @@ float balance_of(std::span<const float> votes, float abstentions) {
 }
 
 // Spammers bury their pitch in ordinary words. `context` is the balance of all that is not text.
-void discount_padding(std::span<float> votes, std::span<float> inputs, float context) {
-  const std::size_t passages = votes.size() / kPassage;
+void discount_padding(std::span<float> votes, std::span<float> inputs, float context, const Tuning& tuning) {
+  const Tuning::Padding& padding = tuning.padding;
+  const std::size_t passages = votes.size() / padding.passage;
   if (passages < 2) return;
   const auto part = [&](std::span<float> all, std::size_t passage) {
     return all.first((passage + 1) * all.size() / passages).subspan(passage * all.size() / passages);
   };
   std::vector<float> balances(passages);
   for (std::size_t passage = 0; passage < passages; ++passage) {
-    balances[passage] = balance_of(part(votes, passage), kPassageAbstentions);
+    balances[passage] = balance_of(part(votes, passage), tuning.bayes.abstentions);
   }
   const float most = std::ranges::max(balances);
-  const float suspicion = std::min(1.0F, (most + context) / 2 / kFullSuspicion);
+  const float suspicion = std::min(1.0F, (most + context) / 2 / padding.full_suspicion);
   if (suspicion <= 0) return;
   for (std::size_t passage = 0; passage < passages; ++passage) {
-    const float excess = std::min(0.0F, most - kPaddingContrast) - balances[passage];
+    const float excess = std::min(0.0F, most - padding.contrast) - balances[passage];
     if (excess <= 0) continue;
-    const float share = std::exp(-suspicion * excess / kPaddingStep);
+    const float share = std::exp(-suspicion * excess / padding.step);
     scale(part(votes, passage), share);
     scale(part(inputs, passage), share);
   }
@@ -150,23 +126,28 @@ void discount_padding(std::span<float> votes, std::span<float> inputs, float con
 }  // namespace
 
 Evidence weigh(const Features& features, std::span<const Entry> entries, Totals totals,
-               std::optional<Label> counted_as) {
+               std::optional<Label> counted_as, const Tuning& tuning) {
   Totals own;
   if (counted_as) own.of(*counted_as) = 1;
-  Evidence evidence = weigh_each(entries, totals, own);
+  Evidence evidence = weigh_each(entries, totals, own, tuning);
 
   const float context =
-      balance_of(std::span(evidence.votes).first(features.start_of(Group::pairs)), kPassageAbstentions);
+      balance_of(std::span(evidence.votes).first(features.start_of(Group::pairs)), tuning.bayes.abstentions);
   for (const Group group : kGroups) {
     const auto votes =
         std::span(evidence.votes).first(features.end_of(group)).subspan(features.start_of(group));
     const auto inputs = std::span(evidence.inputs).subspan(features.start_of(group), votes.size());
-    if (group == Group::pairs || group == Group::words) discount_padding(votes, inputs, context);
-    const float voice = kVoices[static_cast<std::size_t>(group)];
-    scale(inputs, voice / std::sqrt(kQuorum + sum_of(inputs, kSquare)));
-    scale(votes, voice / std::sqrt(1 + sum_of(votes, kSize) / kFullTurnout));
+    if (group == Group::pairs || group == Group::words) discount_padding(votes, inputs, context, tuning);
+    const float group_weight = tuning.bayes.group_weights[static_cast<std::size_t>(group)];
+    const float squares = sum_of(inputs, kSquare);
+    const float input_scale = group_weight / std::sqrt(tuning.perceptron.quorum + squares);
+    scale(inputs, input_scale);
+    evidence.squared_inputs += squares * input_scale * input_scale;
+    scale(votes, group_weight / std::sqrt(1 + sum_of(votes, kSize) / tuning.bayes.full_turnout));
   }
-  scale(evidence.votes, kBayesRange / (kAbstentions + sum_of(evidence.votes, kSize)));
+  if (tuning.bayes.range > 0) {
+    scale(evidence.votes, tuning.bayes.range / (tuning.bayes.abstentions + sum_of(evidence.votes, kSize)));
+  }
   evidence.bayes = sum_of(evidence.votes, kItself);
   return evidence;
 }

@@ -15,6 +15,7 @@ struct Evidence {
   std::vector<float> votes;
   /// What the perceptron multiplies each feature's weight by.
   std::vector<float> inputs;
+  float squared_inputs = 0;  ///< The sum of their squares.
   /// The raw score of naive Bayes alone: the sum of the votes. Between -2 and 2.
   double bayes = 0;
 };
@@ -22,6 +23,6 @@ struct Evidence {
 /// `entries` are those of `features`. `counted_as` takes the message itself out of the counts, so that
 /// a lesson looks as it would have if it had just arrived.
 Evidence weigh(const Features& features, std::span<const Entry> entries, Totals totals,
-               std::optional<Label> counted_as = {});
+               std::optional<Label> counted_as = {}, const Tuning& tuning = kTuning);
 
 }  // namespace thresher

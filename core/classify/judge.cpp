@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/classify/evidence.hpp"
-#include "core/classify/personal.hpp"
 
 namespace thresher {
 namespace {
@@ -29,9 +28,9 @@ std::vector<Reason> strongest_reasons(std::span<const float> parts, double slope
 }  // namespace
 
 Judgement judge(const EntrySource& entries, const Summary& summary, const Features& features,
-                std::span<const std::string> users, const JudgeOptions& options) {
+                std::span<const std::string> users, const JudgeOptions& options, const Tuning& tuning) {
   const auto shared = entries.lookup(features.ids);
-  Evidence evidence = weigh(features, shared, summary.shared());
+  Evidence evidence = weigh(features, shared, summary.counted, std::nullopt, tuning);
   std::vector<float> parts = std::move(evidence.votes);
   double raw = evidence.bayes;
   for (std::size_t i = 0; options.classifier == Classifier::perceptron && i < parts.size(); ++i) {
@@ -40,15 +39,16 @@ Judgement judge(const EntrySource& entries, const Summary& summary, const Featur
     raw += part;
   }
 
-  const Calibration& calibration = summary.calibration(options.classifier);
-  const double shared_score = summary.confidence() * calibration.score(raw);
-  Judgement judgement;
-  judgement.score =
-      users.empty() ? shared_score : mildest_score(entries, features, shared, users, shared_score);
-  judgement.personal = judgement.score - shared_score;
-  judgement.still_learning = summary.still_learning();
+  const auto score_of = [&](double raw_score) {
+    return summary.score(options.classifier, raw_score, tuning);
+  };
+  Judgement judgement{.score = score_of(raw), .still_learning = summary.still_learning(tuning)};
+  if (summary.of_users > 0) {
+    judgement.adjustment = mildest_adjustment(entries, features, shared, users, judgement.score, tuning);
+    judgement.score += judgement.adjustment.total();
+  }
   if (!judgement.still_learning) judgement.verdict = decide(judgement.score, options.thresholds);
-  judgement.reasons = strongest_reasons(parts, summary.confidence() * calibration.slope(), options.reasons);
+  judgement.reasons = strongest_reasons(parts, score_of(1) - score_of(0), options.reasons);
   return judgement;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/classify/personal.hpp"
 #include "core/classify/summary.hpp"
 #include "core/classify/verdict.hpp"
 #include "core/model/feature_table.hpp"
@@ -25,13 +26,14 @@ struct Judgement {
   double score = 0;  ///< The natural log of the odds of spam.
   Verdict verdict = Verdict::unsure;
   bool still_learning = false;  ///< The verdict is unsure for lack of training.
-  double personal = 0;          ///< The part of the score that a recipient's own lessons gave.
+  Adjustment adjustment;        ///< The part of the score that depends on the recipient.
   std::vector<Reason> reasons;  ///< Strongest first.
 };
 
 /// Judges a message for its recipients, given as canonical user names; the mildest verdict applies.
-/// With no users, the shared model alone decides.
+/// With no users, it is judged for somebody who has given no lessons.
 Judgement judge(const EntrySource& entries, const Summary& summary, const Features& features,
-                std::span<const std::string> users, const JudgeOptions& options);
+                std::span<const std::string> users, const JudgeOptions& options,
+                const Tuning& tuning = kTuning);
 
 }  // namespace thresher

@@ -1,38 +1,47 @@
 #include "core/classify/perceptron.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace thresher {
 namespace {
 
-// Ham is held further off, because losing it costs more.
-constexpr double kHamMargin = 2;
-constexpr double kSpamMargin = 1.5;
-constexpr double kLargestStep = 0.3;
+void add_scaled(PerPerceptron& sums, PerPerceptron values, float factor) {
+  for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += values[i] * factor;
+}
 
 }  // namespace
 
-double activation(std::span<const Entry> entries, Stimulus stimulus) {
-  float sum = 0;
-  for (std::size_t i = 0; i < stimulus.slots.size(); ++i) {
-    sum += entries[stimulus.slots[i]].weight * stimulus.inputs[i];
-  }
-  return sum;
+Perceptrons::Perceptrons(std::span<const Entry> entries) : weights_(entries.size()) {
+  for (std::size_t slot = 0; slot < entries.size(); ++slot) weights_[slot].fill(entries[slot].weight);
 }
 
-void reinforce(std::span<Entry> entries, Stimulus stimulus, double step) {
-  if (step == 0) return;
-  for (std::size_t i = 0; i < stimulus.slots.size(); ++i) {
-    entries[stimulus.slots[i]].weight += static_cast<float>(step) * stimulus.inputs[i];
+PerPerceptron Perceptrons::raw_scores(const TrainingExample& example) const {
+  PerPerceptron sums;
+  sums.fill(static_cast<float>(example.evidence.bayes));
+  for (std::size_t i = 0; i < example.slots.size(); ++i) {
+    add_scaled(sums, weights_[example.slots[i]], example.evidence.inputs[i]);
   }
+  return sums;
 }
 
-double step_for(Label label, double raw, std::span<const float> inputs) {
-  const double shortfall = (label == Label::spam ? kSpamMargin : kHamMargin) - sign_of(label) * raw;
-  if (shortfall <= 0) return 0;
-  const double squares = std::inner_product(inputs.begin(), inputs.end(), inputs.begin(), 0.0F);
-  return sign_of(label) * std::min(kLargestStep, shortfall / squares);
+void Perceptrons::train(TrainingExample& example, const Tuning& tuning) {
+  if (example.evidence.squared_inputs == 0) return;
+  const auto sign = static_cast<float>(sign_of(example.label));
+  const float margin =
+      example.label == Label::spam ? tuning.perceptron.spam_margin : tuning.perceptron.ham_margin;
+  const PerPerceptron raw = raw_scores(example);
+  PerPerceptron changes{};
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (i == example.fold) continue;
+    const float wanted = example.steps[i] + (margin - sign * raw[i]) / example.evidence.squared_inputs;
+    const float step = std::clamp(wanted, 0.0F, example.largest_step);
+    changes[i] = sign * (step - example.steps[i]);
+    example.steps[i] = step;
+  }
+  if (changes == PerPerceptron{}) return;
+  for (std::size_t i = 0; i < example.slots.size(); ++i) {
+    add_scaled(weights_[example.slots[i]], changes, example.evidence.inputs[i]);
+  }
 }
 
 }  // namespace thresher

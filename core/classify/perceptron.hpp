@@ -1,28 +1,48 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
-#include "core/classify/verdict.hpp"
-#include "core/model/feature_table.hpp"
+#include "core/classify/evidence.hpp"
 
 namespace thresher {
 
-/// The features of one message as the perceptron sees them. A feature has one weight: the difference
-/// between its weight for spam and its weight for ham.
-struct Stimulus {
-  std::span<const std::uint32_t> slots;  ///< Where each feature's entry is.
-  std::span<const float> inputs;
+/// Several perceptrons are trained side by side, since fetching a feature's weights costs more than using
+/// them. One for each fold is not shown that fold's lessons, so that it can score them as new mail. The last
+/// one is shown them all, and is the one that the model keeps.
+inline constexpr std::size_t kFolds = 3;
+inline constexpr std::size_t kKeptPerceptron = kFolds;
+using PerPerceptron = std::array<float, kFolds + 1>;
+
+/// A lesson as the perceptrons see it.
+struct TrainingExample {
+  Label label = Label::ham;
+  std::span<const std::uint32_t> slots;  ///< Where each feature's weights are.
+  Evidence evidence;
+  std::size_t fold = 0;
+  float largest_step = 0;  ///< The most that it may move the weights in all.
+  PerPerceptron steps{};   ///< How far it has moved them.
 };
 
-/// The sum of the inputs times their weights. Positive for spam.
-double activation(std::span<const Entry> entries, Stimulus stimulus);
+/// A feature has one weight: the difference between its weight for spam and its weight for ham.
+class Perceptrons {
+ public:
+  /// All start from the weights of these entries, which are by slot.
+  explicit Perceptrons(std::span<const Entry> entries);
 
-/// Adds `step` times each input to its weight.
-void reinforce(std::span<Entry> entries, Stimulus stimulus, double step);
+  /// The Bayes score plus the sum of the inputs times their weights. Positive for spam.
+  PerPerceptron raw_scores(const TrainingExample& example) const;
 
-/// The passive-aggressive rule: the smallest step that puts `raw` a safe margin on the side of `label`,
-/// but no larger than one wrong label should be allowed to take. Zero if it is there already.
-double step_for(Label label, double raw, std::span<const float> inputs);
+  /// The passive-aggressive rule: takes the smallest step that puts the example a safe margin on the side of
+  /// its label. Shown it again, takes back as much as later examples have made needless.
+  void train(TrainingExample& example, const Tuning& tuning = kTuning);
+
+  float kept_weight(std::size_t slot) const { return weights_[slot][kKeptPerceptron]; }
+
+ private:
+  std::vector<PerPerceptron> weights_;
+};
 
 }  // namespace thresher

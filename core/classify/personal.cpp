@@ -3,28 +3,24 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
+#include <utility>
+
+#include "core/classify/text_sample.hpp"
 
 namespace thresher {
 namespace {
 
 constexpr std::size_t kSampleSize = 48;
-// A text is unrelated to a user's lessons up to the first share in common, and a near-copy from the second.
-constexpr double kUnrelated = 0.3;
-constexpr double kNearCopy = 0.55;
-// Weight in the sample that no lesson can match, so that a few everyday words are no near-copy.
-constexpr double kUnmatched = 0.5;
-constexpr float kOpinionRate = 0.6;
-// A sender is easy to forge, so having kept their mail goes only part of the way without a familiar text.
-constexpr double kTrustInKeptSender = 0.5;
-// For the same reason one junked message says little about its sender; an opinion this firm says it all.
-constexpr double kSettledOpinion = 0.87;
-
-// The sender is stored twice, so that one chance collision of ids cannot put words in a user's mouth.
+// A bias is stored twice, so that one chance collision of ids cannot put words in a user's mouth. It is also
+// stored this much smaller, so that it is harmless as the weight of a feature that it collides with.
 constexpr std::size_t kSenderCopies = 2;
-enum class Salt : std::uint64_t { text, tally, sender };
+constexpr double kStoredBiasDivisor = 64;
+
+using SenderIds = std::array<FeatureId, kSenderCopies>;
+enum class Salt : std::uint64_t { text, own_sender, junked_sender };
 
 std::uint64_t salt_of(std::string_view user) {
   return XXH3_64bits(user.data(), user.size());
@@ -37,55 +33,44 @@ FeatureId salted(std::uint64_t user, Salt purpose, std::uint64_t value) {
   return static_cast<FeatureId>(mixed >> 32);
 }
 
-// The places of the text's lowest ids. Ids are uniform, so near-copies pick nearly the same sample.
-std::vector<std::size_t> sample_of(const Features& features) {
-  const std::size_t text_size = features.ids.size() - features.start_of(Group::pairs);
-  // The rest of the message stands in for a text too short to tell it by.
-  const std::size_t size = text_size < kSampleSize ? features.ids.size() : text_size;
-  std::vector<std::size_t> places(size);
-  std::iota(places.begin(), places.end(), features.ids.size() - size);
-  if (size > kSampleSize) {
-    std::ranges::nth_element(places, places.begin() + kSampleSize, {},
-                             [&](auto at) { return features.ids[at]; });
-    places.resize(kSampleSize);
-  }
-  return places;
+SenderIds sender_ids(std::string_view user, Salt purpose, FeatureId sender) {
+  const std::uint64_t salt = salt_of(user);
+  return {salted(salt, purpose, sender), salted(salt, purpose, std::uint64_t{1} << 32 | sender)};
 }
 
-void append_sender_ids(std::uint64_t user, FeatureId sender, std::vector<FeatureId>& ids) {
-  for (std::uint64_t copy = 0; sender != 0 && copy < kSenderCopies; ++copy) {
-    ids.push_back(salted(user, Salt::sender, copy << 32 | sender));
-  }
+SenderIds own_sender_ids(std::string_view user, FeatureId sender) {
+  return sender_ids(user, Salt::own_sender, sender);
 }
 
-void append_personal_ids(std::string_view user, const Features& features, std::span<const std::size_t> sample,
-                         std::vector<FeatureId>& ids) {
+SenderIds junked_sender_ids(FeatureId sender) {
+  return sender_ids("", Salt::junked_sender, sender);
+}
+
+void append_text_ids(std::string_view user, const Features& features, std::span<const std::size_t> sample,
+                     std::vector<FeatureId>& ids) {
   const std::uint64_t salt = salt_of(user);
   for (const std::size_t place : sample) ids.push_back(salted(salt, Salt::text, features.ids[place]));
-  append_sender_ids(salt, features.sender, ids);
 }
 
-// From 1 for a near-copy of the user's spam, through 0, to -1 for one of their ham.
-double lean_of_text(std::span<const Entry> record, std::span<const double> shares) {
-  double common = 0;
-  for (std::size_t i = 0; i < record.size(); ++i) {
-    const double spam = record[i].spam;
-    const double ham = record[i].ham;
-    if (spam != ham) common += shares[i] * (spam - ham) / (spam + ham);
-  }
-  return std::copysign(std::clamp((std::abs(common) - kUnrelated) / (kNearCopy - kUnrelated), 0.0, 1.0),
-                       common);
+double bias_in(const Entry& entry) {
+  return entry.weight * kStoredBiasDivisor;
 }
 
-double lean_of_sender(std::span<const Entry> copies) {
-  if (copies.empty() || copies.front().weight * copies.back().weight <= 0) return 0;
-  const double opinion =
-      std::ranges::min(copies, {}, [](const Entry& copy) { return std::abs(copy.weight); }).weight;
-  return opinion < 0 ? opinion * kTrustInKeptSender : std::pow(opinion / kSettledOpinion, 3);
+void set_bias(Entry& entry, double bias) {
+  entry.weight = static_cast<float>(bias / kStoredBiasDivisor);
+}
+
+// As much as both copies agree on.
+double agreed_bias(std::span<const Entry> copies) {
+  const double one = bias_in(copies.front());
+  const double other = bias_in(copies.back());
+  return std::clamp(0.0, std::min(one, other), std::max(one, other));
 }
 
 // How much each sampled feature says about which text this is: the rarer, the more.
 std::vector<double> shares_of(std::span<const std::size_t> sample, std::span<const Entry> shared) {
+  // Weight that no lesson can match, so that a few everyday words are no near-copy.
+  constexpr double kUnmatched = 0.5;
   std::vector<double> shares;
   shares.reserve(sample.size());
   for (const std::size_t place : sample) {
@@ -97,55 +82,91 @@ std::vector<double> shares_of(std::span<const std::size_t> sample, std::span<con
   return shares;
 }
 
+// Draws the score of a near-copy of the user's decisions all the way to their side.
+double pull_of_text(std::span<const Entry> record, std::span<const double> shares, double score,
+                    const Tuning::Personal& tuning) {
+  double common = 0;
+  for (std::size_t i = 0; i < record.size(); ++i) {
+    const double spam = record[i].spam;
+    const double ham = record[i].ham;
+    if (spam != ham) common += shares[i] * (spam - ham) / (spam + ham);
+  }
+  const double nearness =
+      std::clamp((std::abs(common) - tuning.unrelated) / (tuning.near_copy - tuning.unrelated), 0.0, 1.0);
+  const double distance = std::copysign(tuning.corrected_score, common) - score;
+  return distance * common > 0 ? nearness * distance : 0;
+}
+
 }  // namespace
 
-std::vector<FeatureId> personal_ids(std::string_view user, const Features& features) {
+SenderVote sender_vote(const Lesson& lesson, double score) {
+  return {lesson.user, lesson.features.sender, lesson.label, lesson.appraisal.teaches_everybody(), score};
+}
+
+std::vector<FeatureId> text_record_ids(const Lesson& lesson) {
   std::vector<FeatureId> ids;
-  append_personal_ids(user, features, sample_of(features), ids);
+  if (lesson.user.empty() || lesson.act() == Act::kept) return ids;
+  append_text_ids(lesson.user, lesson.features, text_sample(lesson.features, kSampleSize), ids);
   return ids;
 }
 
-std::vector<FeatureId> sender_ids(std::string_view user, const Features& features) {
+std::vector<FeatureId> sender_record_ids(const SenderVote& vote) {
   std::vector<FeatureId> ids;
-  append_sender_ids(salt_of(user), features.sender, ids);
+  if (vote.sender == 0) return ids;
+  if (!vote.user.empty()) std::ranges::copy(own_sender_ids(vote.user, vote.sender), std::back_inserter(ids));
+  if (vote.label == Label::spam) std::ranges::copy(junked_sender_ids(vote.sender), std::back_inserter(ids));
   return ids;
 }
 
-float revised_opinion(float opinion, Label label) {
-  return std::lerp(opinion, static_cast<float>(sign_of(label)), kOpinionRate);
+void cast_vote(const SenderVote& vote, const std::function<Entry&(FeatureId)>& entry_of,
+               const Tuning& tuning) {
+  if (vote.sender == 0) return;
+  const double sign = sign_of(vote.label);
+  for (std::size_t copy = 0; copy < kSenderCopies; ++copy) {
+    std::uint32_t junked_by_user = 0;
+    if (!vote.user.empty()) {
+      // Spam that the shared model nearly marks needs little bias, so it does a forged sender little harm.
+      Entry& own = entry_of(own_sender_ids(vote.user, vote.sender)[copy]);
+      ++(vote.label == Label::spam ? own.spam : own.ham);
+      const double shortfall = tuning.personal.corrected_score - sign * (vote.score + bias_in(own));
+      set_bias(own, bias_in(own) + sign * tuning.personal.sender_rate * std::max(shortfall, 0.0));
+      junked_by_user = own.spam;
+    }
+    if (vote.label != Label::spam) continue;
+    Entry& junked = entry_of(junked_sender_ids(vote.sender)[copy]);
+    const bool is_lone = ++junked.spam == junked_by_user;
+    if (!vote.teaches_everybody) continue;
+    set_bias(junked, is_lone ? std::min(bias_in(junked), vote.score - tuning.personal.learnt_score) : 0);
+  }
 }
 
-FeatureId lesson_tally_id(std::string_view user) {
-  return salted(salt_of(user), Salt::tally, 0);
-}
-
-FeatureId dispute_tally_id(std::string_view user) {
-  return salted(salt_of(user), Salt::tally, 1);
-}
-
-double mildest_score(const EntrySource& entries, const Features& features, std::span<const Entry> shared,
-                     std::span<const std::string> users, double shared_score) {
-  std::vector<FeatureId> ids(users.size());
-  std::ranges::transform(users, ids.begin(), lesson_tally_id);
-  const auto has_lessons = [](const Entry& tally) { return tally.spam + tally.ham > 0; };
-  if (std::ranges::none_of(entries.lookup(ids), has_lessons)) return shared_score;
-
-  const auto sample = sample_of(features);
+Adjustment mildest_adjustment(const EntrySource& entries, const Features& features,
+                              std::span<const Entry> shared, std::span<const std::string> users,
+                              double shared_score, const Tuning& tuning) {
+  const auto sample = text_sample(features, users.empty() ? 0 : kSampleSize);
   const auto shares = shares_of(sample, shared);
-  ids.clear();
-  ids.reserve(users.size() * (sample.size() + kSenderCopies));
-  for (const std::string& user : users) append_personal_ids(user, features, sample, ids);
-  const auto records = entries.lookup(ids);
+  std::vector<FeatureId> ids;
+  std::ranges::copy(junked_sender_ids(features.sender), std::back_inserter(ids));
+  for (const std::string& user : users) {
+    std::ranges::copy(own_sender_ids(user, features.sender), std::back_inserter(ids));
+    append_text_ids(user, features, sample, ids);
+  }
+  const auto found = entries.lookup(ids);
+  std::span rest(found);
+  const auto take = [&rest](std::size_t count) {
+    return std::exchange(rest, rest.subspan(count)).first(count);
+  };
 
-  double mildest = std::numeric_limits<double>::infinity();
-  const std::size_t record_size = ids.size() / users.size();
+  const double lone_report = agreed_bias(take(kSenderCopies));
+  Adjustment mildest{.lone_report = lone_report};
   for (std::size_t user = 0; user < users.size(); ++user) {
-    const auto record = std::span(records).subspan(user * record_size, record_size);
-    const double lean = std::clamp(
-        lean_of_text(record.first(sample.size()), shares) + lean_of_sender(record.subspan(sample.size())),
-        -1.0, 1.0);
-    const double distance = std::copysign(kCorrectedScore, lean) - shared_score;
-    mildest = std::min(mildest, shared_score + (distance * lean > 0 ? std::abs(lean) * distance : 0));
+    const auto sender = take(kSenderCopies);
+    const bool has_junked_sender = sender.front().spam > 0 && sender.back().spam > 0;
+    Adjustment adjustment{.own_lessons = agreed_bias(sender),
+                          .lone_report = has_junked_sender ? 0 : lone_report};
+    adjustment.own_lessons +=
+        pull_of_text(take(sample.size()), shares, shared_score + adjustment.total(), tuning.personal);
+    if (user == 0 || adjustment.total() < mildest.total()) mildest = adjustment;
   }
   return mildest;
 }

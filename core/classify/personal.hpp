@@ -1,34 +1,53 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "core/classify/verdict.hpp"
-#include "core/model/feature_table.hpp"
+#include "core/classify/lesson.hpp"
+#include "core/classify/tuning.hpp"
+#include "core/model/entries.hpp"
 
-/// A user's personal record holds the senders and a sample of the text of their lessons. Its entries lie
-/// in the shared table, under ids salted with the user's name.
+/// What makes a score depend on its recipient. Each user has a record of the texts that they junked or
+/// rescued, and a bias about each sender. The site has a record of the senders that anybody has junked. All
+/// of these lie in the table of features, under salted ids.
 namespace thresher {
 
-/// The ids that a user's lesson counts in their record.
-std::vector<FeatureId> personal_ids(std::string_view user, const Features& features);
+/// What one lesson says about its sender.
+struct SenderVote {
+  std::string user;
+  FeatureId sender = 0;
+  Label label = Label::ham;
+  bool teaches_everybody = false;
+  double score = 0;  ///< What the shared model gave the message without this lesson.
+};
 
-/// Those of `personal_ids` that stand for the sender. Their weight is the user's opinion of the sender.
-std::vector<FeatureId> sender_ids(std::string_view user, const Features& features);
+SenderVote sender_vote(const Lesson& lesson, double score = 0);
 
-/// An opinion runs from -1 (keeps their mail) to 1 (junks it), and follows the latest lessons most.
-float revised_opinion(float opinion, Label label);
+/// The ids that a lesson counts in its user's record of texts.
+std::vector<FeatureId> text_record_ids(const Lesson& lesson);
+/// The ids that `cast_vote` counts.
+std::vector<FeatureId> sender_record_ids(const SenderVote& vote);
 
-/// Ids under which a user's lessons are tallied: all of them, and those that the shared model disputed.
-FeatureId lesson_tally_id(std::string_view user);
-FeatureId dispute_tally_id(std::string_view user);
+/// Counts the vote and revises the biases. A user's latest word on a sender weighs most, so cast votes oldest
+/// first.
+void cast_vote(const SenderVote& vote, const std::function<Entry&(FeatureId)>& entry_of,
+               const Tuning& tuning = kTuning);
 
-/// The lowest score that any of `users` gives a message, of which there must be one. Each draws
-/// `shared_score` towards their own label as far as they know the sender or the text.
-/// `shared` are the entries of `features`.
-double mildest_score(const EntrySource& entries, const Features& features, std::span<const Entry> shared,
-                     std::span<const std::string> users, double shared_score);
+/// What is added to the shared score for one recipient.
+struct Adjustment {
+  double own_lessons = 0;
+  /// Takes back what another user's lessons gave this sender, as long as nobody else agrees. Never positive.
+  double lone_report = 0;
+
+  double total() const { return own_lessons + lone_report; }
+};
+
+/// The adjustment of that one of `users` who gives the message the lowest score, or with no users that of
+/// somebody who has given no lessons. `shared` are the entries of `features`.
+Adjustment mildest_adjustment(const EntrySource& entries, const Features& features,
+                              std::span<const Entry> shared, std::span<const std::string> users,
+                              double shared_score, const Tuning& tuning = kTuning);
 
 }  // namespace thresher

@@ -3,67 +3,67 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/classify/ledger.hpp"
-
 namespace thresher {
 namespace {
 
 // How far on the side of its label the lesson would score if it were gone.
-double ease_of(Ledger& ledger, const Posting& posting) {
-  const Label label = posting.lesson->label;
-  const bool is_shared = standing_of(*posting.lesson) == Standing::shared;
-  Evidence evidence = ledger.evidence_for(posting, is_shared ? std::optional(label) : std::nullopt);
-  for (std::size_t i = 0; is_shared && i < posting.slots.size(); ++i) {
-    const Entry& entry = ledger.workspace.at(posting.slots[i]);
-    if (entry.spam + entry.ham == 1) evidence.inputs[i] = 0;  // Its weight would go with the lesson.
+double ease_of(ModelUpdate& model, const IndexedLesson& indexed) {
+  const Label label = indexed.lesson->label;
+  const bool is_counted = indexed.lesson->appraisal.standing == Standing::shared;
+  const Evidence evidence = model.evidence_for(indexed, is_counted ? std::optional(label) : std::nullopt);
+  double raw = evidence.bayes;
+  for (std::size_t i = 0; i < indexed.slots.size(); ++i) {
+    const Entry& entry = model.workspace.at(indexed.slots[i]);
+    const bool goes_with_lesson = is_counted && entry.spam + entry.ham == 1;
+    if (!goes_with_lesson) raw += entry.weight * evidence.inputs[i];
   }
-  return sign_of(label) * ledger.raw_score(posting, evidence);
+  return sign_of(label) * raw;
 }
 
-// Takes the lesson off `shared` if enough remain.
-bool can_spare(Totals& shared, const Example& lesson) {
-  if (standing_of(lesson) != Standing::shared) return true;
-  if (shared.of(lesson.label) <= kLessonsAlwaysKept) return false;
-  --shared.of(lesson.label);
+// Takes the lesson off `counted` if enough remain.
+bool can_spare(Totals& counted, const Lesson& lesson) {
+  if (lesson.appraisal.standing == Standing::set_aside) return true;
+  if (counted.of(lesson.label) <= kLessonsAlwaysKept) return false;
+  if (lesson.appraisal.standing == Standing::shared) --counted.of(lesson.label);
   return true;
 }
 
 }  // namespace
 
 std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary& summary,
-                                      std::span<const Example> lessons, std::size_t oldest,
+                                      std::span<const Lesson> lessons, std::size_t oldest,
                                       std::size_t easiest) {
-  Ledger ledger(entries, summary);
-  const auto postings = ledger.open(lessons);
-  ledger.fetch();
+  ModelUpdate model({entries, summary});
+  const auto indexed = model.index(lessons);
+  model.fetch();
 
   std::vector<double> ease(lessons.size());
-  std::ranges::transform(postings, ease.begin(),
-                         [&](const Posting& posting) { return ease_of(ledger, posting); });
+  std::ranges::transform(indexed, ease.begin(),
+                         [&](const IndexedLesson& lesson) { return ease_of(model, lesson); });
   std::vector<std::size_t> order(lessons.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(std::span(order).subspan(std::min(oldest, order.size())), std::greater{},
                            [&](std::size_t index) { return ease[index]; });
 
-  Totals shared = summary.shared();
+  Totals counted = summary.counted;
   std::vector<std::size_t> chosen;
   for (const std::size_t index : order) {
-    if (chosen.size() < oldest + easiest && can_spare(shared, lessons[index])) chosen.push_back(index);
+    if (chosen.size() < oldest + easiest && can_spare(counted, lessons[index])) chosen.push_back(index);
   }
   return chosen;
 }
 
-Pruning drop_lessons(const EntrySource& entries, const Summary& summary, std::span<const Example> lessons) {
-  Ledger ledger(entries, summary);
-  const auto postings = ledger.open(lessons);
-  ledger.fetch();
-  Totals shared = summary.shared();
+Pruning drop_lessons(ModelState state, std::span<const Lesson> lessons) {
+  ModelUpdate model(std::move(state));
+  const auto indexed = model.index(lessons);
+  model.fetch();
+  Totals counted = model.summary.counted;
   std::vector<bool> dropped;
-  for (const Posting& posting : postings) {
-    dropped.push_back(can_spare(shared, *posting.lesson));
-    if (dropped.back()) ledger.uncount(posting, Ledger::Weights::keep);
+  for (const IndexedLesson& lesson : indexed) {
+    dropped.push_back(can_spare(counted, *lesson.lesson));
+    if (dropped.back()) model.remove(lesson, ModelUpdate::Weights::keep);
   }
-  return {std::move(dropped), {ledger.workspace.take_changes(), ledger.summary}};
+  return {std::move(dropped), model.finish()};
 }
 
 }  // namespace thresher

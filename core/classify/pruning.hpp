@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "core/classify/learner.hpp"
+#include "core/classify/model_update.hpp"
 
 namespace thresher {
 
@@ -13,7 +13,7 @@ inline constexpr std::uint32_t kLessonsAlwaysKept = 50;
 /// Where in `lessons` those are that can go: the `oldest` first ones, and of the rest the `easiest` that the
 /// model needs least, since it would judge them most surely without them.
 std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary& summary,
-                                      std::span<const Example> lessons, std::size_t oldest,
+                                      std::span<const Lesson> lessons, std::size_t oldest,
                                       std::size_t easiest);
 
 struct Pruning {
@@ -23,6 +23,6 @@ struct Pruning {
 
 /// Drops the lessons, as far as enough remain. Their counts go, and with them the features that no other
 /// lesson holds; what they taught the remaining weights stays.
-Pruning drop_lessons(const EntrySource& entries, const Summary& summary, std::span<const Example> lessons);
+Pruning drop_lessons(ModelState state, std::span<const Lesson> lessons);
 
 }  // namespace thresher

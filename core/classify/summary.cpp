@@ -2,15 +2,36 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/bytes.hpp"
 
 namespace thresher {
+namespace {
 
-double Summary::confidence() const {
-  constexpr double kLessonsForHalf = 4;
-  const double lessons = std::min(shared().ham, shared().spam) + 1.0;
-  return lessons / (lessons + kLessonsForHalf);
+double confidence_of(const Summary& summary, const Tuning& tuning) {
+  return summary.counted.ham == 0 ? 0 : 1 / (1 + tuning.calibration.ham_for_half / summary.counted.ham);
+}
+
+}  // namespace
+
+bool Summary::still_learning(const Tuning& tuning) const {
+  return std::min(totals.ham, totals.spam) < tuning.fewest_lessons;
+}
+
+bool Summary::is_rebuild_due(const Tuning& tuning) const {
+  return waiting > 0 || changes.ham > tuning.rebuild_share * totals.ham ||
+         changes.spam > tuning.rebuild_share * totals.spam;
+}
+
+double Summary::score(Classifier which, double raw, const Tuning& tuning) const {
+  return confidence_of(*this, tuning) * (calibration(which).score(raw) + tuning.calibration.prior);
+}
+
+double Summary::share_of_spam_marked(Classifier which, const Thresholds& thresholds) const {
+  if (counted.ham == 0) return 0;
+  return calibration(which).share_of_spam_above(std::log(thresholds.bad) / confidence_of(*this, kTuning) -
+                                                kTuning.calibration.prior);
 }
 
 std::string encode_summary(const Summary& summary) {
@@ -26,12 +47,12 @@ Summary decode_summary(std::string_view bytes) {
 std::string missing_training(const Summary& summary) {
   std::string missing;
   const auto require = [&missing](std::uint32_t learnt, const char* label) {
-    if (learnt >= kFewestLessons) return;
-    missing +=
-        (missing.empty() ? "needs " : " and ") + std::to_string(kFewestLessons - learnt) + " more " + label;
+    if (learnt >= kTuning.fewest_lessons) return;
+    missing += (missing.empty() ? "needs " : " and ") + std::to_string(kTuning.fewest_lessons - learnt) +
+               " more " + label;
   };
-  require(summary.shared().spam, "spam");
-  require(summary.shared().ham, "ham");
+  require(summary.totals.spam, "spam");
+  require(summary.totals.ham, "ham");
   return missing;
 }
 

@@ -15,9 +15,6 @@ struct Thresholds {
   double good = 1;
 };
 
-/// What a correction brings a message's score to: well past the default thresholds, on either side.
-inline constexpr double kCorrectedScore = 12;
-
 /// The sign of the scores that belong to a label.
 constexpr double sign_of(Label label) {
   return label == Label::spam ? 1 : -1;

@@ -24,7 +24,7 @@ LessonCounts apply_category_lessons(Transaction& transaction, HashKey key, std::
   for (const CategoryLesson& lesson : plan.removed) tally.remove(lesson.example);
   for (const CategoryLesson& lesson : plan.added) tally.add(lesson.example);
   StoredModel counts(transaction, ModelKind::categories);
-  counts.change({.changes = tally.take_changes(counts)});
+  counts.change(tally.take_changes(counts), {});
   counts.save();
   replace_categories(transaction, tally.categories());
   delete_category_lessons(transaction, plan.removed);
@@ -34,7 +34,7 @@ LessonCounts apply_category_lessons(Transaction& transaction, HashKey key, std::
 
 LessonCounts forget_category_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted) {
   LessonCounts counts;
-  for (const auto part : in_parts(unwanted)) {
+  for (const auto part : in_parts(unwanted, kLessonsPerTransaction)) {
     auto transaction = store.write();
     counts += apply_category_lessons(transaction, key, {}, part);
     transaction.commit();

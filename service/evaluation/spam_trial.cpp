@@ -110,17 +110,18 @@ SpamTrial run_spam_trial(Rehearsal& rehearsal, const Settings& settings, std::si
     const Model model = StoredModel(transaction).whole();
     std::vector<Lesson> lessons;
     for (Sample& sample : batch) {
-      Example example{.label = static_cast<Label>(sample.answer),
-                      .features = decode_features(sample.features)};
+      Lesson lesson{.digest = sample.digest,
+                    .label = static_cast<Label>(sample.answer),
+                    .time = sample.time.value_or(Time()),
+                    .features = decode_features(sample.features)};
       const Judgement judgement =
-          judge(model.table, model.summary, example.features, {},
+          judge(model.table, model.summary, lesson.features, {},
                 {.classifier = settings.classifier, .thresholds = settings.thresholds});
       if (++seen > warm_up && !judgement.still_learning) {
-        trial.outcomes.push_back({example.label, judgement.verdict, judgement.score});
+        trial.outcomes.push_back({lesson.label, judgement.verdict, judgement.score});
         trial.paths.push_back(std::move(sample.path));
       }
-      lessons.push_back(
-          {.digest = sample.digest, .time = sample.time.value_or(Time()), .example = std::move(example)});
+      lessons.push_back(std::move(lesson));
     }
     apply_lessons(transaction, kRehearsalKey, std::move(lessons));
   };
@@ -130,7 +131,7 @@ SpamTrial run_spam_trial(Rehearsal& rehearsal, const Settings& settings, std::si
     throw Error(Fault::bad_data,
                 fmt::format("nothing was left to judge: all {} distinct messages went into the "
                             "warm-up, which takes at least {} spam and {} ham",
-                            seen, kFewestLessons, kFewestLessons));
+                            seen, kTuning.fewest_lessons, kTuning.fewest_lessons));
   }
   return trial;
 }

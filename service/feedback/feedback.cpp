@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 
 #include <cerrno>
 #include <thread>
@@ -14,6 +12,7 @@
 #include "service/clock.hpp"
 #include "service/feedback/source.hpp"
 #include "service/log.hpp"
+#include "service/priority.hpp"
 #include "storage/tables/folders.hpp"
 #include "storage/tables/owners.hpp"
 
@@ -30,14 +29,6 @@ constexpr auto kUpkeepPause = 1s;
 constexpr std::chrono::days kRememberDeparted{30};
 // The hook names a user only when they correct something.
 constexpr std::chrono::days kRememberOwners{365};
-
-// On Linux both calls concern this thread alone. If they fail, feedback merely competes as an equal.
-void give_way_to_milter() {
-  constexpr int kNiceness = 10;
-  const sched_param none{};
-  sched_setscheduler(0, SCHED_BATCH, &none);
-  setpriority(PRIO_PROCESS, 0, kNiceness);
-}
 
 }  // namespace
 

@@ -119,7 +119,7 @@ class HookSource final : public FeedbackSource {
 
   void commit(HashKey key, std::vector<FolderLesson> lessons) {
     Owners users;
-    for (const FolderLesson& given : lessons) users.insert(given.lesson.example.user);
+    for (const FolderLesson& given : lessons) users.insert(given.lesson.user);
     auto transaction = teacher_.store().write();
     for (const std::string& user : users) note_owner(transaction, user, now());
     teacher_.commit(transaction, key, std::move(lessons));

@@ -22,12 +22,12 @@ using KnownLabels = std::map<LessonKey, Label>;
 KnownLabels known_labels(Transaction& transaction, std::span<const FolderLesson> lessons) {
   std::vector<LessonKey> keys;
   for (const FolderLesson& given : lessons) {
-    keys.push_back({given.lesson.digest, given.lesson.example.user});
+    keys.push_back({given.lesson.digest, given.lesson.user});
     if (given.presumed) keys.push_back({given.lesson.digest, ""});
   }
   KnownLabels known;
   for (const Lesson& stored : find_lessons(transaction, keys)) {
-    known[{stored.digest, stored.example.user}] = stored.example.label;
+    known[{stored.digest, stored.user}] = stored.label;
   }
   return known;
 }
@@ -45,8 +45,8 @@ void draw_on_history(Transaction& transaction, std::span<FolderLesson> lessons) 
   for (auto& [lesson, presumed, scan] : lessons) {
     const auto record = scan ? records.find(*scan) : records.end();
     if (record == records.end() || record->second.digest != lesson.digest) continue;
-    lesson.example.features = record->second.features;
-    if (!presumed) corrections[*scan] = lesson.example.label;
+    lesson.features = record->second.features;
+    if (!presumed) corrections[*scan] = lesson.label;
   }
   for (const Label label : {Label::spam, Label::ham}) {
     ids.clear();
@@ -85,10 +85,11 @@ void Teacher::commit(Transaction& transaction, HashKey key, std::vector<FolderLe
   std::vector<Lesson> news;
   for (auto& [lesson, presumed, scan] : lessons) {
     if (presumed && known.contains({lesson.digest, ""})) continue;
-    const Label label = lesson.example.label;
-    const auto [stored, is_first] = known.try_emplace({lesson.digest, lesson.example.user}, label);
+    const Label label = lesson.label;
+    const auto [stored, is_first] = known.try_emplace({lesson.digest, lesson.user}, label);
     if (!is_first && (presumed || stored->second == label)) continue;
     stored->second = label;
+    lesson.kept = presumed && label == Label::ham;
     ++(label == Label::spam ? more.spam : more.ham);
     news.push_back(std::move(lesson));
   }

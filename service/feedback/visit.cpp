@@ -50,7 +50,7 @@ void Visit::add_tasks() {
   // They come last: a visit that is cut short leaves the next one what it needs to recognise a rename.
   std::vector<Task> gone;
   for (FolderPlan& folder : plan_.folders) {
-    for (const auto part : in_parts<SeenId>(folder.departures, kRecordsPerStep)) {
+    for (const auto part : in_parts<const SeenId>(folder.departures, kRecordsPerStep)) {
       const Task task{.folder = &folder, .departures = part};
       folder.is_gone ? gone.push_back(task) : tasks_.push_back(task);
     }
@@ -62,7 +62,7 @@ void Visit::add_tasks() {
       const auto end = std::ranges::upper_bound(rest, turn(rest.front()), {}, turn);
       const std::size_t size =
           rest.front().treatment == Change::Treatment::note ? kRecordsPerStep : kMessagesPerStep;
-      for (const auto part : in_parts<Change>({rest.begin(), end}, size)) {
+      for (const auto part : in_parts<const Change>({rest.begin(), end}, size)) {
         changes.push_back({.folder = &folder, .changes = part});
       }
       rest = {end, rest.end()};

@@ -42,7 +42,7 @@ std::vector<Campaign> cluster_history(Transaction& transaction) {
 Campaign describe_campaign(Transaction& transaction, std::vector<ScanId> members) {
   Campaign campaign{.members = std::move(members)};
   std::map<std::string, std::size_t> senders;
-  for (const auto part : in_parts<ScanId>(campaign.members)) {
+  for (const auto part : in_parts<const ScanId>(campaign.members, kLessonsPerTransaction)) {
     for (const ScanRecord& scan : scan_headings(transaction, part)) {
       if (senders.empty()) campaign.subject = scan.subject;
       ++senders[scan.sender];
@@ -96,7 +96,7 @@ LessonCounts label_campaign(Store& store, ScanId member, Label label, const std:
     return campaign_of(transaction, member);
   }();
   LessonCounts counts;
-  for (const auto part : in_parts<ScanId>(campaign.members)) {
+  for (const auto part : in_parts<const ScanId>(campaign.members, kLessonsPerTransaction)) {
     auto transaction = store.write();
     counts += learn_scans(transaction, scans_numbered(transaction, part), label, user, time);
     transaction.commit();

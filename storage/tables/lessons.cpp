@@ -1,26 +1,28 @@
 #include "storage/tables/lessons.hpp"
 
-#include <algorithm>
-#include <random>
-
 #include "core/bytes.hpp"
 
 namespace thresher {
 namespace {
 
 std::string select_lessons(std::string_view rest) {
-  return "SELECT number, digest, owner, label, time, note, features "
+  return "SELECT number, standing, doubt, digest, owner, label, kept, time, features "
          "FROM lessons JOIN lesson_features USING (number) " +
          std::string(rest);
 }
 
+Appraisal appraisal_in(const Row& row) {
+  return {static_cast<Standing>(row.integer(1)), static_cast<int>(row.integer(2))};
+}
+
 Lesson lesson_in(const Row& row) {
-  return {.digest = digest_from(row.bytes(1)),
-          .time = Time(Duration(row.integer(4))),
-          .example = {.user = std::string(row.bytes(2)),
-                      .label = static_cast<Label>(row.integer(3)),
-                      .features = decode_features(row.bytes(6)),
-                      .note = std::string(row.bytes(5))},
+  return {.digest = digest_from(row.bytes(3)),
+          .user = std::string(row.bytes(4)),
+          .label = row.integer(5) != 0 ? Label::spam : Label::ham,
+          .kept = row.integer(6) != 0,
+          .time = Time(Duration(row.integer(7))),
+          .features = decode_features(row.bytes(8)),
+          .appraisal = appraisal_in(row),
           .number = row.integer(0)};
 }
 
@@ -35,14 +37,16 @@ std::vector<Lesson> lessons_where(Transaction& transaction, std::string_view con
 
 std::vector<Table> lessons_tables() {
   using enum ColumnType;
-  // Features lie apart, so that listing lessons and rewriting their notes touch few pages.
+  // Features lie apart, so that listing lessons and rewriting their appraisals touch few pages.
   return {{.name = "lessons",
            .columns = {{"number", integer},
                        {"digest", blob},
                        {"owner", text},
                        {"label", integer},
                        {"time", integer},
-                       {"note", blob}},
+                       {"kept", integer},
+                       {"standing", integer},
+                       {"doubt", integer}},
            .primary_key = "number",
            .indexes = {"label, digest, owner"}},
           {.name = "lesson_features",
@@ -92,18 +96,11 @@ std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::stri
   return keys;
 }
 
-std::vector<Lesson> oldest_spam_of_users(Transaction& transaction, std::size_t most) {
-  Batch batch;
-  batch.add({Label::spam, most});
-  return lessons_where(transaction, "WHERE label = $1 AND owner <> '' ORDER BY number LIMIT $2", batch);
-}
-
-std::vector<LessonListing> list_lessons(Transaction& transaction) {
-  std::vector<LessonListing> listing;
-  transaction.run("SELECT number, label FROM lessons ORDER BY digest, owner", {}, [&](const Row& row) {
-    listing.push_back({row.integer(0), static_cast<Label>(row.integer(1))});
-  });
-  return listing;
+std::vector<LessonNumber> list_lessons(Transaction& transaction) {
+  std::vector<LessonNumber> numbers;
+  transaction.run("SELECT number FROM lessons ORDER BY digest, owner", {},
+                  [&](const Row& row) { numbers.push_back(row.integer(0)); });
+  return numbers;
 }
 
 void for_each_lesson(Transaction& transaction, const std::function<void(Lesson)>& visit) {
@@ -113,18 +110,23 @@ void for_each_lesson(Transaction& transaction, const std::function<void(Lesson)>
 void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons) {
   Batch rows;
   Batch features;
-  for (const auto& [digest, time, example, number] : lessons) {
-    rows.add({number, blob_of(digest), example.user, example.label, seconds_of(time), Blob{example.note}});
-    features.add({number, Blob{features.keep(encode_features(example.features))}});
+  for (const Lesson& lesson : lessons) {
+    rows.add({lesson.number, blob_of(lesson.digest), lesson.user, lesson.label, seconds_of(lesson.time),
+              lesson.kept, lesson.appraisal.standing, lesson.appraisal.doubt});
+    features.add({lesson.number, Blob{features.keep(encode_features(lesson.features))}});
   }
-  transaction.run_each("INSERT INTO lessons VALUES ($1, $2, $3, $4, $5, $6)", rows);
+  transaction.run_each("INSERT INTO lessons VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", rows);
   transaction.run_each("INSERT INTO lesson_features VALUES ($1, $2)", features);
 }
 
-void rewrite_notes(Transaction& transaction, const std::map<LessonNumber, std::string>& notes) {
-  Batch batch;
-  for (const auto& [number, note] : notes) batch.add({number, Blob{note}});
-  transaction.run_each("UPDATE lessons SET note = $2 WHERE number = $1 AND note <> $2", batch);
+void rewrite_appraisals(Transaction& transaction, const std::map<LessonNumber, Appraisal>& appraisals) {
+  Batch changed;
+  transaction.run("SELECT number, standing, doubt FROM lessons", {}, [&](const Row& row) {
+    const auto wanted = appraisals.find(row.integer(0));
+    if (wanted == appraisals.end() || wanted->second == appraisal_in(row)) return;
+    changed.add({wanted->first, wanted->second.standing, wanted->second.doubt});
+  });
+  transaction.run_each("UPDATE lessons SET standing = $2, doubt = $3 WHERE number = $1", changed);
 }
 
 void rewrite_features(Transaction& transaction, std::span<const Lesson> lessons) {
@@ -132,7 +134,7 @@ void rewrite_features(Transaction& transaction, std::span<const Lesson> lessons)
   Batch batch;
   for (const Lesson& lesson : lessons) {
     numbers.add({lesson.number});
-    batch.add({lesson.number, Blob{batch.keep(encode_features(lesson.example.features))}});
+    batch.add({lesson.number, Blob{batch.keep(encode_features(lesson.features))}});
   }
   // SQLite reuses the gaps that deleted rows leave in a page only if their neighbours are written afresh.
   transaction.run_each("DELETE FROM lesson_features WHERE number = $1", numbers);
@@ -144,20 +146,6 @@ void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons) {
   for (const Lesson& lesson : lessons) batch.add({lesson.number});
   transaction.run_each("DELETE FROM lessons WHERE number = $1", batch);
   transaction.run_each("DELETE FROM lesson_features WHERE number = $1", batch);
-}
-
-std::vector<Example> StoredLessons::sample(Label label, std::size_t count, std::uint64_t seed) {
-  // Digests are keyed hashes, so any run of them is a fair sample.
-  const std::array start{std::mt19937_64(seed)()};
-  std::vector<Example> examples;
-  for (const std::string_view side : {">=", "<"}) {
-    if (examples.size() == count) break;
-    transaction_.run(select_lessons("WHERE label = $1 AND digest " + std::string(side) +
-                                    " $2 ORDER BY digest, owner LIMIT $3"),
-                     {label, Blob{bytes_of(start)}, count - examples.size()},
-                     [&](const Row& row) { examples.push_back(lesson_in(row).example); });
-  }
-  return examples;
 }
 
 }  // namespace thresher

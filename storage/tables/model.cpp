@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/bytes.hpp"
+#include "core/parts.hpp"
 
 namespace thresher {
 namespace {
@@ -187,8 +188,8 @@ void StoredModel::append_current(std::span<const BucketNumber> numbers, std::spa
   });
 }
 
-void StoredModel::change(ModelChange change) {
-  std::vector<Entry> changes = std::move(change.changes.entries);
+void StoredModel::change(EntryChanges change, const Summary& summary) {
+  std::vector<Entry> changes = std::move(change.entries);
   assert(std::ranges::is_sorted(changes, {}, &Entry::id));
   std::vector<BucketNumber> touched;
   std::ranges::set_union(buckets_of(changes, head_.bits), touched_, std::back_inserter(touched));
@@ -200,8 +201,8 @@ void StoredModel::change(ModelChange change) {
     changes = std::move(both);
   }
   head_.recent = std::move(changes);
-  head_.size += change.changes.growth;
-  head_.summary = change.summary;
+  head_.size += change.growth;
+  head_.summary = summary;
 }
 
 void StoredModel::save() {
@@ -221,8 +222,7 @@ void StoredModel::settle_recent() {
   const auto stale = buckets_of(head_.recent, head_.bits);
   std::span<const Entry> recent = head_.recent;
   std::vector<Entry> entries;
-  for (std::size_t done = 0; done < stale.size(); done += kBucketsAtOnce) {
-    const auto numbers = std::span(stale).subspan(done, std::min(kBucketsAtOnce, stale.size() - done));
+  for (const auto numbers : in_parts(std::span(stale), kBucketsAtOnce)) {
     entries.clear();
     append_current(numbers, recent, entries);
     rows().write(numbers, entries);

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "core/classify/learner.hpp"
 #include "core/model/model.hpp"
 #include "storage/buckets.hpp"
 
@@ -37,7 +36,7 @@ class StoredModel final : public EntrySource {
   Model whole(const FeatureTable& older, std::vector<BucketNumber> changed) const;
 
   /// Lookups see the change at once, but only `save` stores it.
-  void change(ModelChange change);
+  void change(EntryChanges change, const Summary& summary);
   /// Stores the changes as the next version.
   void save();
   /// Stores another model as the next version. `entries` are sorted by id.

@@ -1,71 +1,98 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <random>
-#include <set>
+#include <bit>
+#include <map>
 #include <vector>
 
 #include "core/classify/judge.hpp"
-#include "core/classify/learner.hpp"
+#include "core/classify/rebuild.hpp"
 
 namespace thresher {
 
-/// A model and its lessons without a database.
-class MemoryModel final : public LessonPool {
+/// A model and its lessons without a database. Like the stored one, it is rebuilt whenever that is due.
+class MemoryModel {
  public:
-  void teach(std::vector<Example> added) {
-    const Summary before = summary;
-    apply(learn(table, summary, added, {}, *this));
-    for (Example& lesson : added) lessons(lesson.label).push_back(std::move(lesson));
-    if (!is_audit_due(before, summary)) return;
-    auto& spam = lessons(Label::spam);
-    const auto claims =
-        std::ranges::stable_partition(spam, [](const Example& lesson) { return lesson.user.empty(); });
-    apply(audit(table, summary, {claims.begin(), claims.end()}));
+  explicit MemoryModel(const Tuning& tuning = kTuning)
+      : summary(Rebuild(tuning).summary()), tuning_(tuning) {}
+
+  /// A lesson without a digest is about a new message. One about a known message replaces its user's last.
+  void teach(std::vector<Lesson> added) {
+    std::vector<Lesson> replaced;
+    for (Lesson& lesson : added) {
+      lesson.number = ++last_number_;
+      if (lesson.digest == Digest{}) lesson.digest = digest_for(lesson.number);
+      if (auto old = lessons.extract({lesson.digest, lesson.user}))
+        replaced.push_back(std::move(old.mapped()));
+    }
+    change(std::move(added), replaced);
   }
 
   /// Unlearns the lessons that pass `test`.
-  template <class Test>
-  void forget(Test test) {
-    std::vector<Example> removed;
-    for (auto& kept : lessons_) {
-      std::ranges::copy_if(kept, std::back_inserter(removed), test);
-      std::erase_if(kept, test);
-    }
-    apply(learn(table, summary, {}, removed, *this));
+  void forget(const auto& test) {
+    std::vector<Lesson> removed;
+    std::erase_if(lessons, [&](const auto& pair) {
+      const bool goes = test(pair.second);
+      if (goes) removed.push_back(pair.second);
+      return goes;
+    });
+    change({}, removed);
+  }
+
+  void rebuild() {
+    std::vector<Lesson> all;
+    all.reserve(lessons.size());
+    for (auto& [key, lesson] : lessons) all.push_back(std::move(lesson));
+    Rebuild rebuilt(tuning_);
+    rebuilt.add(all);
+    rebuilt.settle();
+    keep(std::move(all));
+    table = rebuilt.table();
+    summary = rebuilt.summary();
+    records = rebuilt.records();
   }
 
   Judgement judged(const Features& features, const std::vector<std::string>& users = {},
                    const JudgeOptions& options = {}) const {
-    return judge(table, summary, features, users, options);
+    return judge(table, summary, features, users, options, tuning_);
   }
 
-  std::vector<Example> sample(Label label, std::size_t count, std::uint64_t seed) override {
-    const auto& all = lessons(label);
-    std::mt19937_64 random(seed);
-    std::set<std::size_t> chosen;
-    while (chosen.size() < std::min(count, all.size())) chosen.insert(random() % all.size());
-    std::vector<Example> drawn;
-    drawn.reserve(chosen.size());
-    for (const std::size_t index : chosen) drawn.push_back(all[index]);
-    return drawn;
+  /// Stands in for the digest of a message. Digests are in another order than their numbers.
+  static Digest digest_for(std::uint64_t number) {
+    constexpr std::uint64_t kOddMixer = 0x9E3779B97F4A7C15;
+    return std::bit_cast<Digest>(std::array{std::rotl(number * kOddMixer, 8), ~number});
   }
 
-  std::vector<Example>& lessons(Label label) { return lessons_.at(static_cast<std::size_t>(label)); }
-
-  FeatureTable table{kBits};
+  FeatureTable table;
   Summary summary;
+  TrackRecords records;
+  std::map<std::pair<Digest, std::string>, Lesson> lessons;
 
  private:
-  static constexpr unsigned kBits = 13;
-
-  void apply(const ModelChange& change) {
+  void change(std::vector<Lesson> added, std::span<const Lesson> removed) {
+    Summary after = summary;
+    for (const Lesson& lesson : removed) tally_lesson(after, lesson, -1);
+    for (const Lesson& lesson : added) tally_lesson(after, lesson, 1);
+    if (after.is_rebuild_due(tuning_)) {
+      keep(std::move(added));
+      return rebuild();
+    }
+    ModelChange change = learn({table, summary, std::move(records)}, added, removed, tuning_).change;
+    keep(std::move(added));
     table.put(change.changes.entries);
     summary = change.summary;
+    records = std::move(change.records);
   }
 
-  std::array<std::vector<Example>, 2> lessons_;
+  void keep(std::vector<Lesson> added) {
+    for (Lesson& lesson : added) {
+      Lesson& place = lessons[{lesson.digest, lesson.user}];
+      place = std::move(lesson);
+    }
+  }
+
+  Tuning tuning_;
+  LessonNumber last_number_ = 0;
 };
 
 }  // namespace thresher

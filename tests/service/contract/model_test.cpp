@@ -95,7 +95,7 @@ TEST_P(Models, AReaderGivesTheSameEntriesBeforeAndAfterItLoadsEverything) {
   const Model model = stored_model(store);
   const ModelReader reader(location);
   for (int number = 0; number < 10; ++number) {
-    const auto ids = sample_lesson(model.key, number, Label::spam, Label::spam).example.features.ids;
+    const auto ids = sample_lesson(model.key, number, Label::spam, Label::spam).features.ids;
     EXPECT_EQ(reader.lookup(ids), model.table.lookup(ids));
   }
 }

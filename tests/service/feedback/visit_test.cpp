@@ -107,8 +107,7 @@ class Visits : public testing::Test {
     Labels found;
     for (const std::string& subject : subjects_) {
       const LessonKey lesson{digest_of(parse_message(text_of(subject)), key), "pat"};
-      for (const Lesson& stored : find_lessons(transaction, {&lesson, 1}))
-        found[subject] = stored.example.label;
+      for (const Lesson& stored : find_lessons(transaction, {&lesson, 1})) found[subject] = stored.label;
     }
     return found;
   }

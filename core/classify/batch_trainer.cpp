@@ -1,0 +1,169 @@
+#include "core/classify/batch_trainer.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_set>
+
+#include "core/bytes.hpp"
+#include "core/classify/perceptron.hpp"
+#include "core/classify/reliability.hpp"
+#include "core/classify/text_sample.hpp"
+#include "core/parallel.hpp"
+
+namespace thresher {
+namespace {
+
+// The same for lessons with one label and nearly the same text, such as the copies of a spam wave.
+std::uint64_t text_key_of(const Lesson& lesson, const Tuning& tuning) {
+  std::vector<FeatureId> ids;
+  for (const std::size_t place : text_sample(lesson.features, tuning.ids_of_a_copy)) {
+    ids.push_back(lesson.features.ids[place]);
+  }
+  std::ranges::sort(ids);
+  const std::string_view bytes = ids.empty() ? bytes_of(lesson.digest) : bytes_of(ids);
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), static_cast<std::uint64_t>(lesson.label));
+}
+
+class BatchTrainer {
+ public:
+  BatchTrainer(ModelUpdate& model, std::span<const IndexedLesson> lessons, const Tuning& tuning)
+      : model_(model),
+        lessons_(lessons),
+        tuning_(tuning),
+        order_(lessons.size()),
+        claims_(lessons.size()),
+        examples_(lessons.size()),
+        text_keys_(lessons.size()),
+        counted_(lessons.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+    // Digests are keyed hashes, so this is a shuffle that depends only on which lessons there are.
+    std::ranges::sort(order_, {}, [&](std::size_t i) {
+      return std::tie(lessons[i].lesson->digest, lessons[i].lesson->user);
+    });
+    for_each_lesson([&](std::size_t i) {
+      const Lesson& lesson = *lessons[i].lesson;
+      claims_[i] = {.lesson = &lesson};
+      examples_[i] = {
+          .label = lesson.label,
+          .slots = lessons[i].slots,
+          .largest_step = lesson.user.empty() ? tuning.perceptron.admins_step : tuning.perceptron.users_step};
+      text_keys_[i] = text_key_of(lesson, tuning);
+    });
+    assign_folds();
+  }
+
+  std::vector<TrainedLesson> run() {
+    count_believed();
+    const bool has_both_labels = model_.summary.counted.ham > 0 && model_.summary.counted.spam > 0;
+    if (has_both_labels) {
+      const bool has_users =
+          std::ranges::any_of(claims_, [](const Claim& claim) { return !claim.lesson->user.empty(); });
+      for (int round = 0; has_users && round < tuning_.reliability.rounds; ++round) {
+        // A perceptron would at first fit the wrong labels too, so the counts alone find the worst of them.
+        cross_validate(round == 0 ? 0 : 1);
+        weigh_claims(claims_, model_.summary.calibration(Classifier::perceptron), model_.records, tuning_);
+        count_believed();
+      }
+      keep_weights(cross_validate(tuning_.perceptron.passes));
+      calibrate();
+    }
+
+    std::vector<TrainedLesson> results;
+    results.reserve(claims_.size());
+    for (const Claim& claim : claims_) {
+      const Standing standing = claim.is_copy ? Standing::copy : Standing::shared;
+      results.push_back(
+          {.appraisal = {claim.believed ? standing : Standing::set_aside, in_percent(claim.doubt)},
+           .score =
+               has_both_labels ? model_.summary.calibration(Classifier::perceptron).score(claim.raw) : 0});
+    }
+    return results;
+  }
+
+ private:
+  void for_each_lesson(const auto& work) { for_each_in_parallel(std::span(order_), work); }
+
+  // A user's lessons go into one fold, so that they cannot vouch for each other. If that user has given too
+  // many of the lessons for the rest to judge them, at least a sender's do.
+  void assign_folds() {
+    std::map<LessonSource, std::int64_t> sizes;
+    for (const Claim& claim : claims_) ++sizes[source_of(*claim.lesson)];
+    for (std::size_t i = 0; i < claims_.size(); ++i) {
+      const Lesson& lesson = *claims_[i].lesson;
+      const bool by_user =
+          !lesson.user.empty() && sizes[source_of(lesson)] * kFolds < model_.summary.totals.of(lesson.label);
+      const std::uint64_t by_sender = lesson.features.sender != 0 ? lesson.features.sender : text_keys_[i];
+      examples_[i].fold =
+          (by_user ? XXH3_64bits(lesson.user.data(), lesson.user.size()) : by_sender) % kFolds;
+    }
+  }
+
+  // Makes the counts those of the believed lessons, with one copy of each text.
+  void count_believed() {
+    std::unordered_set<std::uint64_t> texts(claims_.size());
+    for (const std::size_t i : order_) {
+      Claim& claim = claims_[i];
+      claim.is_copy = claim.believed && !texts.insert(text_keys_[i]).second;
+      const bool counts = claim.believed && !claim.is_copy;
+      if (counts != counted_[i]) model_.count_features(lessons_[i], counts ? 1 : -1);
+      counted_[i] = counts;
+    }
+  }
+
+  // Trains on the believed lessons, and gives each claim the raw score from the perceptron of its fold.
+  Perceptrons cross_validate(int passes) {
+    for_each_lesson([&](std::size_t i) {
+      const auto counted_as = claims_[i].believed ? std::optional(examples_[i].label) : std::nullopt;
+      examples_[i].evidence = model_.evidence_for(lessons_[i], counted_as, tuning_);
+      examples_[i].evidence.votes = std::vector<float>();  // They would double the memory of a batch.
+      examples_[i].steps = {};
+    });
+    Perceptrons perceptrons(model_.workspace.entries());
+    for (int pass = 0; pass < passes; ++pass) {
+      for (const std::size_t i : order_) {
+        if (claims_[i].believed) perceptrons.train(examples_[i], tuning_);
+      }
+    }
+    for_each_lesson(
+        [&](std::size_t i) { claims_[i].raw = perceptrons.raw_scores(examples_[i])[examples_[i].fold]; });
+    return perceptrons;
+  }
+
+  void keep_weights(const Perceptrons& perceptrons) {
+    const std::span entries = model_.workspace.entries();
+    for (std::size_t slot = 0; slot < entries.size(); ++slot) {
+      entries[slot].weight = entries[slot].is_counted() ? perceptrons.kept_weight(slot) : 0;
+    }
+  }
+
+  void calibrate() {
+    for (const std::size_t i : order_) {
+      if (claims_[i].is_copy) continue;
+      const double chance_of_spam = claims_[i].chance_of_spam();
+      model_.summary.calibration(Classifier::perceptron).record(claims_[i].raw, chance_of_spam);
+      model_.summary.calibration(Classifier::bayes).record(examples_[i].evidence.bayes, chance_of_spam);
+    }
+    for (Calibration& calibration : model_.summary.calibrations) calibration.fit(tuning_);
+  }
+
+  ModelUpdate& model_;
+  std::span<const IndexedLesson> lessons_;
+  const Tuning& tuning_;
+  std::vector<std::size_t> order_;
+  // Each of these has an item for each of `lessons_`.
+  std::vector<Claim> claims_;
+  std::vector<TrainingExample> examples_;
+  std::vector<std::uint64_t> text_keys_;
+  std::vector<bool> counted_;
+};
+
+}  // namespace
+
+std::vector<TrainedLesson> train_batch(ModelUpdate& model, std::span<const IndexedLesson> lessons,
+                                       const Tuning& tuning) {
+  return lessons.empty() ? std::vector<TrainedLesson>() : BatchTrainer(model, lessons, tuning).run();
+}
+
+}  // namespace thresher

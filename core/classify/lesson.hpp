@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/classify/verdict.hpp"
+#include "core/features/features.hpp"
+#include "core/mail/digest.hpp"
+#include "core/time.hpp"
+
+namespace thresher {
+
+/// What somebody did to give a lesson. The values are stored.
+enum class Act {
+  junked,   ///< They called the message spam.
+  rescued,  ///< They called it good.
+  kept,     ///< They only read it and let it lie.
+};
+
+/// What a lesson does for the model that all users share. The values are stored.
+enum class Standing {
+  waiting,    ///< It is stored, and the next rebuild of the model learns it.
+  shared,     ///< Its features are counted, and it trains the perceptron.
+  copy,       ///< It trains the perceptron, but another lesson with the same text is the one counted.
+  set_aside,  ///< It is probably wrong, so it counts for its own user alone.
+};
+
+/// What the learner made of a lesson.
+struct Appraisal {
+  Standing standing = Standing::waiting;
+  int doubt = 0;  ///< The chance that its label is wrong, in percent.
+
+  bool teaches_everybody() const { return standing == Standing::shared || standing == Standing::copy; }
+  bool operator==(const Appraisal&) const = default;
+};
+
+inline int in_percent(double chance) {
+  return static_cast<int>(std::lround(100 * chance));
+}
+
+/// Lessons are numbered in the order in which they were given. A relabelled one gets a new number.
+using LessonNumber = std::int64_t;
+
+/// One user's label for one message.
+struct Lesson {
+  Digest digest{};
+  std::string user;  ///< Canonical. Empty for the admin.
+  Label label = Label::ham;
+  bool kept = false;  ///< It is ham because it was read and kept, and not by an express decision.
+  Time time;
+  Features features;
+  Appraisal appraisal;
+  LessonNumber number = 0;  ///< Zero until it is stored.
+
+  Act act() const {
+    if (label == Label::spam) return Act::junked;
+    return kept ? Act::kept : Act::rescued;
+  }
+};
+
+constexpr std::string_view name_of(Act act) {
+  if (act == Act::junked) return "junked";
+  return act == Act::rescued ? "rescued" : "kept";
+}
+
+}  // namespace thresher

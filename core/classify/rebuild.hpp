@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "core/classify/learner.hpp"
+#include "core/classify/personal.hpp"
+#include "core/model/feature_table.hpp"
+
+namespace thresher {
+
+/// Builds a model in memory from nothing. Given the same lessons in the order of their digests, it builds the
+/// same model, however and whenever they first came.
+class Rebuild {
+ public:
+  explicit Rebuild(const Tuning& tuning = kTuning);
+
+  /// Learns numbered lessons, and writes their new appraisals into them.
+  void add(std::span<Lesson> lessons);
+  /// Unlearns lessons that were added, whatever appraisals they now hold.
+  void remove(std::span<Lesson> lessons);
+  /// Call it once the lessons of one moment are all added. Those that come or go later count as changes.
+  void settle();
+
+  const FeatureTable& table() const { return table_; }
+  const Summary& summary() const { return summary_; }
+  const TrackRecords& records() const { return records_; }
+  const std::map<LessonNumber, Appraisal>& appraisals() const { return appraisals_; }
+
+ private:
+  void apply(ModelChange change);
+
+  const Tuning& tuning_;
+  FeatureTable table_;
+  Summary summary_;
+  TrackRecords records_;
+  std::map<LessonNumber, Appraisal> appraisals_;
+  std::map<LessonNumber, SenderVote> votes_;
+};
+
+}  // namespace thresher

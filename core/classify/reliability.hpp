@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "core/classify/calibration.hpp"
+#include "core/classify/track_record.hpp"
+
+namespace thresher {
+
+/// A lesson, and how far it is believed.
+struct Claim {
+  const Lesson* lesson = nullptr;
+  double raw = 0;    ///< Its raw score from a model that was not trained on it.
+  double doubt = 0;  ///< The chance that its label is wrong.
+  bool believed = true;
+  bool is_copy = false;  ///< Another believed claim has the same text and label.
+
+  double chance_of_spam() const { return lesson->label == Label::spam ? 1 - doubt : doubt; }
+};
+
+/// Decides how far to believe users' claims, by expectation maximisation: the calibration gives the evidence
+/// in each raw score, that and its source's error rate give a claim's doubt, and the doubts give the error
+/// rates and the calibration. `calibration` and `records` are those of the earlier lessons. The admin is
+/// always believed.
+void weigh_claims(std::span<Claim> claims, const Calibration& calibration, const TrackRecords& records,
+                  const Tuning& tuning);
+
+}  // namespace thresher

@@ -1,0 +1,28 @@
+#include "core/classify/text_sample.hpp"
+
+#include <algorithm>
+
+namespace thresher {
+
+std::vector<std::size_t> text_sample(const Features& features, std::size_t size) {
+  constexpr std::size_t kShortestText = 48;
+  const std::size_t text_start = features.start_of(Group::pairs);
+  const std::size_t first = features.ids.size() - text_start < kShortestText ? 0 : text_start;
+  const auto is_lower = [&](std::size_t one, std::size_t other) {
+    return features.ids[one] < features.ids[other];
+  };
+  // A heap with the highest of the sample on top.
+  std::vector<std::size_t> places;
+  places.reserve(size + 1);
+  for (std::size_t place = first; size > 0 && place < features.ids.size(); ++place) {
+    if (places.size() == size && !is_lower(place, places.front())) continue;
+    places.push_back(place);
+    std::ranges::push_heap(places, is_lower);
+    if (places.size() <= size) continue;
+    std::ranges::pop_heap(places, is_lower);
+    places.pop_back();
+  }
+  return places;
+}
+
+}  // namespace thresher

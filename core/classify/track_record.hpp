@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "core/classify/lesson.hpp"
+#include "core/classify/tuning.hpp"
+
+namespace thresher {
+
+/// One user's acts of one kind. Reliability is measured for each: a user who junks with care may still keep
+/// everything that they read.
+struct LessonSource {
+  std::string user;  ///< Empty for the admin.
+  Act act = Act::junked;
+
+  auto operator<=>(const LessonSource&) const = default;
+};
+
+inline LessonSource source_of(const Lesson& lesson) {
+  return {lesson.user, lesson.act()};
+}
+
+/// The sums over the learnt lessons of one source.
+struct TrackRecord {
+  std::int64_t lessons = 0;
+  std::int64_t set_aside = 0;  ///< Those that count for their user alone.
+  std::int64_t doubt = 0;      ///< In percent: 100 is one lesson that is surely wrong.
+
+  /// Adds a lesson, or with a `step` of -1 takes it off.
+  void add(const Appraisal& appraisal, int step = 1);
+  /// The estimated share of wrong lessons, which starts out low for a new user.
+  double error_rate(const Tuning& tuning = kTuning) const;
+
+  bool operator==(const TrackRecord&) const = default;
+};
+
+using TrackRecords = std::map<LessonSource, TrackRecord>;
+
+}  // namespace thresher

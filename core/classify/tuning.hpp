@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/features/features.hpp"
+
+namespace thresher {
+
+/// Every constant of the classifier. The product always uses `kTuning`; tests and benchmarks change a copy,
+/// to switch one mechanism off. docs/classifier.md explains the mechanisms, and docs/accuracy.md has their
+/// measured gains.
+struct Tuning {
+  /// With fewer lessons of either label, every verdict is unsure.
+  std::uint32_t fewest_lessons = 10;
+
+  struct Bayes {
+    /// How many messages the assumed P(f|c) counts as.
+    float smoothing_weight = 0.1F;
+    /// The assumed P(f|c) is this, plus `assumed_from_counts` times the mean of P(f|spam) and P(f|ham).
+    float assumed = 0;
+    float assumed_from_counts = 1;
+    /// The share of its say that a feature loses if every lesson holds it. Common features come in crowds
+    /// that all say the same, such as the footer of a mailing list.
+    float commonness_discount = 1;
+    /// By group. Titles and structure count for less, because wanted newsletters share them with spam.
+    std::array<float, kGroupCount> group_weights{1.1F, 1.2F, 0.6F, 0.6F, 1, 1.2F};
+    /// Beyond this sum of votes, a group's say grows only with the square root.
+    float full_turnout = 100;
+    /// The Bayes score is the balance of the votes, from minus this to plus this. Zero leaves their sum.
+    float range = 2;
+    /// This many votes for neither side keep a few features from deciding a balance.
+    float abstentions = 20;
+  } bayes;
+
+  struct Padding {
+    /// Padding is looked for in passages of about this many features.
+    std::size_t passage = 48;
+    /// A passage is discounted if it leans to ham and lies this far below the most spam-like one.
+    float contrast = 0.6F;
+    /// Each such step beyond the contrast discounts it by a factor of e.
+    float step = 0.167F;
+    /// The discount is full once that passage and the headers lean this far to spam on average.
+    float full_suspicion = 0.4F;
+  } padding;
+
+  struct Perceptron {
+    /// The input of a feature that the counts call neutral.
+    float least_input = 2;
+    /// Added to a group's sum of squared inputs, so that a group of a few features has less than a full say.
+    float quorum = 20;
+    /// Ham is held further off, because losing it costs more.
+    float ham_margin = 2;
+    float spam_margin = 1.6F;
+    /// The most that one lesson moves the weights. The admin's is enough to turn a verdict at once.
+    float users_step = 0.3F;
+    float admins_step = 1;
+    int passes = 2;
+  } perceptron;
+
+  struct Calibration {
+    /// The line before any evidence, and how firmly it is held (one over the variance).
+    double first_slope = 5;
+    double slope_firmness = 0.6;
+    double offset_firmness = 1.3;
+    /// The log of the odds of spam before a message is read. Lessons are no guide to it, since users junk
+    /// only what was missed.
+    double prior = -0.6;
+    /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
+    double ham_for_half = 3;
+  } calibration;
+
+  struct Reliability {
+    /// How often users' lessons are weighed and the model is trained again without the doubtful ones.
+    int rounds = 3;
+    /// A user starts as if they had given this many lessons, with this share of them wrong.
+    double first_lessons = 20;
+    double first_error_rate = 0.03;
+    /// A user who errs less than this is believed even against the model when they junk or rescue mail.
+    double trusted_error_rate = 0.12;
+    /// Scores are multiplied by this when they are the evidence about a lesson.
+    double sharpness = 1.3;
+  } reliability;
+
+  /// Texts are copies of each other if this many of their lowest feature ids agree. Zero finds no copies.
+  std::size_t ids_of_a_copy = 8;
+
+  struct Personal {
+    /// The score, on either side, that a user's decision brings a message to for them.
+    double corrected_score = 12;
+    /// Each lesson moves a user's bias about its sender by this share of what it lacks of that score.
+    double sender_rate = 0.5;
+    /// About what the shared model scores spam that it has learnt. Other users' mail from a sender whom only
+    /// one user has junked is lowered by as much as the lesson has raised it.
+    double learnt_score = 14;
+    /// A text is unrelated to a user's decisions up to the first share in common, and a near-copy from the
+    /// second.
+    double unrelated = 0.3;
+    double near_copy = 0.55;
+  } personal;
+
+  /// The model is rebuilt from all lessons once this share of either label's lessons has changed.
+  double rebuild_share = 0.1;
+};
+
+inline constexpr Tuning kTuning;
+
+}  // namespace thresher

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+
+#include "core/classify/rebuild.hpp"
+#include "storage/tables/model.hpp"
+
+// The learner's results go into three places at once: the model, the lessons and the track records.
+namespace thresher {
+
+/// Hears how much of a long job is done.
+using ProgressReport = std::function<void(std::size_t done, std::size_t total)>;
+
+/// The caller saves `model` after its last change.
+void store_change(Transaction& transaction, StoredModel& model, ModelChange change);
+
+/// Adds the stored lessons with these numbers to `rebuild`, a batch at a time.
+void add_stored_lessons(Transaction& transaction, std::span<const LessonNumber> numbers, Rebuild& rebuild,
+                        const ProgressReport& report = {});
+/// Makes `rebuild`, which must hold exactly the stored lessons, the next version of the model.
+void store_rebuild(Transaction& transaction, const Rebuild& rebuild);
+
+/// Rebuilds the model from the stored lessons within this one transaction.
+void rebuild_model(Transaction& transaction);
+
+}  // namespace thresher
