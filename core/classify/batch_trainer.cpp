@@ -143,7 +143,8 @@ class BatchTrainer {
       if (claims_[i].is_copy) continue;
       const double chance_of_spam = claims_[i].chance_of_spam();
       model_.summary.calibration(Classifier::perceptron).record(claims_[i].raw, chance_of_spam);
-      model_.summary.calibration(Classifier::bayes).record(examples_[i].evidence.bayes, chance_of_spam);
+      model_.summary.calibration(Classifier::bayes)
+          .record(tuning_.calibration.bayes_alone * examples_[i].evidence.bayes, chance_of_spam);
     }
     for (Calibration& calibration : model_.summary.calibrations) calibration.fit(tuning_);
   }

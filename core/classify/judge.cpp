@@ -39,8 +39,9 @@ Judgement judge(const EntrySource& entries, const Summary& summary, const Featur
     raw += part;
   }
 
+  const double gain = options.classifier == Classifier::bayes ? tuning.calibration.bayes_alone : 1;
   const auto score_of = [&](double raw_score) {
-    return summary.score(options.classifier, raw_score, tuning);
+    return summary.score(options.classifier, gain * raw_score, tuning);
   };
   Judgement judgement{.score = score_of(raw), .still_learning = summary.still_learning(tuning)};
   if (summary.of_users > 0) {

@@ -17,7 +17,7 @@ struct Tuning {
 
   struct Bayes {
     /// How many messages the assumed P(f|c) counts as.
-    float smoothing_weight = 0.1F;
+    float smoothing_weight = 0.04F;
     /// The assumed P(f|c) is this, plus `assumed_from_counts` times the mean of P(f|spam) and P(f|ham).
     float assumed = 0;
     float assumed_from_counts = 1;
@@ -27,16 +27,18 @@ struct Tuning {
     /// By group. Titles and structure count for less, because wanted newsletters share them with spam.
     std::array<float, kGroupCount> group_weights{1.1F, 1.2F, 0.6F, 0.6F, 1, 1.2F};
     /// Beyond this sum of votes, a group's say grows only with the square root.
-    float full_turnout = 100;
+    float full_turnout = 30;
     /// The Bayes score is the balance of the votes, from minus this to plus this. Zero leaves their sum.
-    float range = 2;
+    float range = 1.4F;
     /// This many votes for neither side keep a few features from deciding a balance.
-    float abstentions = 20;
+    float abstentions = 5;
   } bayes;
 
   struct Padding {
     /// Padding is looked for in passages of about this many features.
     std::size_t passage = 48;
+    /// The votes for neither side in the balance of a passage.
+    float abstentions = 33;
     /// A passage is discounted if it leans to ham and lies this far below the most spam-like one.
     float contrast = 0.6F;
     /// Each such step beyond the contrast discounts it by a factor of e.
@@ -47,26 +49,28 @@ struct Tuning {
 
   struct Perceptron {
     /// The input of a feature that the counts call neutral.
-    float least_input = 2;
+    float least_input = 1.7F;
     /// Added to a group's sum of squared inputs, so that a group of a few features has less than a full say.
-    float quorum = 20;
+    float quorum = 8;
     /// Ham is held further off, because losing it costs more.
-    float ham_margin = 2;
-    float spam_margin = 1.6F;
+    float ham_margin = 2.4F;
+    float spam_margin = 1.45F;
     /// The most that one lesson moves the weights. The admin's is enough to turn a verdict at once.
-    float users_step = 0.3F;
+    float users_step = 0.22F;
     float admins_step = 1;
     int passes = 2;
   } perceptron;
 
   struct Calibration {
     /// The line before any evidence, and how firmly it is held (one over the variance).
-    double first_slope = 5;
-    double slope_firmness = 0.6;
-    double offset_firmness = 1.3;
+    double first_slope = 5.5;
+    double slope_firmness = 2.5;
+    double offset_firmness = 0.5;
+    /// With `classifier: bayes`, the Bayes score is multiplied by this, to reach as far as both together do.
+    double bayes_alone = 2;
     /// The log of the odds of spam before a message is read. Lessons are no guide to it, since users junk
     /// only what was missed.
-    double prior = -0.6;
+    double prior = -1;
     /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
     double ham_for_half = 3;
   } calibration;
@@ -76,11 +80,11 @@ struct Tuning {
     int rounds = 3;
     /// A user starts as if they had given this many lessons, with this share of them wrong.
     double first_lessons = 20;
-    double first_error_rate = 0.03;
+    double first_error_rate = 0.025;
     /// A user who errs less than this is believed even against the model when they junk or rescue mail.
     double trusted_error_rate = 0.12;
     /// Scores are multiplied by this when they are the evidence about a lesson.
-    double sharpness = 1.3;
+    double sharpness = 1.35;
   } reliability;
 
   /// Texts are copies of each other if this many of their lowest feature ids agree. Zero finds no copies.

@@ -1,75 +1,118 @@
-#include "core/classify/bayes.hpp"
+// The known answers of naive Bayes, through the learner and the scorer that judge real mail.
 
 #include <gtest/gtest.h>
 
-#include <array>
 #include <cmath>
-#include <cstdint>
+#include <limits>
 
-#include "core/classify/verdict.hpp"
+#include "tests/support/memory_model.hpp"
 
 namespace thresher {
 namespace {
 
-// Good: "We should watch more", "Do more good to others", "Watch one more time".
-// Bad: "Poker, blackjack, and casino", "Make more money at the online casino".
-using GoodAndBad = std::array<std::uint32_t, 2>;
-constexpr GoodAndBad kMessages{3, 2};
-constexpr GoodAndBad kCasino{0, 2};
-constexpr GoodAndBad kMoney{0, 1};
-constexpr GoodAndBad kMore{3, 1};
-constexpr GoodAndBad kWatch{2, 0};
-
-void expect_weighted(GoodAndBad holding, double good, double bad) {
-  const double anywhere = holding[0] + holding[1];
-  EXPECT_DOUBLE_EQ(weighted_probability(feature_probability(holding[0], kMessages[0]), anywhere), good);
-  EXPECT_DOUBLE_EQ(weighted_probability(feature_probability(holding[1], kMessages[1]), anywhere), bad);
+// Switches off all that the product adds to the textbook.
+Tuning textbook(float smoothing_weight, double odds_of_spam) {
+  Tuning tuning{.fewest_lessons = 1, .ids_of_a_copy = 0};
+  tuning.bayes = {.smoothing_weight = smoothing_weight,
+                  .assumed = 0.5,
+                  .assumed_from_counts = 0,
+                  .commonness_discount = 0,
+                  .group_weights = {1, 1, 1, 1, 1, 1},
+                  .full_turnout = std::numeric_limits<float>::infinity(),
+                  .range = 0};
+  constexpr double kImmovable = 1e12;
+  tuning.calibration = {.first_slope = 1,
+                        .slope_firmness = kImmovable,
+                        .offset_firmness = kImmovable,
+                        .bayes_alone = 1,
+                        .prior = std::log(odds_of_spam),
+                        .ham_for_half = 0};
+  return tuning;
 }
 
-// For good and for bad: P(c) times each Pw(f|c).
-std::array<double, 2> scores_of(GoodAndBad messages, std::initializer_list<GoodAndBad> features,
-                                Smoothing smoothing = {}) {
-  std::array<double, 2> scores{};
-  for (std::size_t c = 0; c < scores.size(); ++c) {
-    scores[c] = feature_probability(messages[c], messages[0] + messages[1]);
-    for (const GoodAndBad& holding : features) {
-      scores[c] *= weighted_probability(feature_probability(holding[c], messages[c]), holding[0] + holding[1],
-                                        smoothing);
-    }
-  }
-  return scores;
+enum Word : FeatureId { other = 1, casino, money, more, watch, emily, credit };
+
+Judgement judged_by_bayes(const MemoryModel& model, std::vector<FeatureId> words,
+                          Thresholds thresholds = {}) {
+  return model.judged({.ids = std::move(words)}, {},
+                      {.classifier = Classifier::bayes, .thresholds = thresholds});
+}
+
+double odds_of(const MemoryModel& model, std::vector<FeatureId> words) {
+  return std::exp(judged_by_bayes(model, std::move(words)).score);
+}
+
+MemoryModel five_sentences(const Tuning& tuning) {
+  MemoryModel model(tuning);
+  model.teach({{.label = Label::ham, .features = {{other, watch, more}}},  // We should watch more
+               {.label = Label::ham, .features = {{more, other}}},         // Do more good to others
+               {.label = Label::ham, .features = {{watch, other, more}}},  // Watch one more time
+               {.label = Label::spam, .features = {{other, casino}}},      // Poker, blackjack, and casino
+               // Make more money at the online casino
+               {.label = Label::spam, .features = {{more, money, other, casino}}}});
+  return model;
 }
 
 TEST(Bayes, DrawsRareFeaturesTowardsTheAssumedProbability) {
-  expect_weighted(kCasino, 1.0 / 6, 5.0 / 6);
-  expect_weighted(kMoney, 0.25, 0.5);
-  expect_weighted(kMore, 0.9, 0.5);
-  expect_weighted(kWatch, 11.0 / 18, 1.0 / 6);
+  const MemoryModel model = five_sentences(textbook(1, 1));
+  EXPECT_NEAR(odds_of(model, {casino}), (5.0 / 6) / (1.0 / 6), 1e-3);
+  EXPECT_NEAR(odds_of(model, {money}), 0.5 / 0.25, 1e-3);
+  EXPECT_NEAR(odds_of(model, {more}), 0.5 / 0.9, 1e-3);
+  EXPECT_NEAR(odds_of(model, {watch}), (1.0 / 6) / (11.0 / 18), 1e-3);
 }
 
 TEST(Bayes, MultipliesThePriorByEachFeature) {
-  const auto [good, bad] = scores_of(kMessages, {kMore, kMoney});
-  EXPECT_NEAR(good, 0.135, 1e-12);
-  EXPECT_NEAR(bad, 0.10, 1e-12);
+  EXPECT_NEAR(odds_of(five_sentences(textbook(1, 2.0 / 3)), {more, money}), 0.10 / 0.135, 1e-3);
 }
 
 TEST(Bayes, ThresholdsLeaveRoomForUnsure) {
-  const Thresholds thresholds{.bad = 3, .good = 1};
-  EXPECT_EQ(decide(std::log(0.15 / 0.135), thresholds), Verdict::unsure);
-  EXPECT_EQ(decide(std::log(0.10 / 0.135), thresholds), Verdict::ham);
-  EXPECT_EQ(decide(std::log(0.41 / 0.135), thresholds), Verdict::spam);
+  // The prior scales the 0.10 of "more money" for spam, against its 0.135 for good mail.
+  const auto verdict_at = [](double for_spam) {
+    const MemoryModel model = five_sentences(textbook(1, 2.0 / 3 * for_spam / 0.10));
+    return judged_by_bayes(model, {more, money}, {.bad = 3, .good = 1}).verdict;
+  };
+  EXPECT_EQ(verdict_at(0.15), Verdict::unsure);
+  EXPECT_EQ(verdict_at(0.10), Verdict::ham);
+  EXPECT_EQ(verdict_at(0.41), Verdict::spam);
 }
 
 TEST(Bayes, OddsRatiosMultiplyWithoutSmoothing) {
-  const auto ratio_for_ham = [](std::initializer_list<GoodAndBad> features) {
-    const auto [good, bad] = scores_of({200, 250}, features, {.weight = 0});
-    return good / bad / (200.0 / 250);
+  std::vector<Lesson> lessons;
+  const auto add = [&](Label label, int messages, int with_emily, int with_credit) {
+    for (int i = 0; i < messages; ++i) {
+      std::vector<FeatureId>& words = lessons.emplace_back(Lesson{.label = label}).features.ids = {other};
+      if (i < with_emily) words.push_back(emily);
+      if (i < with_credit) words.push_back(credit);
+    }
   };
-  const GoodAndBad emily{25, 2};
-  const GoodAndBad credit{2, 12};
-  EXPECT_NEAR(ratio_for_ham({emily}), 15.625, 1e-9);
-  EXPECT_NEAR(ratio_for_ham({credit}), 0.2083, 1e-4);
-  EXPECT_NEAR(ratio_for_ham({emily, credit}), 3.255, 1e-3);
+  add(Label::spam, 250, 2, 12);
+  add(Label::ham, 200, 25, 2);
+  MemoryModel model(textbook(0, 1));
+  model.teach(lessons);
+  EXPECT_NEAR(1 / odds_of(model, {emily}), 15.625, 1e-2);
+  EXPECT_NEAR(1 / odds_of(model, {credit}), 0.2083, 1e-4);
+  EXPECT_NEAR(1 / odds_of(model, {emily, credit}), 3.255, 1e-3);
+}
+
+// The same counts under the product's own constants, worked out here step by step.
+TEST(Bayes, TheProductWeighsEachVoteByItsRarityAndTakesTheBalance) {
+  const Tuning::Bayes& tuning = kTuning.bayes;
+  const auto vote = [&](double hams, double spams) {
+    const double in_ham = hams / 3;
+    const double in_spam = spams / 2;
+    const double belief = tuning.smoothing_weight * (in_ham + in_spam) / 2;
+    const double holding = hams + spams;
+    const double rarity = 1 - std::log(holding + 1) / std::log(5 + 2);
+    return rarity * std::log((belief + holding * in_spam) / (belief + holding * in_ham));
+  };
+  const double sum = vote(3, 1) + vote(0, 1);
+  const double turnout = std::abs(vote(3, 1)) + std::abs(vote(0, 1));
+  const double say = tuning.group_weights.back() / std::sqrt(1 + turnout / tuning.full_turnout);
+
+  const MemoryModel model = five_sentences({.ids_of_a_copy = 0});
+  const Features message{{more, money}};
+  EXPECT_NEAR(weigh(message, model.table.lookup(message.ids), model.summary.counted).bayes,
+              tuning.range * say * sum / (tuning.abstentions + say * turnout), 1e-4);
 }
 
 }  // namespace

@@ -23,16 +23,25 @@ class Learner : public testing::Test, public MadeUpMail {
 
 // (junk, not junk) weights: cash (3, 1), Alice (2, 2), hippogriff (0, 3).
 TEST(Perceptron, SumsTheWeightsAndStepsTowardsTheLabel) {
-  std::vector<Entry> entries{{.weight = 3 - 1}, {.weight = 2 - 2}, {.weight = 0 - 3}};
+  Perceptrons perceptrons(std::vector<Entry>{{.weight = 3 - 1}, {.weight = 2 - 2}, {.weight = 0 - 3}});
   const std::array<std::uint32_t, 3> slots{0, 1, 2};
-  const std::array<float, 3> inputs{1, 1, 1};
-  EXPECT_EQ(activation(entries, {slots, inputs}), 5 - 6);
-  reinforce(entries, {slots, inputs}, 2 * 0.01);
-  EXPECT_NEAR(entries[0].weight, 3.01 - 0.99, 1e-6);
-  EXPECT_NEAR(entries[1].weight, 2.01 - 1.99, 1e-6);
-  EXPECT_NEAR(entries[2].weight, 0.01 - 2.99, 1e-6);
-  EXPECT_GT(step_for(Label::spam, -1, inputs), 0);
-  EXPECT_EQ(step_for(Label::spam, 3, inputs), 0);
+  // A step of 0.01 on each of a feature's two weights moves their difference by twice that.
+  TrainingExample junk{.label = Label::spam,
+                       .slots = slots,
+                       .evidence = {.inputs = {1, 1, 1}, .squared_inputs = 3},
+                       .fold = 1,
+                       .largest_step = 2 * 0.01};
+  EXPECT_EQ(perceptrons.raw_scores(junk)[kKeptPerceptron], 5 - 6);
+  perceptrons.train(junk);
+  EXPECT_NEAR(perceptrons.kept_weight(0), 3.01 - 0.99, 1e-6);
+  EXPECT_NEAR(perceptrons.kept_weight(1), 2.01 - 1.99, 1e-6);
+  EXPECT_NEAR(perceptrons.kept_weight(2), 0.01 - 2.99, 1e-6);
+  EXPECT_EQ(perceptrons.raw_scores(junk)[junk.fold], 5 - 6);
+
+  junk.evidence.bayes = 4;
+  junk.steps = {};
+  perceptrons.train(junk);
+  EXPECT_NEAR(perceptrons.kept_weight(0), 3.01 - 0.99, 1e-6);
 }
 
 TEST_F(Learner, IsUnsureUntilItHasEnoughOfBothLabels) {
@@ -42,10 +51,12 @@ TEST_F(Learner, IsUnsureUntilItHasEnoughOfBothLabels) {
   model = trained(100, 9);
   EXPECT_EQ(missing_training(model.summary), "needs 1 more ham");
   EXPECT_TRUE(model.judged(fresh(Label::spam)).still_learning);
-  EXPECT_EQ(model.judged(model.lessons(Label::spam)[0].features).verdict, Verdict::unsure);
+  const Features spam = fresh(Label::spam);
+  model.teach({{.label = Label::spam, .features = spam}});
+  EXPECT_EQ(model.judged(spam).verdict, Verdict::unsure);
   model.teach(lessons(Label::ham, 1));
   EXPECT_EQ(missing_training(model.summary), "");
-  EXPECT_EQ(model.judged(model.lessons(Label::spam)[0].features).verdict, Verdict::spam);
+  EXPECT_EQ(model.judged(spam).verdict, Verdict::spam);
 }
 
 TEST_F(Learner, LearnsWhateverTheOrderAndTheProportions) {
@@ -89,7 +100,7 @@ TEST_F(Learner, ForgettingAMistakeUndoesItsVerdict) {
   MemoryModel model = trained();
   const Features good = fresh(Label::ham);
   model.teach({{.label = Label::spam, .features = good}});
-  model.forget([&](const Example& lesson) { return lesson.features == good; });
+  model.forget([&](const Lesson& lesson) { return lesson.features == good; });
   EXPECT_EQ(model.judged(good).verdict, Verdict::ham);
 }
 
@@ -122,25 +133,61 @@ TEST_F(Learner, CountsAreAlwaysTheSumOfTheLessons) {
     auto batch = lessons(Label(random() % 2), 1 + random() % 8, users[random() % users.size()]);
     batch.front().label = Label(random() % 2);
     model.teach(batch);
-    model.forget([&](const Example& lesson) { return (lesson.features.sender + step) % 97 == 0; });
+    model.forget([&](const Lesson& lesson) { return (lesson.features.sender + step) % 97 == 0; });
   }
-  ASSERT_GT(model.summary.withheld, 0U);
+  ASSERT_GT(model.summary.totals.both() - model.summary.counted.both(), 0U);
 
   std::map<FeatureId, Totals> expected;
-  for (const Label label : {Label::ham, Label::spam}) {
-    EXPECT_EQ(model.summary.totals.of(label), model.lessons(label).size());
-    for (const Example& lesson : model.lessons(label)) {
-      for (const FeatureId id : counted_ids(lesson)) ++expected[id].of(label);
-    }
+  Totals stored;
+  TrackRecords records;
+  for (const auto& [key, lesson] : model.lessons) {
+    ++stored.of(lesson.label);
+    records[source_of(lesson)].add(lesson.appraisal);
+    for (const FeatureId id : counted_ids(lesson)) ++expected[id].of(lesson.label);
   }
+  EXPECT_EQ(model.summary.totals, stored);
+  EXPECT_EQ(model.records, records);
   EXPECT_EQ(model.table.size(), expected.size());
   for (const auto& [id, counts] : expected) {
     const Entry entry = model.table.lookup({&id, 1}).front();
     ASSERT_EQ((Totals{.ham = entry.ham, .spam = entry.spam}), counts);
   }
-  model.forget([](const Example&) { return true; });
+  model.forget([](const Lesson&) { return true; });
   EXPECT_EQ(model.table.size(), 0U);
-  EXPECT_EQ(model.summary.withheld, 0U);
+  EXPECT_EQ(model.summary.counted, Totals{});
+}
+
+TEST_F(Learner, ARebuildDependsOnlyOnWhichLessonsThereAre) {
+  std::vector<Lesson> all;
+  for (const char* user : {"", "ann", "bob"}) {
+    for (const Label label : {Label::spam, Label::ham}) {
+      std::ranges::move(lessons(label, 30, user), std::back_inserter(all));
+    }
+  }
+  all[70].label = Label::ham;
+  for (std::size_t i = 0; i < all.size(); ++i) all[i].digest = MemoryModel::digest_for(i);
+  MemoryModel at_once;
+  at_once.teach(all);
+  std::ranges::shuffle(all, std::mt19937(2));
+  MemoryModel one_by_one;
+  for (const Lesson& lesson : all) one_by_one.teach({lesson});
+  one_by_one.rebuild();
+  EXPECT_EQ(one_by_one.records, at_once.records);
+  for (const Label label : {Label::spam, Label::ham}) {
+    const Features message = fresh(label);
+    EXPECT_NEAR(one_by_one.judged(message).score, at_once.judged(message).score, 1e-3);
+  }
+}
+
+TEST_F(Learner, CopiesOfOneTextAreCountedOnce) {
+  MemoryModel model = trained();
+  const std::string wave = text("ham");
+  std::vector<Lesson> copies(48);
+  for (Lesson& copy : copies) copy = {.label = Label::spam, .features = features(wave)};
+  model.teach(copies);
+  EXPECT_EQ(model.summary.counted.spam, 61U);
+  EXPECT_EQ(model.judged(features(wave)).verdict, Verdict::spam);
+  expect_both_recognised(model);
 }
 
 TEST_F(Learner, TheSummarySurvivesStorage) {
@@ -153,26 +200,29 @@ TEST_F(Learner, TheSummarySurvivesStorage) {
 // For two normal distributions around -1 and 1, the true log-odds are 2 * raw / variance.
 TEST(Calibration, ApproachesTheTrueOddsAsScoresComeIn) {
   std::mt19937 random(5);
-  std::normal_distribution<double> noise(0, 0.6);
-  const double true_slope = 2 / (0.6 * 0.6);
+  std::normal_distribution<double> noise(0, 0.8);
+  const double true_slope = 2 / (0.8 * 0.8);
   const auto slope_after = [&](int lessons) {
     Calibration calibration;
     for (const Label label : {Label::spam, Label::ham}) {
-      for (int i = 0; i < lessons; ++i) calibration.record(label, sign_of(label) + noise(random));
+      for (int i = 0; i < lessons; ++i)
+        calibration.record(sign_of(label) + noise(random), label == Label::spam);
     }
     calibration.fit();
-    EXPECT_NEAR(calibration.score(0), 0, 0.3);
+    if (lessons > 100) {
+      EXPECT_NEAR(calibration.score(0), 0, 0.3);
+    }
     return calibration.slope();
   };
-  EXPECT_LT(slope_after(20), 0.7 * true_slope);
+  EXPECT_NEAR(slope_after(5), kTuning.calibration.first_slope, 0.5);
   EXPECT_NEAR(slope_after(5000), true_slope, 0.2 * true_slope);
 }
 
 TEST(Calibration, NeverTurnsTheOrderOfScoresAround) {
   Calibration calibration;
   for (int i = 0; i < 1000; ++i) {
-    calibration.record(Label::spam, -50);
-    calibration.record(Label::ham, 50);
+    calibration.record(-50, 1);
+    calibration.record(50, 0);
     calibration.fit();
   }
   EXPECT_GT(calibration.score(1), calibration.score(0));

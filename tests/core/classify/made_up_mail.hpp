@@ -29,9 +29,9 @@ class MadeUpMail {
 
   Features fresh(Label label) { return features(text(std::string(name_of(label)))); }
 
-  std::vector<Example> lessons(Label label, int count, const std::string& user = {}) {
-    std::vector<Example> made(count);
-    for (Example& lesson : made) lesson = {.user = user, .label = label, .features = fresh(label)};
+  std::vector<Lesson> lessons(Label label, int count, const std::string& user = {}) {
+    std::vector<Lesson> made(count);
+    for (Lesson& lesson : made) lesson = {.user = user, .label = label, .features = fresh(label)};
     return made;
   }
 

@@ -53,47 +53,31 @@ TEST_F(Personal, OneUsersSpamTeachesEverybody) {
   EXPECT_EQ(model.judged(features(text("lottery")), {"bob"}).verdict, Verdict::spam);
 }
 
-TEST_F(Personal, JunkingGoodMailHarmsNobodyElse) {
-  const Features good = fresh(Label::ham);
-  const double before = model.judged(good, {"bob"}).score;
-  auto claims = lessons(Label::ham, 200, "mallory");
-  claims.front().features = good;
-  for (Example& claim : claims) claim.label = Label::spam;
-  model.teach(claims);
-  teach("mallory", Label::spam, features(text("unheard")));
-  EXPECT_EQ(model.summary.withheld, 201U);
-  EXPECT_NEAR(model.judged(good, {"bob"}).score, before, 0.5);
+TEST_F(Personal, OneUsersJunkDoesNotMarkThatSenderForOthersUntilAnotherAgrees) {
+  // Half like spam, as many newsletters are.
+  const std::string masthead = text("letter", 60) + text("spam", 30);
+  const auto next_issue = [&] { return features(masthead + text("ham", 30), "news@letter.example"); };
+  ASSERT_NE(model.judged(next_issue(), {"cy"}).verdict, Verdict::spam);
+  for (int i = 0; i < 3; ++i) {
+    teach("ann", Label::spam, next_issue());
+    EXPECT_NE(model.judged(next_issue(), {"cy"}).verdict, Verdict::spam);
+  }
+  EXPECT_EQ(model.judged(next_issue(), {"ann"}).verdict, Verdict::spam);
+  teach("bob", Label::spam, next_issue());
+  EXPECT_EQ(model.judged(next_issue(), {"cy"}).verdict, Verdict::spam);
 }
 
-TEST_F(Personal, AFirstImportIsVettedAgainstItself) {
-  auto import = lessons(Label::ham, 15, "mallory");
-  for (Example& claim : import) claim.label = Label::spam;
-  std::ranges::move(lessons(Label::ham, 150, "ann"), std::back_inserter(import));
-  std::ranges::move(lessons(Label::spam, 100, "ann"), std::back_inserter(import));
-  model = {};
-  model.teach(import);
-  EXPECT_EQ(model.summary.withheld, 15U);
-}
-
-TEST_F(Personal, SpamThatCameBeforeAnyHamIsVettedLater) {
-  auto early = lessons(Label::ham, 15, "mallory");
-  for (Example& claim : early) claim.label = Label::spam;
-  model = {};
-  model.teach(early);
-  model.teach(lessons(Label::spam, 100, "ann"));
-  EXPECT_EQ(model.summary.withheld, 0U);
-  model.teach(lessons(Label::ham, 150, "ann"));
-  EXPECT_EQ(model.summary.withheld, 15U);
-  EXPECT_EQ(model.judged(early.front().features, {"bob"}).verdict, Verdict::ham);
-  model.forget([](const Example&) { return true; });
-  EXPECT_EQ(model.table.size(), 0U);
+TEST_F(Personal, ARescueUndoesAUsersJunkingOfASender) {
+  for (int i = 0; i < 3; ++i) teach("ann", Label::spam, issue());
+  teach("ann", Label::ham, issue());
+  EXPECT_NE(model.judged(issue(), {"ann"}).verdict, Verdict::spam);
 }
 
 TEST_F(Personal, ForgettingAUserUndoesTheirVerdicts) {
   const std::size_t entries = model.table.size();
   for (int i = 0; i < 3; ++i) teach("ann", Label::spam, issue());
-  model.forget([](const Example& lesson) { return lesson.user == "ann"; });
-  EXPECT_EQ(model.judged(issue(), {"ann"}).personal, 0);
+  model.forget([](const Lesson& lesson) { return lesson.user == "ann"; });
+  EXPECT_EQ(model.judged(issue(), {"ann"}).adjustment.total(), 0);
   EXPECT_EQ(model.table.size(), entries);
 }
 

@@ -7,22 +7,33 @@
 namespace thresher {
 namespace {
 
-class PruneLessons : public testing::Test, public MadeUpMail {};
+class PruneLessons : public testing::Test, public MadeUpMail {
+ protected:
+  // Oldest first.
+  static std::vector<Lesson> stored(const MemoryModel& model, Label label) {
+    std::vector<Lesson> found;
+    for (const auto& [key, lesson] : model.lessons) {
+      if (lesson.label == label) found.push_back(lesson);
+    }
+    std::ranges::sort(found, {}, &Lesson::number);
+    return found;
+  }
+};
 
 TEST_F(PruneLessons, DropsTheOldestAndTheEasiestButKeepsACorrection) {
   MemoryModel model = trained(200, 200);
   const Features corrected = fresh(Label::spam);
   model.teach({{.label = Label::ham, .features = corrected}});
-  const auto& ham = model.lessons(Label::ham);
+  const auto ham = stored(model, Label::ham);
   const auto chosen = least_needed(model.table, model.summary, ham, 1, 120);
   EXPECT_EQ(chosen.size(), 121);
   EXPECT_EQ(chosen.front(), 0);
   EXPECT_EQ(std::ranges::count(chosen, ham.size() - 1), 0);
 
-  std::vector<Example> leaving;
+  std::vector<Lesson> leaving;
   leaving.reserve(chosen.size());
   for (const std::size_t index : chosen) leaving.push_back(ham[index]);
-  const Pruning pruning = drop_lessons(model.table, model.summary, leaving);
+  const Pruning pruning = drop_lessons({model.table, model.summary, model.records}, leaving);
   const std::size_t entries = model.table.size();
   model.table.put(pruning.change.changes.entries);
   model.summary = pruning.change.summary;
@@ -34,9 +45,9 @@ TEST_F(PruneLessons, DropsTheOldestAndTheEasiestButKeepsACorrection) {
 
 TEST_F(PruneLessons, AlwaysLeavesEnoughOfEachLabel) {
   MemoryModel model = trained(60, 60);
-  const auto& spam = model.lessons(Label::spam);
+  const auto spam = stored(model, Label::spam);
   EXPECT_EQ(least_needed(model.table, model.summary, spam, 100, 100).size(), 60 - kLessonsAlwaysKept);
-  const Pruning pruning = drop_lessons(model.table, model.summary, spam);
+  const Pruning pruning = drop_lessons({model.table, model.summary, model.records}, spam);
   EXPECT_EQ(pruning.change.summary.totals.spam, kLessonsAlwaysKept);
 }
 

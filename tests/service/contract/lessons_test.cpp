@@ -5,7 +5,7 @@
 #include <random>
 #include <thread>
 
-#include "core/classify/personal.hpp"
+#include "core/classify/judge.hpp"
 #include "service/check.hpp"
 #include "service/retrain.hpp"
 #include "storage/tables/model.hpp"
@@ -22,6 +22,14 @@ class Lessons : public OnEachDatabase {
  protected:
   Lesson lesson(int number, Label label, const std::string& user = {}) {
     return sample_lesson(key, number, Label::spam, label, user);
+  }
+  std::vector<Lesson> tiny_lessons(std::uint32_t count, Label label) {
+    std::vector<Lesson> lessons;
+    for (std::uint32_t number = 0; number < count; ++number) {
+      lessons.push_back(
+          lesson_from(read_message("Subject: n" + std::to_string(number), key, {}), key, label, "", Time()));
+    }
+    return lessons;
   }
   std::vector<std::string> faults() {
     auto transaction = store.read();
@@ -105,14 +113,9 @@ TEST_P(Lessons, AnySequenceOfChangesGivesTheCountsOfItsFinalLabels) {
 }
 
 TEST_P(Lessons, OneTransactionLearnsAndRelabelsMoreThanOnePart) {
-  constexpr std::uint32_t kMany = kLessonsPerTransaction + 20;
+  constexpr std::uint32_t kMany = kMostLessonsRebuiltAtOnce + 20;
   for (const Label label : {Label::spam, Label::ham}) {
-    std::vector<Lesson> lessons;
-    for (std::uint32_t number = 0; number < kMany; ++number) {
-      lessons.push_back(
-          lesson_from(read_message("Subject: n" + std::to_string(number), key, {}), key, label, "", Time()));
-    }
-    const LessonCounts counts = teach(store, std::move(lessons));
+    const LessonCounts counts = teach(store, tiny_lessons(kMany, label));
     EXPECT_EQ(label == Label::spam ? counts.learnt : counts.relabelled, kMany);
     EXPECT_THAT(faults(), IsEmpty());
   }
@@ -135,17 +138,32 @@ TEST_P(Lessons, WritersAtOnceLearnEachLessonOnce) {
   EXPECT_THAT(faults(), IsEmpty());
 }
 
-TEST_P(Lessons, ASampleIsDistinctLessonsOfOneLabel) {
-  teach_samples(store, 10);
-  auto transaction = store.read();
-  StoredLessons pool(transaction);
-  EXPECT_EQ(pool.sample(Label::ham, 4, 1).size(), 4);
-  std::set<std::vector<FeatureId>> distinct;
-  for (const Example& example : pool.sample(Label::spam, 50, 2)) {
-    EXPECT_EQ(example.label, Label::spam);
-    EXPECT_TRUE(distinct.insert(example.features.ids).second);
+TEST_P(Lessons, ASmallModelIsRebuiltOnceATenthOfALabelHasChanged) {
+  teach_samples(store, 40);
+  teach_samples(store, 2, 40);
+  EXPECT_EQ(stored_model(store).summary.changes, (Totals{.ham = 2, .spam = 2}));
+  teach_samples(store, 3, 42);
+  const Model rebuilt = stored_model(store);
+  EXPECT_EQ(rebuilt.summary.changes, Totals{});
+  retrain(location);
+  EXPECT_EQ(entries_of(stored_model(store)), entries_of(rebuilt));
+}
+
+TEST_P(Lessons, ALargeImportWaitsForOneRebuildWhileACorrectionDoesNot) {
+  constexpr std::uint32_t kMany = kMostLessonsRebuiltAtOnce + 1;
+  {
+    auto transaction = store.write();
+    import_lessons(transaction, key, tiny_lessons(kMany, Label::ham));
+    transaction.commit();
   }
-  EXPECT_EQ(distinct.size(), 10);
+  teach(store, {lesson(1, Label::spam, "pat")});
+  EXPECT_EQ(stored_model(store).summary.counted, (Totals{.spam = 1}));
+  EXPECT_EQ(stored_model(store).summary.waiting, kMany);
+  EXPECT_THAT(faults(), IsEmpty());
+  learn_waiting_lessons(store);
+  EXPECT_EQ(stored_model(store).summary.waiting, 0);
+  EXPECT_GT(stored_model(store).summary.counted.ham, 0);
+  EXPECT_THAT(faults(), IsEmpty());
 }
 
 TEST_P(Lessons, AfterForgetAndRetrainNoTraceIsLeft) {
@@ -176,8 +194,10 @@ TEST_P(Lessons, RetrainKeepsAUsersLatestWordOnASender) {
     teach(store, {sample_lesson(key, number, Label::ham, number < 109 ? Label::spam : Label::ham, "pat")});
   }
   retrain(location);
-  const auto ids = sender_ids("pat", lesson(1, Label::ham).example.features);
-  EXPECT_LT(stored_model(store).table.lookup(ids).at(0).weight, -0.85);
+  const Model model = stored_model(store);
+  const std::array<std::string, 1> pat{"pat"};
+  const auto next = sample_lesson(key, 200, Label::ham, Label::ham).features;
+  EXPECT_EQ(judge(model.table, model.summary, next, pat, {}).verdict, Verdict::ham);
 }
 
 TEST_P(Lessons, OnlyOneRetrainRunsAtATime) {

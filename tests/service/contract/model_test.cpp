@@ -53,8 +53,8 @@ TEST_P(Models, RecentEntriesAreTheSameBeforeAndAfterTheyReachTheirBuckets) {
       const auto id = static_cast<FeatureId>(random() % 100'000 * 42'949);
       changes[id] = {id, random() % 3 == 0 ? 0 : round};
     }
-    ModelChange change;
-    auto& [entries, growth] = change.changes;
+    EntryChanges change;
+    auto& [entries, growth] = change;
     std::vector<FeatureId> ids;
     for (const auto& [id, entry] : changes) {
       entries.push_back(entry);
@@ -65,7 +65,7 @@ TEST_P(Models, RecentEntriesAreTheSameBeforeAndAfterTheyReachTheirBuckets) {
     growth += static_cast<std::int64_t>(expected.size());
     auto transaction = store.write();
     StoredModel model(transaction);
-    model.change(change);
+    model.change(change, {});
     ASSERT_EQ(model.lookup(ids), expected.lookup(ids)) << round;
     model.save();
     std::ranges::shuffle(ids, random);
