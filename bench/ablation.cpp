@@ -3,14 +3,12 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-#include <fstream>
 #include <utility>
 
+#include "bench/corpus.hpp"
 #include "bench/cpu_time.hpp"
 #include "core/evaluation/measures.hpp"
 #include "core/features/extract.hpp"
-#include "mailbox/reader.hpp"
 #include "tests/support/memory_model.hpp"
 
 namespace thresher {
@@ -19,22 +17,6 @@ namespace {
 constexpr std::size_t kRound = 100;
 constexpr std::size_t kWarmUp = 1000;
 constexpr std::size_t kReasons = 5;
-
-struct LabelledMail {
-  Label label;
-  Message message;
-};
-
-std::vector<LabelledMail> read_corpus(const std::filesystem::path& index) {
-  std::vector<LabelledMail> corpus;
-  std::ifstream lines(index);
-  for (std::string label, path; lines >> label >> path;) {
-    read_mail(std::array{(index.parent_path() / path).string()}, [&](const MailItem& item) {
-      corpus.push_back({label == "spam" ? Label::spam : Label::ham, parse_message(item.bytes)});
-    });
-  }
-  return corpus;
-}
 
 void run_trial(std::span<const LabelledMail> corpus, std::string_view name, FamilySet left_out) {
   MemoryModel model;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 
+#include "core/classify/reliability.hpp"
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
 #include "service/lesson_plan.hpp"
@@ -54,6 +55,7 @@ void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing tim
     lesson.number = number++;
     lesson.appraisal = {};
   }
+  mark_bulk_decisions(plan.added);
   delete_lessons(transaction, plan.removed);
 
   Summary after = summary_after(model.summary(), plan);

@@ -57,18 +57,7 @@ class BatchTrainer {
   std::vector<TrainedLesson> run() {
     count_believed();
     const bool has_both_labels = model_.summary.counted.ham > 0 && model_.summary.counted.spam > 0;
-    if (has_both_labels) {
-      const bool has_users =
-          std::ranges::any_of(claims_, [](const Claim& claim) { return !claim.lesson->user.empty(); });
-      for (int round = 0; has_users && round < tuning_.reliability.rounds; ++round) {
-        // A perceptron would at first fit the wrong labels too, so the counts alone find the worst of them.
-        cross_validate(round == 0 ? 0 : 1);
-        weigh_claims(claims_, model_.summary.calibration(Classifier::perceptron), model_.records, tuning_);
-        count_believed();
-      }
-      keep_weights(cross_validate(tuning_.perceptron.passes));
-      calibrate();
-    }
+    if (has_both_labels) train();
 
     std::vector<TrainedLesson> results;
     results.reserve(claims_.size());
@@ -76,8 +65,7 @@ class BatchTrainer {
       const Standing standing = claim.is_copy ? Standing::copy : Standing::shared;
       results.push_back(
           {.appraisal = {claim.believed ? standing : Standing::set_aside, in_percent(claim.doubt)},
-           .score =
-               has_both_labels ? model_.summary.calibration(Classifier::perceptron).score(claim.raw) : 0});
+           .score = has_both_labels ? model_.summary.score(Classifier::perceptron, claim.raw, tuning_) : 0});
     }
     return results;
   }
@@ -85,15 +73,35 @@ class BatchTrainer {
  private:
   void for_each_lesson(const auto& work) { for_each_in_parallel(std::span(order_), work); }
 
+  void train() {
+    const bool has_users =
+        std::ranges::any_of(claims_, [](const Claim& claim) { return !claim.lesson->user.empty(); });
+    const int last_round = has_users ? tuning_.reliability.rounds : 0;
+    for (int round = 0;; ++round) {
+      weigh_lessons();
+      Perceptrons perceptrons(model_.workspace.entries());
+      // A perceptron would at first fit the wrong labels too, so the worst of them are found without it.
+      if (round > 0 || round == last_round) train_on_believed(perceptrons);
+      score_held_out(perceptrons);
+      if (round == last_round) {
+        keep_weights(perceptrons);
+        return calibrate();
+      }
+      weigh_claims(claims_, model_.summary.calibration(Classifier::perceptron), model_.records, tuning_);
+      count_believed();
+    }
+  }
+
   // A user's lessons go into one fold, so that they cannot vouch for each other. If that user has given too
   // many of the lessons for the rest to judge them, at least a sender's do.
   void assign_folds() {
-    std::map<LessonSource, std::int64_t> sizes;
+    std::map<LessonSource, double> sizes;
     for (const Claim& claim : claims_) ++sizes[source_of(*claim.lesson)];
     for (std::size_t i = 0; i < claims_.size(); ++i) {
       const Lesson& lesson = *claims_[i].lesson;
       const bool by_user =
-          !lesson.user.empty() && sizes[source_of(lesson)] * kFolds < model_.summary.totals.of(lesson.label);
+          !lesson.user.empty() && sizes[source_of(lesson)] < tuning_.reliability.largest_held_out_share *
+                                                                 model_.summary.totals.of(lesson.label);
       const std::uint64_t by_sender = lesson.features.sender != 0 ? lesson.features.sender : text_keys_[i];
       examples_[i].fold =
           (by_user ? XXH3_64bits(lesson.user.data(), lesson.user.size()) : by_sender) % kFolds;
@@ -112,23 +120,23 @@ class BatchTrainer {
     }
   }
 
-  // Trains on the believed lessons, and gives each claim the raw score from the perceptron of its fold.
-  Perceptrons cross_validate(int passes) {
+  void weigh_lessons() {
     for_each_lesson([&](std::size_t i) {
       const auto counted_as = claims_[i].believed ? std::optional(examples_[i].label) : std::nullopt;
       examples_[i].evidence = model_.evidence_for(lessons_[i], counted_as, tuning_);
       examples_[i].evidence.votes = std::vector<float>();  // They would double the memory of a batch.
-      examples_[i].steps = {};
     });
-    Perceptrons perceptrons(model_.workspace.entries());
-    for (int pass = 0; pass < passes; ++pass) {
-      for (const std::size_t i : order_) {
-        if (claims_[i].believed) perceptrons.train(examples_[i], tuning_);
-      }
+  }
+
+  void train_on_believed(Perceptrons& perceptrons) const {
+    for (const std::size_t i : order_) {
+      if (claims_[i].believed) perceptrons.train(examples_[i], tuning_);
     }
+  }
+
+  void score_held_out(const Perceptrons& perceptrons) {
     for_each_lesson(
         [&](std::size_t i) { claims_[i].raw = perceptrons.raw_scores(examples_[i])[examples_[i].fold]; });
-    return perceptrons;
   }
 
   void keep_weights(const Perceptrons& perceptrons) {

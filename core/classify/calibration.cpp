@@ -56,10 +56,10 @@ void Calibration::fit(const Tuning& tuning) {
 
   const Tuning::Calibration& prior = tuning.calibration;
   double slope = prior.first_slope;
-  double offset = 0;
+  double offset = prior.first_offset;
   for (int step = 0; step < kMostSteps; ++step) {
     double slope_pull = prior.slope_firmness * (prior.first_slope - slope);
-    double offset_pull = -prior.offset_firmness * offset;
+    double offset_pull = prior.offset_firmness * (prior.first_offset - offset);
     double slope_curve = prior.slope_firmness;
     double offset_curve = prior.offset_firmness;
     double cross_curve = 0;

@@ -13,7 +13,8 @@ namespace thresher {
 class Calibration {
  public:
   explicit Calibration(const Tuning& tuning = kTuning)
-      : slope_(static_cast<float>(tuning.calibration.first_slope)) {}
+      : slope_(static_cast<float>(tuning.calibration.first_slope)),
+        offset_(static_cast<float>(tuning.calibration.first_offset)) {}
 
   double score(double raw) const { return slope_ * raw + offset_; }
   /// Always positive.
@@ -34,7 +35,7 @@ class Calibration {
   Histogram ham_{};
   Histogram spam_{};
   float slope_;
-  float offset_ = 0;
+  float offset_;
 };
 
 }  // namespace thresher

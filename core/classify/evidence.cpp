@@ -109,7 +109,7 @@ void discount_padding(std::span<float> votes, std::span<float> inputs, float con
   };
   std::vector<float> balances(passages);
   for (std::size_t passage = 0; passage < passages; ++passage) {
-    balances[passage] = balance_of(part(votes, passage), padding.abstentions);
+    balances[passage] = balance_of(part(votes, passage), tuning.bayes.abstentions);
   }
   const float most = std::ranges::max(balances);
   const float suspicion = std::min(1.0F, (most + context) / 2 / padding.full_suspicion);
@@ -131,8 +131,8 @@ Evidence weigh(const Features& features, std::span<const Entry> entries, Totals 
   if (counted_as) own.of(*counted_as) = 1;
   Evidence evidence = weigh_each(entries, totals, own, tuning);
 
-  const float context = balance_of(std::span(evidence.votes).first(features.start_of(Group::pairs)),
-                                   tuning.padding.abstentions);
+  const float context =
+      balance_of(std::span(evidence.votes).first(features.start_of(Group::pairs)), tuning.bayes.abstentions);
   for (const Group group : kGroups) {
     const auto votes =
         std::span(evidence.votes).first(features.end_of(group)).subspan(features.start_of(group));

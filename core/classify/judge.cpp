@@ -43,13 +43,15 @@ Judgement judge(const EntrySource& entries, const Summary& summary, const Featur
   const auto score_of = [&](double raw_score) {
     return summary.score(options.classifier, gain * raw_score, tuning);
   };
+  const double slope = score_of(1) - score_of(0);
   Judgement judgement{.score = score_of(raw), .still_learning = summary.still_learning(tuning)};
   if (summary.of_users > 0) {
-    judgement.adjustment = mildest_adjustment(entries, features, shared, users, judgement.score, tuning);
+    judgement.adjustment =
+        mildest_adjustment(entries, features, {judgement.score, shared, parts, slope}, users, tuning);
     judgement.score += judgement.adjustment.total();
   }
   if (!judgement.still_learning) judgement.verdict = decide(judgement.score, options.thresholds);
-  judgement.reasons = strongest_reasons(parts, score_of(1) - score_of(0), options.reasons);
+  judgement.reasons = strongest_reasons(parts, slope, options.reasons);
   return judgement;
 }
 

@@ -19,6 +19,13 @@ enum class Act {
   kept,     ///< They only read it and let it lie.
 };
 
+/// How much attention a message had when it became a lesson. The values are stored.
+enum class Manner {
+  singly,   ///< Somebody decided on this message.
+  kept,     ///< Nobody decided: it is ham because it was read and kept.
+  in_bulk,  ///< One decision covered many messages, as when a whole folder is moved.
+};
+
 /// What a lesson does for the model that all users share. The values are stored.
 enum class Standing {
   waiting,    ///< It is stored, and the next rebuild of the model learns it.
@@ -48,7 +55,7 @@ struct Lesson {
   Digest digest{};
   std::string user;  ///< Canonical. Empty for the admin.
   Label label = Label::ham;
-  bool kept = false;  ///< It is ham because it was read and kept, and not by an express decision.
+  Manner manner = Manner::singly;
   Time time;
   Features features;
   Appraisal appraisal;
@@ -56,7 +63,7 @@ struct Lesson {
 
   Act act() const {
     if (label == Label::spam) return Act::junked;
-    return kept ? Act::kept : Act::rescued;
+    return manner == Manner::kept ? Act::kept : Act::rescued;
   }
 };
 

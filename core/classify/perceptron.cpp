@@ -24,7 +24,7 @@ PerPerceptron Perceptrons::raw_scores(const TrainingExample& example) const {
   return sums;
 }
 
-void Perceptrons::train(TrainingExample& example, const Tuning& tuning) {
+void Perceptrons::train(const TrainingExample& example, const Tuning& tuning) {
   if (example.evidence.squared_inputs == 0) return;
   const auto sign = static_cast<float>(sign_of(example.label));
   const float margin =
@@ -33,10 +33,8 @@ void Perceptrons::train(TrainingExample& example, const Tuning& tuning) {
   PerPerceptron changes{};
   for (std::size_t i = 0; i < changes.size(); ++i) {
     if (i == example.fold) continue;
-    const float wanted = example.steps[i] + (margin - sign * raw[i]) / example.evidence.squared_inputs;
-    const float step = std::clamp(wanted, 0.0F, example.largest_step);
-    changes[i] = sign * (step - example.steps[i]);
-    example.steps[i] = step;
+    const float step = (margin - sign * raw[i]) / example.evidence.squared_inputs;
+    changes[i] = sign * std::clamp(step, 0.0F, example.largest_step);
   }
   if (changes == PerPerceptron{}) return;
   for (std::size_t i = 0; i < example.slots.size(); ++i) {

@@ -22,8 +22,7 @@ struct TrainingExample {
   std::span<const std::uint32_t> slots;  ///< Where each feature's weights are.
   Evidence evidence;
   std::size_t fold = 0;
-  float largest_step = 0;  ///< The most that it may move the weights in all.
-  PerPerceptron steps{};   ///< How far it has moved them.
+  float largest_step = 0;
 };
 
 /// A feature has one weight: the difference between its weight for spam and its weight for ham.
@@ -36,8 +35,8 @@ class Perceptrons {
   PerPerceptron raw_scores(const TrainingExample& example) const;
 
   /// The passive-aggressive rule: takes the smallest step that puts the example a safe margin on the side of
-  /// its label. Shown it again, takes back as much as later examples have made needless.
-  void train(TrainingExample& example, const Tuning& tuning = kTuning);
+  /// its label, but no larger than it may take. It changes nothing if the example is there already.
+  void train(const TrainingExample& example, const Tuning& tuning = kTuning);
 
   float kept_weight(std::size_t slot) const { return weights_[slot][kKeptPerceptron]; }
 

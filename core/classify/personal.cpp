@@ -97,6 +97,19 @@ double pull_of_text(std::span<const Entry> record, std::span<const double> share
   return distance * common > 0 ? nearness * distance : 0;
 }
 
+// `junked` is the site's record of the sender.
+double discount_of_lone_report(std::span<const Entry> junked, const SharedScore& shared,
+                               const Tuning::Personal& tuning) {
+  const double deepest = agreed_bias(junked);
+  if (deepest >= 0) return 0;
+  double say = 0;
+  for (std::size_t i = 0; i < shared.parts.size(); ++i) {
+    const std::uint32_t in_spam = shared.entries[i].spam;
+    if (in_spam > 0 && in_spam <= junked.front().spam) say += std::max(shared.parts[i], 0.0F);
+  }
+  return std::max(deepest, -tuning.lone_report_discount * shared.slope * say);
+}
+
 }  // namespace
 
 SenderVote sender_vote(const Lesson& lesson, double score) {
@@ -136,15 +149,14 @@ void cast_vote(const SenderVote& vote, const std::function<Entry&(FeatureId)>& e
     Entry& junked = entry_of(junked_sender_ids(vote.sender)[copy]);
     const bool is_lone = ++junked.spam == junked_by_user;
     if (!vote.teaches_everybody) continue;
-    set_bias(junked, is_lone ? std::min(bias_in(junked), vote.score - tuning.personal.learnt_score) : 0);
+    set_bias(junked, is_lone ? std::min(bias_in(junked), vote.score - tuning.personal.corrected_score) : 0);
   }
 }
 
-Adjustment mildest_adjustment(const EntrySource& entries, const Features& features,
-                              std::span<const Entry> shared, std::span<const std::string> users,
-                              double shared_score, const Tuning& tuning) {
+Adjustment mildest_adjustment(const EntrySource& entries, const Features& features, const SharedScore& shared,
+                              std::span<const std::string> users, const Tuning& tuning) {
   const auto sample = text_sample(features, users.empty() ? 0 : kSampleSize);
-  const auto shares = shares_of(sample, shared);
+  const auto shares = shares_of(sample, shared.entries);
   std::vector<FeatureId> ids;
   std::ranges::copy(junked_sender_ids(features.sender), std::back_inserter(ids));
   for (const std::string& user : users) {
@@ -157,7 +169,7 @@ Adjustment mildest_adjustment(const EntrySource& entries, const Features& featur
     return std::exchange(rest, rest.subspan(count)).first(count);
   };
 
-  const double lone_report = agreed_bias(take(kSenderCopies));
+  const double lone_report = discount_of_lone_report(take(kSenderCopies), shared, tuning.personal);
   Adjustment mildest{.lone_report = lone_report};
   for (std::size_t user = 0; user < users.size(); ++user) {
     const auto sender = take(kSenderCopies);
@@ -165,7 +177,7 @@ Adjustment mildest_adjustment(const EntrySource& entries, const Features& featur
     Adjustment adjustment{.own_lessons = agreed_bias(sender),
                           .lone_report = has_junked_sender ? 0 : lone_report};
     adjustment.own_lessons +=
-        pull_of_text(take(sample.size()), shares, shared_score + adjustment.total(), tuning.personal);
+        pull_of_text(take(sample.size()), shares, shared.score + adjustment.total(), tuning.personal);
     if (user == 0 || adjustment.total() < mildest.total()) mildest = adjustment;
   }
   return mildest;

@@ -44,10 +44,17 @@ struct Adjustment {
   double total() const { return own_lessons + lone_report; }
 };
 
+/// How the shared model has judged a message. Both lists follow the order of its features.
+struct SharedScore {
+  double score = 0;
+  std::span<const Entry> entries;
+  std::span<const float> parts;  ///< What each feature has given the raw score.
+  double slope = 0;              ///< Turns a part of the raw score into a part of `score`.
+};
+
 /// The adjustment of that one of `users` who gives the message the lowest score, or with no users that of
-/// somebody who has given no lessons. `shared` are the entries of `features`.
-Adjustment mildest_adjustment(const EntrySource& entries, const Features& features,
-                              std::span<const Entry> shared, std::span<const std::string> users,
-                              double shared_score, const Tuning& tuning = kTuning);
+/// somebody who has given no lessons.
+Adjustment mildest_adjustment(const EntrySource& entries, const Features& features, const SharedScore& shared,
+                              std::span<const std::string> users, const Tuning& tuning = kTuning);
 
 }  // namespace thresher

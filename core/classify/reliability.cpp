@@ -17,6 +17,16 @@ struct Estimate {
 
 }  // namespace
 
+void mark_bulk_decisions(std::span<Lesson> lessons, const Tuning& tuning) {
+  std::map<LessonSource, std::size_t> sizes;
+  for (const Lesson& lesson : lessons) ++sizes[source_of(lesson)];
+  for (Lesson& lesson : lessons) {
+    if (lesson.manner == Manner::singly && sizes[source_of(lesson)] > tuning.reliability.most_at_once) {
+      lesson.manner = Manner::in_bulk;
+    }
+  }
+}
+
 void weigh_claims(std::span<Claim> claims, const Calibration& calibration, const TrackRecords& records,
                   const Tuning& tuning) {
   std::map<LessonSource, Estimate> estimates;
@@ -50,7 +60,7 @@ void weigh_claims(std::span<Claim> claims, const Calibration& calibration, const
       claim->doubt = probability_of(std::log(rate / (1 - rate)) - support);
       // The model's worst mistakes look just like wrong lessons. Only the user's record tells them apart.
       const bool is_trusted =
-          claim->lesson->act() != Act::kept && rate < tuning.reliability.trusted_error_rate;
+          claim->lesson->manner == Manner::singly && rate < tuning.reliability.trusted_error_rate;
       claim->believed = is_trusted || claim->doubt < 0.5;
     }
   }

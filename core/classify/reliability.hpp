@@ -7,6 +7,9 @@
 
 namespace thresher {
 
+/// Sets the manner of those new lessons, all given at one time, that one user has given many of.
+void mark_bulk_decisions(std::span<Lesson> lessons, const Tuning& tuning = kTuning);
+
 /// A lesson, and how far it is believed.
 struct Claim {
   const Lesson* lesson = nullptr;

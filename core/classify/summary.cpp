@@ -10,7 +10,8 @@ namespace thresher {
 namespace {
 
 double confidence_of(const Summary& summary, const Tuning& tuning) {
-  return summary.counted.ham == 0 ? 0 : 1 / (1 + tuning.calibration.ham_for_half / summary.counted.ham);
+  if (summary.counted.ham == 0) return 0;
+  return tuning.calibration.allowance_for_drift / (1 + tuning.calibration.ham_for_half / summary.counted.ham);
 }
 
 }  // namespace
@@ -20,8 +21,10 @@ bool Summary::still_learning(const Tuning& tuning) const {
 }
 
 bool Summary::is_rebuild_due(const Tuning& tuning) const {
-  return waiting > 0 || changes.ham > tuning.rebuild_share * totals.ham ||
-         changes.spam > tuning.rebuild_share * totals.spam;
+  const auto is_due = [&](Label label) {
+    return changes.of(label) > 0 && changes.of(label) >= tuning.rebuild_share * totals.of(label);
+  };
+  return waiting > 0 || is_due(Label::ham) || is_due(Label::spam);
 }
 
 double Summary::score(Classifier which, double raw, const Tuning& tuning) const {

@@ -27,7 +27,7 @@ struct Tuning {
     /// By group. Titles and structure count for less, because wanted newsletters share them with spam.
     std::array<float, kGroupCount> group_weights{1.1F, 1.2F, 0.6F, 0.6F, 1, 1.2F};
     /// Beyond this sum of votes, a group's say grows only with the square root.
-    float full_turnout = 30;
+    float full_turnout = 25;
     /// The Bayes score is the balance of the votes, from minus this to plus this. Zero leaves their sum.
     float range = 1.4F;
     /// This many votes for neither side keep a few features from deciding a balance.
@@ -37,42 +37,43 @@ struct Tuning {
   struct Padding {
     /// Padding is looked for in passages of about this many features.
     std::size_t passage = 48;
-    /// The votes for neither side in the balance of a passage.
-    float abstentions = 33;
     /// A passage is discounted if it leans to ham and lies this far below the most spam-like one.
-    float contrast = 0.6F;
+    float contrast = 0.5F;
     /// Each such step beyond the contrast discounts it by a factor of e.
-    float step = 0.167F;
+    float step = 0.14F;
     /// The discount is full once that passage and the headers lean this far to spam on average.
-    float full_suspicion = 0.4F;
+    float full_suspicion = 0.3F;
   } padding;
 
   struct Perceptron {
     /// The input of a feature that the counts call neutral.
-    float least_input = 1.7F;
+    float least_input = 1.6F;
     /// Added to a group's sum of squared inputs, so that a group of a few features has less than a full say.
     float quorum = 8;
     /// Ham is held further off, because losing it costs more.
-    float ham_margin = 2.4F;
+    float ham_margin = 2.3F;
     float spam_margin = 1.45F;
     /// The most that one lesson moves the weights. The admin's is enough to turn a verdict at once.
-    float users_step = 0.22F;
+    float users_step = 0.3F;
     float admins_step = 1;
-    int passes = 2;
   } perceptron;
 
   struct Calibration {
     /// The line before any evidence, and how firmly it is held (one over the variance).
-    double first_slope = 5.5;
-    double slope_firmness = 2.5;
-    double offset_firmness = 0.5;
+    double first_slope = 6.5;
+    double first_offset = 3;
+    double slope_firmness = 3.5;
+    double offset_firmness = 0.6;
     /// With `classifier: bayes`, the Bayes score is multiplied by this, to reach as far as both together do.
     double bayes_alone = 2;
     /// The log of the odds of spam before a message is read. Lessons are no guide to it, since users junk
     /// only what was missed.
     double prior = -1;
+    /// Scores are multiplied by this, since tomorrow's mail is less like the lessons than they are like each
+    /// other.
+    double allowance_for_drift = 0.66;
     /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
-    double ham_for_half = 3;
+    double ham_for_half = 8;
   } calibration;
 
   struct Reliability {
@@ -81,10 +82,15 @@ struct Tuning {
     /// A user starts as if they had given this many lessons, with this share of them wrong.
     double first_lessons = 20;
     double first_error_rate = 0.025;
-    /// A user who errs less than this is believed even against the model when they junk or rescue mail.
+    /// A user who errs less than this is believed even against the model when they junk or rescue mail,
+    /// unless they do it to more messages than this at once.
     double trusted_error_rate = 0.12;
-    /// Scores are multiplied by this when they are the evidence about a lesson.
-    double sharpness = 1.35;
+    std::size_t most_at_once = 10;
+    /// Scores are multiplied by this when they are the evidence about a lesson. The calibration is flatter
+    /// than it should be for as long as wrong lessons are in it.
+    double sharpness = 1.4;
+    /// A user's lessons are held out together if they are less than this share of their label's.
+    double largest_held_out_share = 1.0 / 3;
   } reliability;
 
   /// Texts are copies of each other if this many of their lowest feature ids agree. Zero finds no copies.
@@ -95,9 +101,11 @@ struct Tuning {
     double corrected_score = 12;
     /// Each lesson moves a user's bias about its sender by this share of what it lacks of that score.
     double sender_rate = 0.5;
-    /// About what the shared model scores spam that it has learnt. Other users' mail from a sender whom only
-    /// one user has junked is lowered by as much as the lesson has raised it.
-    double learnt_score = 14;
+    /// What only one user has junked is held against its sender for nobody else. The others' scores are
+    /// lowered by this many times the say of the features that nothing but those lessons can have taught,
+    /// since the lessons have moved common features too. They are never lowered by more than the lessons
+    /// lacked of `corrected_score`.
+    double lone_report_discount = 2;
     /// A text is unrelated to a user's decisions up to the first share in common, and a near-copy from the
     /// second.
     double unrelated = 0.3;

@@ -35,8 +35,9 @@ Delivery delivery_of(const Message& message, HashKey key) {
       .flagged = another_filter_says_spam(message) ? Flagged::by_another : Flagged::by_nobody,
       .category = std::string(message.header("x-thresher-category")),
       .author = message.header("received").empty() ? sender_address(message) : ""};
-  for (const std::string_view word : split(message.header("x-thresher"), "; ")) {
-    if (word == name_of(Verdict::spam)) delivery.flagged = Flagged::by_us;
+  const std::string_view stamp = message.header("x-thresher");
+  if (verdict_named(stamp.substr(0, stamp.find(';'))) == Verdict::spam) delivery.flagged = Flagged::by_us;
+  for (const std::string_view word : split(stamp, "; ")) {
     if (word.starts_with("id=")) delivery.scan = parse_scan_id(word.substr(word.find('=') + 1));
   }
   return delivery;

@@ -89,7 +89,7 @@ void Teacher::commit(Transaction& transaction, HashKey key, std::vector<FolderLe
     const auto [stored, is_first] = known.try_emplace({lesson.digest, lesson.user}, label);
     if (!is_first && (presumed || stored->second == label)) continue;
     stored->second = label;
-    lesson.kept = presumed && label == Label::ham;
+    if (presumed) lesson.manner = label == Label::ham ? Manner::kept : Manner::in_bulk;
     ++(label == Label::spam ? more.spam : more.ham);
     news.push_back(std::move(lesson));
   }

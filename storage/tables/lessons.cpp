@@ -19,7 +19,7 @@ Lesson lesson_in(const Row& row) {
   return {.digest = digest_from(row.bytes(3)),
           .user = std::string(row.bytes(4)),
           .label = row.integer(5) != 0 ? Label::spam : Label::ham,
-          .kept = row.integer(6) != 0,
+          .manner = static_cast<Manner>(row.integer(6)),
           .time = Time(Duration(row.integer(7))),
           .features = decode_features(row.bytes(8)),
           .appraisal = appraisal_in(row),
@@ -112,7 +112,7 @@ void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons) {
   Batch features;
   for (const Lesson& lesson : lessons) {
     rows.add({lesson.number, blob_of(lesson.digest), lesson.user, lesson.label, seconds_of(lesson.time),
-              lesson.kept, lesson.appraisal.standing, lesson.appraisal.doubt});
+              lesson.manner, lesson.appraisal.standing, lesson.appraisal.doubt});
     features.add({lesson.number, Blob{features.keep(encode_features(lesson.features))}});
   }
   transaction.run_each("INSERT INTO lessons VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", rows);

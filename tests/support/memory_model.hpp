@@ -7,6 +7,7 @@
 
 #include "core/classify/judge.hpp"
 #include "core/classify/rebuild.hpp"
+#include "core/classify/reliability.hpp"
 
 namespace thresher {
 
@@ -25,6 +26,7 @@ class MemoryModel {
       if (auto old = lessons.extract({lesson.digest, lesson.user}))
         replaced.push_back(std::move(old.mapped()));
     }
+    mark_bulk_decisions(added, tuning_);
     change(std::move(added), replaced);
   }
 

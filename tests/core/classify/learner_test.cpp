@@ -39,7 +39,6 @@ TEST(Perceptron, SumsTheWeightsAndStepsTowardsTheLabel) {
   EXPECT_EQ(perceptrons.raw_scores(junk)[junk.fold], 5 - 6);
 
   junk.evidence.bayes = 4;
-  junk.steps = {};
   perceptrons.train(junk);
   EXPECT_NEAR(perceptrons.kept_weight(0), 3.01 - 0.99, 1e-6);
 }
@@ -166,6 +165,7 @@ TEST_F(Learner, ARebuildDependsOnlyOnWhichLessonsThereAre) {
   }
   all[70].label = Label::ham;
   for (std::size_t i = 0; i < all.size(); ++i) all[i].digest = MemoryModel::digest_for(i);
+  mark_bulk_decisions(all);
   MemoryModel at_once;
   at_once.teach(all);
   std::ranges::shuffle(all, std::mt19937(2));

@@ -14,7 +14,7 @@ class Reliability : public testing::Test, public MadeUpMail {
     return made;
   }
   static std::vector<Lesson> kept(std::vector<Lesson> ham) {
-    for (Lesson& lesson : ham) lesson.kept = true;
+    for (Lesson& lesson : ham) lesson.manner = Manner::kept;
     return ham;
   }
   const TrackRecord& record(const std::string& user, Act act) const { return model.records.at({user, act}); }
@@ -43,6 +43,14 @@ TEST_F(Reliability, AUserWhoCallsSpamGoodHarmsNobodyElseAtOnceOrAfterARebuild) {
     expect_bystander_unharmed();
     model.rebuild();
   }
+}
+
+TEST_F(Reliability, ALongGoodRecordDoesNotVouchForABulkMove) {
+  model.teach(lessons(Label::spam, 400, "pat"));
+  model.teach(wrong(Label::ham, 30, "pat"));
+  model.rebuild();
+  ASSERT_LT(record("pat", Act::junked).error_rate(), kTuning.reliability.trusted_error_rate);
+  EXPECT_EQ(record("pat", Act::junked).set_aside, 30);
 }
 
 TEST_F(Reliability, SpamThatIsKeptIsSetAsideWhileTheSameUsersGoodMailCounts) {
