@@ -12,6 +12,8 @@
 #include "config/spelling.hpp"
 #include "core/error.hpp"
 #include "core/location.hpp"
+#include "service/migration.hpp"
+#include "storage/store.hpp"
 
 namespace thresher {
 namespace {
@@ -83,6 +85,14 @@ std::vector<std::string>::iterator find_verb(std::vector<std::string>& arguments
   return at;
 }
 
+int run_command(const Command& command, const Invocation& invocation) {
+  // The config's database is the live one, even if it is a backup that was copied into place.
+  using enum MigrationPolicy::Backups;
+  const MigrationPolicy policy([&] { migrate_and_wait(invocation.settings()); },
+                               invocation.has("--db") ? leave_unchanged : migrate);
+  return command.run(invocation);
+}
+
 int dispatch(std::vector<std::string> arguments) {
   const auto place = find_verb(arguments);
   if (place == arguments.end()) throw Error(Fault::usage, "name a command; `thresher --help` lists them");
@@ -95,7 +105,8 @@ int dispatch(std::vector<std::string> arguments) {
     print_text(topic == arguments.end() ? general_help() : help_for(command_named(*topic)));
   } else {
     const Command& command = command_named(verb);
-    if (const auto invocation = parse_options(command, std::move(arguments))) return command.run(*invocation);
+    if (const auto invocation = parse_options(command, std::move(arguments)))
+      return run_command(command, *invocation);
     print_text(help_for(command));
   }
   return 0;

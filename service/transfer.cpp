@@ -74,8 +74,7 @@ void require_sound(Transaction& transaction, const std::string& name) {
     throw Error(Fault::bad_data, name + " is damaged, so nothing was changed: " + faults[0]);
 }
 
-Totals replace_content(Store& store, const std::string& name, Existing existing,
-                       const std::function<void(const RowSink&)>& source) {
+Totals replace_content(Store& store, const std::string& name, Existing existing, const RowSource& source) {
   auto transaction = store.write();
   if (!transaction.claim_maintenance())
     throw Error(Fault::try_again, "a retrain is running; try again after it");
@@ -119,7 +118,7 @@ void export_to(Store& store, const std::string& file, Existing existing) {
 Totals restore(Store& store, const std::string& file, Existing existing) {
   require_other_file(store, file);
   if (access(file.c_str(), R_OK) != 0) throw system_failure("cannot read " + shown_location(file), errno);
-  Store backup(file, Access::existing);
+  Store backup(file, Access::inspect);
   require_content(backup);
   auto snapshot = backup.read();
   return replace_content(store, file, existing, [&](const RowSink& take) { read_all_rows(snapshot, take); });

@@ -8,9 +8,15 @@ namespace thresher {
 
 enum class Access {
   existing,  ///< A database that is not there is an error.
+  inspect,   ///< Like `existing`, but one of an earlier release is read through a converted copy, not
+             ///< migrated.
   create,
   archive,  ///< Creates a copy that is written once, and can then be read from a read-only place.
 };
+
+constexpr bool may_create(Access access) {
+  return access == Access::create || access == Access::archive;
+}
 
 enum class Mode {
   read,    ///< Sees one moment throughout, and holds nobody up.
@@ -40,6 +46,8 @@ class Backend {
   virtual std::vector<std::string> table_names() = 0;
   /// Readies a database that is empty, or known to be ours, for writing beside readers.
   virtual void prepare_for_writing() {}
+  /// Whether it is a file as `Access::archive` leaves it, which nobody has readied for writing since.
+  virtual bool is_archive() { return false; }
   virtual std::string_view type_name(ColumnType type) const = 0;
 
   /// False once the connection is lost, or the file is removed or replaced.

@@ -9,6 +9,8 @@
 #include "core/error.hpp"
 #include "core/features/features.hpp"
 #include "core/text/ascii.hpp"
+#include "storage/migrations/convert.hpp"
+#include "storage/migrations/steps.hpp"
 #include "storage/schema.hpp"
 
 namespace thresher {
@@ -44,10 +46,10 @@ Value imported_value(const ExportLine& field, const Column& column, Batch& stora
                           column.type == ColumnType::blob ? "hexadecimal" : "a whole number"));
 }
 
-void import_row(const ExportLine& line, const RowSink& take) {
+void import_row(const ExportLine& line, std::span<const Table> tables, const RowSink& take) {
   const auto& name = line.at("table").get_ref<const std::string&>();
-  const auto table = std::ranges::find(all_tables(), name, &Table::name);
-  if (table == all_tables().end()) throw Error(Fault::bad_data, "there is no table \"" + name + "\"");
+  const auto table = std::ranges::find(tables, name, &Table::name);
+  if (table == tables.end()) throw Error(Fault::bad_data, "there is no table \"" + name + "\"");
   Batch storage;
   std::vector<Value> row;
   for (const Column& column : table->columns) {
@@ -63,6 +65,73 @@ ExportLine parse_export_line(const std::string& text) {
     return true;
   });
 }
+
+class ExportReader {
+ public:
+  ExportReader(std::istream& input, std::string name) : input_(input), name_(std::move(name)) {}
+
+  // Returns the schema version.
+  int read_heading() {
+    require_line();
+    if (text_.find(kExportName) == std::string::npos) {
+      throw bad_line("this is not a Thresher export; for a backup, use `thresher restore`");
+    }
+    int version = 0;
+    use_line([&](const ExportLine& line) {
+      version = line.at("schema_version").get<std::uint16_t>();
+      require_known_versions(version, line.at("feature_version").get<std::uint16_t>(), "the export");
+    });
+    return version;
+  }
+
+  void read_rows(std::span<const Table> tables, const RowSink& take) {
+    bool closed = false;
+    for (std::size_t rows = 0; !closed; ++rows) {
+      require_line();
+      use_line([&](const ExportLine& line) {
+        closed = line.contains("rows");
+        if (!closed) return import_row(line, tables, take);
+        if (line["rows"] != rows)
+          throw Error(Fault::bad_data, fmt::format("{} rows came before this line", rows));
+      });
+    }
+    if (next_line()) throw bad_line("there is more after the closing line");
+  }
+
+ private:
+  bool next_line() {
+    while (std::getline(input_, text_)) {
+      ++number_;
+      if (!ascii::trim(text_).empty()) return true;
+    }
+    if (input_.bad()) throw system_failure("cannot read " + name_, errno);
+    return false;
+  }
+
+  void require_line() {
+    if (!next_line()) throw bad_line("the export is cut short: its closing line is missing");
+  }
+
+  void use_line(const std::function<void(const ExportLine&)>& use) const {
+    try {
+      use(parse_export_line(text_));
+    } catch (const ExportLine::exception& error) {
+      throw bad_line(error.what());
+    } catch (const Error& error) {
+      if (error.fault() == Fault::bad_data) throw bad_line(error.what());
+      throw;
+    }
+  }
+
+  Error bad_line(std::string_view cause) const {
+    return {Fault::bad_data, fmt::format("{}:{}: {}", name_, number_, cause)};
+  }
+
+  std::istream& input_;
+  std::string name_;
+  std::string text_;
+  std::size_t number_ = 0;
+};
 
 }  // namespace
 
@@ -86,42 +155,14 @@ void write_export(Transaction& transaction, std::ostream& output) {
 }
 
 void read_export(std::istream& input, const std::string& name, const RowSink& take) {
-  enum class Stage { heading, rows, end } stage = Stage::heading;
-  std::size_t rows = 0;
-  std::size_t number = 0;
-  const auto bad_line = [&](std::string_view cause) {
-    return Error(Fault::bad_data, fmt::format("{}:{}: {}", name, number, cause));
-  };
-  for (std::string text; std::getline(input, text);) {
-    ++number;
-    if (ascii::trim(text).empty()) continue;
-    if (stage == Stage::end) throw bad_line("there is more after the closing line");
-    if (stage == Stage::heading && text.find(kExportName) == std::string::npos) {
-      throw bad_line("this is not a Thresher export; for a backup, use `thresher restore`");
-    }
-    try {
-      const ExportLine line = parse_export_line(text);
-      if (stage == Stage::heading) {
-        require_known_versions(line.at("schema_version").get<std::uint16_t>(),
-                               line.at("feature_version").get<std::uint16_t>(), "the export");
-        stage = Stage::rows;
-      } else if (line.contains("rows")) {
-        if (line["rows"] != rows)
-          throw Error(Fault::bad_data, fmt::format("{} rows came before this line", rows));
-        stage = Stage::end;
-      } else {
-        import_row(line, take);
-        ++rows;
-      }
-    } catch (const ExportLine::exception& error) {
-      throw bad_line(error.what());
-    } catch (const Error& error) {
-      if (error.fault() == Fault::bad_data) throw bad_line(error.what());
-      throw;
-    }
-  }
-  if (input.bad()) throw system_failure("cannot read " + name, errno);
-  if (stage != Stage::end) throw bad_line("the export is cut short: its closing line is missing");
+  ExportReader reader(input, name);
+  const int version = reader.read_heading();
+  if (version == kSchemaVersion) return reader.read_rows(all_tables(), take);
+  const auto tables = tables_of(version);
+  const auto copy = converted_copy(
+      version, [&](const RowSink& keep) { reader.read_rows(tables, keep); }, name);
+  Transaction converted(*copy, Mode::read);
+  read_all_rows(converted, take);
 }
 
 }  // namespace thresher

@@ -48,8 +48,8 @@ class RowInserter {
 
 }  // namespace
 
-void read_all_rows(Transaction& transaction, const RowSink& take) {
-  for (const Table& table : all_tables()) {
+void read_rows(Transaction& transaction, std::span<const Table> tables, const RowSink& take) {
+  for (const Table& table : tables) {
     std::vector<Value> values(table.columns.size());
     transaction.run(fmt::format("SELECT * FROM {} ORDER BY {}", table.name, table.primary_key), {},
                     [&](const Row& row) {
@@ -60,11 +60,19 @@ void read_all_rows(Transaction& transaction, const RowSink& take) {
   }
 }
 
-void replace_all_rows(Transaction& transaction, const std::function<void(const RowSink&)>& source) {
-  for (const Table& table : all_tables()) transaction.run(fmt::format("DELETE FROM {}", table.name));
+void read_all_rows(Transaction& transaction, const RowSink& take) {
+  read_rows(transaction, all_tables(), take);
+}
+
+void insert_rows(Transaction& transaction, const RowSource& source) {
   RowInserter inserter(transaction);
   source([&](const Table& table, std::span<const Value> row) { inserter.add(table, row); });
   inserter.flush();
+}
+
+void replace_all_rows(Transaction& transaction, const RowSource& source) {
+  for (const Table& table : all_tables()) transaction.run(fmt::format("DELETE FROM {}", table.name));
+  insert_rows(transaction, source);
 }
 
 }  // namespace thresher

@@ -3,20 +3,29 @@
 #include <string>
 #include <vector>
 
-#include "storage/backend.hpp"
+#include "storage/store.hpp"
 
 namespace thresher {
 
-/// Goes up with every change to a table, along with a migration from the version before.
+/// Goes up with every change to a table, along with a step in storage/migrations.
 inline constexpr int kSchemaVersion = 2;
 
 /// Every table. Each file storage/tables/NAME.cpp defines its own in `NAME_tables()`.
 const std::vector<Table>& all_tables();
 
-/// Throws unless this release can use data of these versions. `name` says whose they are.
+void create_table(Transaction& transaction, const Table& table);
+/// Creates these tables in an empty database, and records that it has this schema version.
+void create_tables(Transaction& transaction, std::span<const Table> tables, int version);
+
+/// Throws unless this release can use or convert data of these versions. `name` says whose they are.
 void require_known_versions(std::int64_t schema, std::int64_t features, const std::string& name);
 
-/// Creates the tables in an empty database. Throws, changing nothing, for a foreign or newer one.
-void ensure_schema(Backend& backend, Access access, const std::string& name);
+/// Throws like `require_known_versions`.
+int schema_version(Transaction& transaction, const std::string& name);
+void set_schema_version(Transaction& transaction, int version);
+
+/// Creates the tables in an empty database, and returns the database's schema version. Throws, changing
+/// nothing, for a foreign or newer one.
+int ensure_schema(Backend& backend, Access access, const std::string& name);
 
 }  // namespace thresher

@@ -35,17 +35,42 @@ class Transaction {
   bool open_ = true;
 };
 
+/// Connects without looking at what the database holds.
+std::unique_ptr<Backend> open_backend(const std::string& location, Access access);
+
+/// What a Store does when it finds a database of an earlier release. While this object lives, it holds for
+/// the whole process, in place of the one before. Make it before any thread that uses a Store.
+class MigrationPolicy {
+ public:
+  /// What becomes of an SQLite file that `backup` wrote, if it is opened with `Access::existing`.
+  enum class Backups { migrate, leave_unchanged };
+
+  /// `migrate` returns when the database is up to date, or throws.
+  MigrationPolicy(std::function<void()> migrate, Backups backups);
+  ~MigrationPolicy();
+  MigrationPolicy(const MigrationPolicy&) = delete;
+  MigrationPolicy& operator=(const MigrationPolicy&) = delete;
+
+ private:
+  friend class Store;
+
+  std::function<void()> migrate_;
+  Backups backups_;
+  const MigrationPolicy* previous_;
+};
+
 /// A database: the path of an SQLite file, or a postgresql:// URL. It connects at first use and again
 /// after any failure, so a long-lived Store outlasts an outage. One thread, one transaction at a time.
 /// Beginning a transaction throws if the database is unreachable, foreign or from a newer release.
+/// One from an earlier release is left to the `MigrationPolicy`.
 class Store {
  public:
   Store(std::string location, Access access) : location_(std::move(location)), access_(access) {}
 
   Transaction read() { return {backend(), Mode::read}; }
-  Transaction write() { return {backend(), Mode::write}; }
-  Transaction write_in_bulk() { return {backend(), Mode::bulk}; }
-  Transaction append() { return {backend(), Mode::append}; }
+  Transaction write() { return {writable_backend(), Mode::write}; }
+  Transaction write_in_bulk() { return {writable_backend(), Mode::bulk}; }
+  Transaction append() { return {writable_backend(), Mode::append}; }
 
   std::int64_t used_bytes() { return backend().used_bytes(); }
   void release_space() { backend().release_space(); }
@@ -57,10 +82,13 @@ class Store {
 
  private:
   Backend& backend();
+  Backend& writable_backend();
+  bool must_stay_unchanged(Backend& opened) const;
 
   std::string location_;
   Access access_;
   std::unique_ptr<Backend> backend_;
+  bool is_converted_copy_ = false;
 };
 
 inline std::int64_t seconds_of(Time time) {

@@ -8,7 +8,7 @@ namespace thresher {
 namespace {
 
 int run_check(const Invocation& invocation) {
-  Store store(invocation.settings().database, Access::existing);
+  Store store(invocation.settings().database, Access::inspect);
   auto transaction = store.read();
   const auto require_none = [](const std::vector<std::string>& faults, const std::string& advice) {
     for (const std::string& fault : faults) print_problem(fault);

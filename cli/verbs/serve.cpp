@@ -1,7 +1,11 @@
+#include <cstdlib>
+
 #include "cli/command.hpp"
 #include "config/socket_address.hpp"
 #include "core/error.hpp"
 #include "daemon/daemon.hpp"
+#include "service/migration.hpp"
+#include "storage/store.hpp"
 
 namespace thresher {
 namespace {
@@ -19,7 +23,13 @@ Settings settings_to_serve(const Invocation& invocation) {
 }
 
 int run_serve(const Invocation& invocation) {
+  BackgroundMigration migration;
+  const MigrationPolicy policy([&, settings = invocation.settings()] { migration.require_done(settings); },
+                               MigrationPolicy::Backups::migrate);
   run_daemon([&] { return settings_to_serve(invocation); });
+  // In a restart, mail waits for this process to end. The database rolls back, and the next start migrates
+  // it.
+  if (migration.is_running()) std::_Exit(0);
   return 0;
 }
 

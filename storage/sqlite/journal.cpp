@@ -100,7 +100,9 @@ int Journal::execute(const char* sql) {
 }
 
 const char* Journal::log_path() const {
-  return sqlite3_filename_wal(sqlite3_db_filename(database_, "main"));
+  const char* file = sqlite3_db_filename(database_, "main");
+  const bool is_temporary = file == nullptr || *file == '\0';
+  return is_temporary ? "" : sqlite3_filename_wal(file);
 }
 
 }  // namespace thresher

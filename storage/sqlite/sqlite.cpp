@@ -65,12 +65,13 @@ struct SqliteBinder {
 
 class Sqlite final : public Backend {
  public:
-  explicit Sqlite(std::string path) : path_(std::move(path)) {
+  // With an empty `file` the database is temporary.
+  Sqlite(std::string name, std::filesystem::path file) : name_(std::move(name)), file_(std::move(file)) {
     // Memory statistics take a process-wide lock on every allocation.
     [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     sqlite3* opened = nullptr;
-    const int status = sqlite3_open_v2(std::filesystem::absolute(path_).c_str(), &opened,
-                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int status =
+        sqlite3_open_v2(file_.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(opened);
     check(status);
     journal_.attach(opened);
@@ -107,6 +108,7 @@ class Sqlite final : public Backend {
 
   // A file of its own: closing a second descriptor of the database would drop SQLite's locks on it.
   bool claim_maintenance() override {
+    if (file_.empty()) return true;
     const std::string path = std::string(sqlite3_db_filename(database_.get(), "main")) + ".lock";
     create_private_file(path);
     maintenance_.reset(std::fopen(path.c_str(), "re"));
@@ -136,9 +138,10 @@ class Sqlite final : public Backend {
   }
 
   void prepare_for_writing() override {
-    if (texts("PRAGMA journal_mode").at(0) == "wal") return;
-    check(journal_.set_up());
+    if (is_archive()) check(journal_.set_up());
   }
+
+  bool is_archive() override { return texts("PRAGMA journal_mode").at(0) != "wal"; }
 
   std::string_view type_name(ColumnType type) const override {
     constexpr std::array<std::string_view, 4> kNames{"INTEGER", "REAL", "TEXT", "BLOB"};
@@ -147,7 +150,7 @@ class Sqlite final : public Backend {
 
   bool is_current() override {
     int moved = 0;
-    sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (!file_.empty()) sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     return !failed_ && moved == 0;
   }
 
@@ -212,11 +215,11 @@ class Sqlite final : public Backend {
     if (status == SQLITE_OK) return;
     failed_ = true;
     const auto failure = [&](Fault fault, std::string_view advice) {
-      return Error(fault, fmt::format("{}: {}{}", path_, sqlite3_errmsg(database_.get()), advice));
+      return Error(fault, fmt::format("{}: {}{}", name_, sqlite3_errmsg(database_.get()), advice));
     };
     switch (status) {
       case SQLITE_NOTADB:
-        throw Error(Fault::bad_data, path_ + " is not a Thresher database, or its start is damaged");
+        throw Error(Fault::bad_data, name_ + " is not a Thresher database, or its start is damaged");
       case SQLITE_CORRUPT:
         throw failure(Fault::bad_data, "; move it away, then `thresher restore` a backup or train again");
       case SQLITE_CONSTRAINT:
@@ -229,9 +232,8 @@ class Sqlite final : public Backend {
       case SQLITE_PERM:
       case SQLITE_CANTOPEN:
         // Readers too write the files beside the database.
-        for (const auto& needed :
-             {std::filesystem::absolute(path_), std::filesystem::absolute(path_).parent_path()}) {
-          if (access(needed.c_str(), W_OK) != 0)
+        for (const auto& needed : {file_, file_.parent_path()}) {
+          if (!file_.empty() && access(needed.c_str(), W_OK) != 0)
             throw system_failure("cannot write " + needed.string(), errno);
         }
         [[fallthrough]];
@@ -243,7 +245,8 @@ class Sqlite final : public Backend {
     }
   }
 
-  std::string path_;
+  std::string name_;
+  std::filesystem::path file_;
   bool failed_ = false;
   bool writing_ = false;
   LockedFile maintenance_;
@@ -255,12 +258,16 @@ class Sqlite final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> open_sqlite(const std::string& path, Access access) {
-  if (access != Access::existing) create_private_file(path);
+  if (may_create(access)) create_private_file(path);
   if (::access(path.c_str(), R_OK) != 0) {
     if (errno != ENOENT) throw system_failure("cannot open the database " + path, errno);
     throw Error(Fault::no_input, "there is no database at " + path + ": `thresher train` creates one");
   }
-  return std::make_unique<Sqlite>(path);
+  return std::make_unique<Sqlite>(path, std::filesystem::absolute(path));
+}
+
+std::unique_ptr<Backend> open_temporary_sqlite(const std::string& name) {
+  return std::make_unique<Sqlite>(name, "");
 }
 
 }  // namespace thresher

@@ -80,6 +80,24 @@ void create_model(Transaction& transaction, std::optional<HashKey> key) {
   for (const ModelKind kind : kModelKinds) write_model_head(transaction, kind, {.key = *key});
 }
 
+void reset_summaries(Transaction& transaction) {
+  const std::string summary = encode_summary({});
+  for (const ModelKind kind : kModelKinds) {
+    std::optional<std::int64_t> checksum;
+    transaction.run(sql_for(kind, "SELECT hash_key, summary, recent, checksum FROM {0}model"), {},
+                    [&](const Row& row) {
+                      if (head_checksum(row.integer(0), row.bytes(1), row.bytes(2)) == row.integer(3))
+                        checksum = head_checksum(row.integer(0), summary, row.bytes(2));
+                    });
+    if (!checksum) {
+      throw Error(Fault::bad_data,
+                  "the head of the model is damaged; `thresher restore` a sound backup into a new database");
+    }
+    transaction.run(sql_for(kind, "UPDATE {0}model SET summary = $1, checksum = $2"),
+                    {Blob{summary}, *checksum});
+  }
+}
+
 std::int64_t model_version(Transaction& transaction, ModelKind kind) {
   return transaction.integer(sql_for(kind, "SELECT version FROM {0}model"));
 }

@@ -13,6 +13,9 @@ enum class ModelKind { spam, categories };
 /// Writes empty models with this key, or else a new random one.
 void create_model(Transaction& transaction, std::optional<HashKey> key = std::nullopt);
 
+/// Gives both models an empty summary, whatever layout the stored ones have. All else in them stays.
+void reset_summaries(Transaction& transaction);
+
 std::int64_t model_version(Transaction& transaction, ModelKind kind = ModelKind::spam);
 HashKey hash_key(Transaction& transaction);
 HashKey hash_key(Store& store);

@@ -1,24 +1,45 @@
-"""Each database in tests/fixtures was made by a release, and must open whole in every later one.
+"""Each database and export in tests/fixtures was made by a release, and must open whole in every later one.
 
 They hold model-written mail: forty samples of each label from the admin, one spam that Pat moved to Junk,
 two categories, and one scanned message. The mail is beside them, so that later samples can differ."""
 
-import gzip
 import json
+import subprocess
 
 import pytest
 
-from isolation import SOURCE
+from isolation import mount
 from postgres import Postgres
+from program import BAD_DATA, USAGE
+from released import FIXTURES, FORMATS, SqliteFile, load_into_postgresql, unpacked
 from waiting import free_port
-
-FIXTURES = SOURCE / "tests/fixtures"
-FORMATS = [1]
 
 
 @pytest.fixture(params=FORMATS)
-def released(request, thresher):
-    thresher.database.write_bytes(gzip.decompress((FIXTURES / f"format-{request.param}.db.gz").read_bytes()))
+def version(request):
+    return request.param
+
+
+@pytest.fixture
+def released(version, thresher):
+    thresher.database.write_bytes(unpacked(f"format-{version}.db"))
+    return thresher
+
+
+@pytest.fixture
+def backup(version, folder):
+    """The database as `thresher backup` leaves it, in a folder of its own."""
+    path = folder / "backups/backup.db"
+    path.parent.mkdir()
+    path.write_bytes(unpacked(f"format-{version}.db"))
+    SqliteFile(path).query("PRAGMA journal_mode = DELETE")
+    return path
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def empty(request, thresher, running):
+    if request.param == "postgresql":
+        thresher.configure(database=running(Postgres(free_port())).url, state_folder=thresher.folder)
     return thresher
 
 
@@ -44,3 +65,69 @@ def test_it_is_restored_into_postgresql(released, running):
     released.configure(database=running(Postgres(free_port())).url, state_folder=released.folder)
     released.run("restore", backup)
     assert_whole(released)
+
+
+def test_it_opens_whole_in_postgresql(released, running):
+    url = running(Postgres(free_port())).url
+    load_into_postgresql(released.database, url)
+    released.configure(database=url, state_folder=released.folder)
+    assert_whole(released)
+
+
+def test_its_export_is_imported(empty, version):
+    empty.run("import", "-", stdin=unpacked(f"format-{version}.jsonl"))
+    assert_whole(empty)
+
+
+def test_a_backup_is_read_and_restored_without_a_change(thresher, backup):
+    before = backup.read_bytes()
+    assert "41 spam and 40 ham" in thresher.run("check", "--db", backup).stdout
+    assert thresher.json("history", "4Xk9", "--db", backup)["subject"] == "Grafting day"
+    thresher.run("export", "--db", backup)
+    assert "`thresher restore`" in thresher.run("retrain", "--db", backup, code=USAGE).stderr
+    thresher.run("restore", backup)
+    assert backup.read_bytes() == before
+    assert list(backup.parent.iterdir()) == [backup]
+    assert_whole(thresher)
+
+
+def test_a_backup_is_read_from_a_read_only_place(thresher, backup):
+    mount("--bind", "-o", "ro", backup.parent, backup.parent)
+    try:
+        assert "41 spam and 40 ham" in thresher.run("check", "--db", backup).stdout
+        thresher.run("restore", backup)
+    finally:
+        subprocess.run(["umount", backup.parent], check=True)
+    assert_whole(thresher)
+
+
+def test_check_leaves_a_live_database_as_it_is(released):
+    before = released.database.read_bytes()
+    released.run("check")
+    assert released.database.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE lessons SET label = 1 - label WHERE owner <> ''",
+        "DELETE FROM lesson_features WHERE number = (SELECT MAX(number) FROM lessons)",
+        "UPDATE lesson_features SET features = x'00'",
+        "UPDATE model SET hash_key = 1",
+        "UPDATE category_buckets SET checksum = 1",
+    ],
+)
+def test_a_damaged_backup_is_refused(trained, backup, damage):
+    SqliteFile(backup).query(damage)
+    before = trained.run("export").stdout
+    trained.run("check", "--db", backup, code=BAD_DATA)
+    assert "damaged" in trained.run("restore", "--force", backup, code=BAD_DATA).stderr
+    assert trained.run("export").stdout == before
+
+
+def test_an_export_that_is_cut_short_is_refused(trained, version):
+    before = trained.run("export").stdout
+    export = unpacked(f"format-{version}.jsonl")
+    result = trained.run("import", "--force", "-", stdin=export[: export.rindex(b"{")], code=BAD_DATA)
+    assert "cut short" in result.stderr
+    assert trained.run("export").stdout == before

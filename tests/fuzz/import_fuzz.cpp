@@ -1,11 +1,13 @@
 // The first three bytes pick a line of a sound export, a place in it and a length, and the rest takes that
 // place. The import is then refused, or gives a database that can judge, learn and be searched.
+// The highest bit of the first byte turns the export into one of format 1, which has to be converted.
 #include <unistd.h>
 
 #include <array>
 #include <cassert>
 #include <cstdint>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "core/error.hpp"
@@ -26,6 +28,31 @@ void learn_message(Transaction& transaction, Label label, const std::string& use
   apply_lessons(transaction, key, {lesson_from(read_message(kMessage, key, {}), key, label, user, Time())});
 }
 
+// An import ignores the columns that format 1 lacks. Lines that it must not have are left blank.
+std::vector<std::string> in_format_1(std::vector<std::string> lines) {
+  std::size_t rows = 0;
+  for (std::string& text : lines) {
+    auto line = nlohmann::ordered_json::parse(text);
+    const std::string table = line.value("table", "");
+    if (table == "track_records") {
+      text.clear();
+      continue;
+    }
+    if (!table.empty()) ++rows;
+    if (table == "lessons") line["row"]["note"] = "";
+    if (line.contains("schema_version")) line["schema_version"] = 1;
+    if (line.contains("rows")) line["rows"] = rows;
+    text = line.dump();
+  }
+  return lines;
+}
+
+void import_lines(Store& store, const std::vector<std::string>& lines) {
+  std::stringstream input;
+  for (const std::string& line : lines) input << line << '\n';
+  import_from(store, input, "fuzz", Existing::replace);
+}
+
 struct Fixture {
   Fixture() {
     auto transaction = store.write();
@@ -44,18 +71,21 @@ struct Fixture {
       if (!is_bucket || line.find(R"("number":"0")") != std::string::npos) targets.push_back(lines.size());
       lines.push_back(line);
     }
+    transaction.commit();
+    old_lines = in_format_1(lines);
+    import_lines(store, old_lines);  // If this were refused, no input would reach the conversion.
   }
   ~Fixture() { std::filesystem::remove_all(folder); }
 
   std::filesystem::path folder = "/dev/shm/thresher-fuzz-" + std::to_string(getpid());
   Store store{folder / "fuzz.db", Access::create};
   std::vector<std::string> lines;
+  std::vector<std::string> old_lines;
   std::vector<std::size_t> targets;
 };
 
-void import_and_use(Store& store, const std::string& text) {
-  std::istringstream input(text);
-  import_from(store, input, "fuzz", Existing::replace);
+void import_and_use(Store& store, const std::vector<std::string>& lines) {
+  import_lines(store, lines);
   auto transaction = store.write();
   const StoredModel model(transaction);
   assess(read_message(kMessage, model.key(), {}), model, model.summary(), {});
@@ -71,14 +101,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace thresher;
   static Fixture fixture;
   if (size < 3) return 0;
-  auto lines = fixture.lines;
+  auto lines = data[0] < 128 ? fixture.lines : fixture.old_lines;
   std::string& line = lines[fixture.targets[data[0] % fixture.targets.size()]];
   const std::size_t at = data[1] * line.size() / 256;
   line.replace(at, data[2], reinterpret_cast<const char*>(data + 3), size - 3);
-  std::string text;
-  for (const std::string& each : lines) text += each + '\n';
   try {
-    import_and_use(fixture.store, text);
+    import_and_use(fixture.store, lines);
   } catch (const Error& error) {
     assert(error.fault() == Fault::bad_data);
   }

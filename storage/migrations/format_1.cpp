@@ -1,0 +1,50 @@
+#include "storage/migrations/format_1.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/bytes.hpp"
+#include "core/classify/verdict.hpp"
+#include "core/error.hpp"
+
+namespace thresher {
+namespace {
+
+void describe_format_1(std::vector<Table>& tables) {
+  using enum ColumnType;
+  std::erase_if(tables, [](const Table& table) { return table.name == "track_records"; });
+  std::ranges::find(tables, "lessons", &Table::name)->columns = {{"number", integer}, {"digest", blob},
+                                                                 {"owner", text},     {"label", integer},
+                                                                 {"time", integer},   {"note", blob}};
+}
+
+// The summary of format 1 starts with the numbers of ham and spam lessons.
+void verify_format_1(Transaction& transaction) {
+  const auto lessons_labelled = [&](Label label) {
+    return static_cast<std::uint32_t>(transaction.integer(
+        "SELECT COUNT(*) FROM lessons JOIN lesson_features USING (number) WHERE label = $1", {label}));
+  };
+  const std::array totals{lessons_labelled(Label::ham), lessons_labelled(Label::spam)};
+  transaction.run("SELECT summary FROM model", {}, [&](const Row& row) {
+    if (!row.bytes(0).starts_with(bytes_of(totals)))
+      throw Error(Fault::bad_data, "the model has counted other lessons than those that are stored");
+  });
+}
+
+// A user's ham was only kept, unless history shows that the message was rescued from being marked.
+void convert_format_1(Transaction& transaction) {
+  transaction.run(
+      "UPDATE lessons SET standing = 0, doubt = 0, kept = CASE"
+      " WHEN owner = '' OR label <> $1 THEN 0"
+      " WHEN digest IN (SELECT digest FROM history WHERE label = $1 AND verdict = $2) THEN 0"
+      " ELSE 1 END",
+      {Label::ham, Verdict::spam});
+}
+
+}  // namespace
+
+MigrationStep step_from_format_1() {
+  return {.describe = describe_format_1, .verify = verify_format_1, .convert = convert_format_1};
+}
+
+}  // namespace thresher
