@@ -12,12 +12,8 @@ from pathlib import Path
 from statistics import fmean
 
 import accuracy_trials as trials
-from accuracy_trials import WARM_UP, Corpus, Filter, figures_of, mean_of, paths_of, rounds_of
-from black_box import INDEX_HELP, argument_parser, percent, read_index, write_folder
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+from accuracy_trials import Corpus, Filter, figures_of, mean_of, paths_of
+from black_box import INDEX_HELP, argument_parser, percent, read_index, row, write_folder
 
 
 def plain_text_of(path: Path) -> str:
@@ -115,37 +111,6 @@ class Experiments:
         for name, mail in attacks.items():
             row(name, *(percent(outcome.marked for outcome in subject.judge(mail)) for subject in subjects))
 
-    def feedback(self) -> None:
-        """After a first import, the user corrects mistakes; mail they keep is learnt seven rounds later."""
-        for everything in (True, False):
-            subject = self.thresher()
-            subject.learn(self.mail[:WARM_UP], "ann")
-            outcomes = []
-            waiting: list[list[tuple[str, Path]]] = [[]] * 7
-            for arrivals in rounds_of(self.mail):
-                judged = subject.judge(arrivals, "ann")
-                outcomes += judged
-                wrong = [item for item, seen in zip(arrivals, judged) if seen.marked != (item[0] == "spam")]
-                waiting.append([item for item in arrivals if item[0] == "ham" and item not in wrong])
-                subject.learn(arrivals if everything else wrong + waiting.pop(0), "ann")
-            row("every message" if everything else "mistakes, and kept mail late", figures_of(outcomes))
-
-    def hostile(self) -> None:
-        """Mail goes to ten users in turn. The figures are those of the last nine."""
-        users = 10
-        for name in ("all ten are careful", "one junks all their mail"):
-            subject = self.thresher()
-            outcomes = []
-            for number, arrivals in enumerate([self.mail[:WARM_UP], *rounds_of(self.mail, 250)]):
-                inboxes = [arrivals[user::users] for user in range(users)]
-                for user in range(1, users) if number > 0 else ():
-                    outcomes += subject.judge(inboxes[user], f"user{user}")
-                if "junks" in name:
-                    inboxes[0] = [("spam", path) for path in paths_of(inboxes[0])]
-                for user, inbox in enumerate(inboxes):
-                    subject.learn(inbox, f"user{user}")
-            row(name, figures_of(outcomes))
-
     def budget(self) -> None:
         """The mean over several hash keys."""
         wholes = [self.thresher() for _ in range(self.keys)]
@@ -158,7 +123,7 @@ class Experiments:
 
 
 def main() -> None:
-    names = ["table", "variants", "calibration", "padding", "feedback", "hostile", "budget"]
+    names = ["table", "variants", "calibration", "padding", "budget"]
     parser = argument_parser(__doc__)
     parser.add_argument("index", type=Path, help=INDEX_HELP)
     parser.add_argument("--only", nargs="+", choices=names, default=names)

@@ -103,9 +103,9 @@ def mean_of(runs: Sequence[Figures]) -> Figures:
     return Figures(*map(fmean, zip(*(vars(figures).values() for figures in runs))))
 
 
-def rounds_of(mail: Corpus, size: int = ROUND) -> list[Corpus]:
+def rounds_of(mail: Corpus) -> list[Corpus]:
     """The rounds after the warm-up."""
-    return [mail[start:][:size] for start in range(WARM_UP, len(mail), size)]
+    return [mail[start:][:ROUND] for start in range(WARM_UP, len(mail), ROUND)]
 
 
 def stream_outcomes(subject: Filter, mail: Corpus) -> list[Outcome]:

@@ -12,7 +12,9 @@ INDEX_HELP = 'a line "spam PATH" or "ham PATH" for each message, oldest first'
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--program", type=Path, default=Path("build/thresher"))
     return parser
 
@@ -52,3 +54,13 @@ def as_mail(text: str) -> bytes:
 def percent(flags: Iterable[bool]) -> str:
     counted = list(flags)
     return f"{100 * sum(counted) / max(1, len(counted)):.1f}% ({sum(counted)} of {len(counted)})"
+
+
+def row(*cells: object) -> None:
+    """Prints a row of a Markdown table."""
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def table_head(*titles: str) -> None:
+    row(*titles)
+    print("|---" * len(titles) + "|")

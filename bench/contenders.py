@@ -107,10 +107,9 @@ class Thresher:
         return self.time("classify", "--json", *paths)
 
     @contextmanager
-    def serving(self, *arguments: object) -> Iterator["subprocess.Popen[bytes]"]:
-        with server(
-            self.command("serve", *arguments), self.home / "log", self.home / "control.sock"
-        ) as process:
+    def serving(self, *arguments: object, wrapper: Sequence[str] = ()) -> Iterator["subprocess.Popen[bytes]"]:
+        command = [*wrapper, *self.command("serve", *arguments)]
+        with server(command, self.home / "log", self.home / "control.sock") as process:
             yield process
 
     def load(self, mail: Paths, connections: int, count: int, recipients: int = 1) -> dict[str, Any]:
