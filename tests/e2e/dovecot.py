@@ -2,6 +2,7 @@
 import contextlib
 import imaplib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 from isolation import SOURCE
 from mail_servers import crlf
 from program import PROGRAM
+from sample_mail import message_id
 from waiting import PATIENCE, accepts_connections, free_port, wait_until
 
 PASSWORD = 'chaff "and" wheat'
@@ -80,9 +82,11 @@ def make_certificate(folder, names):
 
 
 class Dovecot:
-    """Has alice and bob @example.test, and a certificate for localhost. One runs at a time."""
+    """Has the `users` @example.test, and a certificate for localhost. One runs at a time."""
 
-    def __init__(self, parent, location="maildir:~/Maildir", home="%d/%n", hook=False, extra=""):
+    def __init__(
+        self, parent, location="maildir:~/Maildir", home="%d/%n", hook=False, extra="", users=("alice", "bob")
+    ):
         self.folder = parent / "dovecot"
         self.mail = self.folder / "vmail"
         self.mail.mkdir(parents=True, mode=0o700)
@@ -91,9 +95,9 @@ class Dovecot:
         self.certificate = make_certificate(self.folder, "DNS:localhost")
         self.password_file = self.folder / "password"
         self.password_file.write_text(PASSWORD + "\r\n")
-        users = ["alice@example.test", "bob@example.test"]
+        addresses = [f"{user}@example.test" for user in users]
         subprocess.run(["install", "-g", "dovecot", "-m640", "/dev/null", MASTERS], check=True)
-        for file, logins in ((self.folder / "users", users), (MASTERS, [MASTER])):
+        for file, logins in ((self.folder / "users", addresses), (MASTERS, [MASTER])):
             file.write_text("".join(f"{login}:{{PLAIN}}{PASSWORD}\n" for login in logins))
         hook_lines = "!include thresher/hook-2.3.conf\n" if hook else ""
         config = CONFIG.format(location=location, home=home, **vars(self)) + hook_lines + extra
@@ -156,7 +160,7 @@ class Dovecot:
 
 
 class MailClient:
-    """Each action applies to all messages in a folder."""
+    """Each action applies to all messages in a folder, unless it is given their UIDs."""
 
     def __init__(self, port, login):
         self.imap = imaplib.IMAP4("127.0.0.1", port, timeout=PATIENCE)
@@ -179,9 +183,19 @@ class MailClient:
     def append(self, folder, message, flags="", days_old=0):
         self.checked(self.imap.append(f'"{folder}"', flags, time.time() - days_old * 86400, crlf(message)))
 
-    def move(self, source, target, verb="MOVE"):
+    def message_ids(self, folder):
+        """The Message-ID of each message, by its UID."""
+        if self.open(folder, readonly=True) == 0:
+            return {}
+        parts = self.checked(self.imap.uid("FETCH", "1:*", "(BODY.PEEK[HEADER.FIELDS (Message-ID)])"))
+        return {
+            re.search(rb"UID (\d+)", about)[1].decode(): message_id(header)
+            for about, header in (part for part in parts if isinstance(part, tuple))
+        }
+
+    def move(self, source, target, verb="MOVE", uids=("1:*",)):
         assert self.open(source) > 0
-        self.checked(self.imap.uid(verb, "1:*", f'"{target}"'))
+        self.checked(self.imap.uid(verb, ",".join(uids), f'"{target}"'))
 
     def flag(self, folder, flags):
         assert self.open(folder) > 0

@@ -3,6 +3,7 @@
 The `trained` fixture learns the first 40 of each kind. Higher numbers are new to it.
 """
 import random
+import re
 from datetime import datetime, timedelta, timezone
 from email.utils import format_datetime
 
@@ -97,6 +98,10 @@ def unfamiliar(headers=None):
         body="Hello, bring rootstock, a sharp knife, wax and raffia to the walled orchard on Friday.\n"
         "We will graft quince, medlar, damson and russet scions, then prune the espaliers.\n",
     )
+
+
+def message_id(message):
+    return re.search(rb"(?im)^Message-ID: (\S+)", message)[1]
 
 
 def write_mbox(path, messages):
