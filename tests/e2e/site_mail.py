@@ -75,6 +75,11 @@ class SiteMail:
         topics = (self.good_topics if self.happens(1 / 12) else self.spam_topics for _ in range(count))
         return [self.compose(self.spammer(self.chance.choice(choices))) for choices in topics]
 
+    def spam_of_one_sender(self, count):
+        """Each has its own text."""
+        sender = self.spammer(self.chance.choice(self.spam_topics))
+        return [self.compose(sender) for _ in range(count)]
+
     def wave(self, count):
         """Copies of one spam that reads like good mail. Each has its own date, id and reference."""
         sender = self.good_sender(self.chance.choice(self.good_topics))

@@ -149,6 +149,17 @@ def test_a_newsletter_that_one_user_junks_still_reaches_the_others(thresher, mai
     assert sum(marks(thresher, later)) <= lost_before
 
 
+@pytest.mark.usefixtures("caught")
+def test_one_users_junk_does_not_let_that_senders_spam_through_to_the_others(thresher, mail):
+    runs = [mail.spam_of_one_sender(11) for _ in range(10)]
+    later = [message for run in runs for message in run[1:]]
+    before = share_marked(thresher, later)
+    assert before >= 0.7
+
+    teach(thresher, USERS[0], spam=[run[0] for run in runs])
+    assert share_marked(thresher, later) >= before - 0.05
+
+
 def test_a_young_model_with_narrow_good_mail_spares_the_other_kinds_as_they_come(thresher, mail, exam):
     teach(thresher, ADMIN, mail.spam(100), mail.narrow_ham(10))
     lost = 0
