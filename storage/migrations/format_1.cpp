@@ -31,11 +31,13 @@ void verify_format_1(Transaction& transaction) {
   });
 }
 
-// A user's ham was only kept, unless history shows that the message was rescued from being marked.
+// A user's ham was only kept, unless history shows that the message was rescued from being marked. Spam
+// may well have come in bulk, so no lesson is believed against the model on the strength of its user's
+// record.
 void convert_format_1(Transaction& transaction) {
   transaction.run(
-      "UPDATE lessons SET standing = 0, doubt = 0, kept = CASE"
-      " WHEN owner = '' OR label <> $1 THEN 0"
+      "UPDATE lessons SET standing = 0, doubt = 0, manner = CASE"
+      " WHEN owner = '' THEN 0 WHEN label <> $1 THEN 2"
       " WHEN digest IN (SELECT digest FROM history WHERE label = $1 AND verdict = $2) THEN 0"
       " ELSE 1 END",
       {Label::ham, Verdict::spam});

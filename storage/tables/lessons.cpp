@@ -44,7 +44,7 @@ std::vector<Table> lessons_tables() {
                        {"owner", text},
                        {"label", integer},
                        {"time", integer},
-                       {"kept", integer},
+                       {"manner", integer},
                        {"standing", integer},
                        {"doubt", integer}},
            .primary_key = "number",

@@ -123,7 +123,7 @@ def test_users_ham_was_kept_unless_history_shows_a_rescue(thresher, original, ki
     request.getfixturevalue(kind)
     lines = map(json.loads, thresher.run("export").stdout.splitlines())
     lessons = [line["row"] for line in lines if line.get("table") == "lessons"]
-    assert [row["owner"] for row in lessons if row["kept"] != "0"] == ["marked", "confirmed", "unscanned"]
+    assert [row["owner"] for row in lessons if row["manner"] == "1"] == ["marked", "confirmed", "unscanned"]
 
 
 def test_a_backup_that_was_copied_into_place_migrates(thresher, sqlite):

@@ -55,6 +55,8 @@ TEST_F(Learner, IsUnsureUntilItHasEnoughOfBothLabels) {
   EXPECT_EQ(model.judged(spam).verdict, Verdict::unsure);
   model.teach(lessons(Label::ham, 1));
   EXPECT_EQ(missing_training(model.summary), "");
+  EXPECT_FALSE(model.judged(spam).still_learning);
+  model.teach(lessons(Label::ham, 10));
   EXPECT_EQ(model.judged(spam).verdict, Verdict::spam);
 }
 

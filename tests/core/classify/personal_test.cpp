@@ -45,7 +45,7 @@ TEST_F(Personal, AMissedSpamIsMarkedNextTimeForTheUserWhoJunkedIt) {
   teach("ann", Label::spam, features(body));
   const Features near_copy = features(body + text("ham", 3));
   EXPECT_EQ(model.judged(near_copy, {"ann"}).verdict, Verdict::spam);
-  EXPECT_EQ(model.judged(near_copy, {"bob"}).verdict, Verdict::ham);
+  EXPECT_NE(model.judged(near_copy, {"bob"}).verdict, Verdict::spam);
 }
 
 TEST_F(Personal, OneUsersSpamTeachesEverybody) {

@@ -146,6 +146,8 @@ TEST(Delivery, ReadsOurStampAndOtherFiltersFlags) {
   EXPECT_EQ(ours.flagged, Flagged::by_us);
   EXPECT_EQ(ours.scan, ScanId{255});
   EXPECT_EQ(delivery_in("X-Thresher: ham\nX-Spam: Yes\n").flagged, Flagged::by_another);
+  EXPECT_EQ(delivery_in("X-Thresher: unsure; still learning: needs 10 more spam\n").flagged,
+            Flagged::by_nobody);
   EXPECT_EQ(delivery_in("X-Spam-Status: No, tests=BAYES_00\n").flagged, Flagged::by_nobody);
 }
 
