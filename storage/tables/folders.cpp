@@ -81,6 +81,10 @@ std::vector<FolderRecord> folders_of_mailbox(Transaction& transaction, MailboxId
   return folders;
 }
 
+std::int64_t count_folders(Transaction& transaction, FolderRole role) {
+  return transaction.integer("SELECT COUNT(*) FROM folders WHERE role = $1", {role});
+}
+
 void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord& folder, bool recount) {
   transaction.run(
       "INSERT INTO folders VALUES ($1, $2, $3, $4, $5, NULL, $6, 0) "

@@ -24,6 +24,8 @@ struct FolderRecord {
 };
 
 std::vector<FolderRecord> folders_of_mailbox(Transaction& transaction, MailboxId mailbox);
+/// In all mailboxes.
+std::int64_t count_folders(Transaction& transaction, FolderRole role);
 /// Works out `kept_since` anew if `recount`, and otherwise leaves the stored one.
 void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord& folder, bool recount);
 /// Its messages must be gone.

@@ -80,6 +80,12 @@ std::vector<Lesson> lessons_numbered(Transaction& transaction, std::span<const L
   return lessons_where(transaction, "WHERE number = $1", batch);
 }
 
+std::vector<Lesson> sample_of_spam_lessons(Transaction& transaction, std::int64_t most) {
+  Batch batch;
+  batch.add({Label::spam, Standing::shared, most});
+  return lessons_where(transaction, "WHERE label = $1 AND standing = $2 ORDER BY digest LIMIT $3", batch);
+}
+
 std::vector<LessonKey> lessons_about(Transaction& transaction, std::span<const Digest> digests) {
   Batch batch;
   for (const Digest& digest : digests) batch.add({blob_of(digest)});
@@ -94,6 +100,23 @@ std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::stri
   transaction.run("SELECT digest, owner FROM lessons WHERE owner = $1 AND time >= $2",
                   {user, seconds_of(since)}, key_collector(keys));
   return keys;
+}
+
+Owners users_with_lessons(Transaction& transaction) {
+  Owners users;
+  transaction.run("SELECT DISTINCT owner FROM lessons WHERE owner <> ''", {},
+                  [&](const Row& row) { users.emplace(row.bytes(0)); });
+  return users;
+}
+
+std::map<Time, Totals> count_admins_lessons(Transaction& transaction, Time since) {
+  std::map<Time, Totals> counts;
+  transaction.run(
+      "SELECT time, label, COUNT(*) FROM lessons WHERE owner = '' AND time >= $1 GROUP BY time, label",
+      {seconds_of(since)}, [&](const Row& row) {
+        counts[Time(Duration(row.integer(0)))].of(static_cast<Label>(row.integer(1))) = row.integer(2);
+      });
+  return counts;
 }
 
 std::vector<LessonNumber> list_lessons(Transaction& transaction) {

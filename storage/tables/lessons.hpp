@@ -4,6 +4,8 @@
 #include <map>
 
 #include "core/classify/lesson.hpp"
+#include "core/classify/summary.hpp"
+#include "core/feedback/identity.hpp"
 #include "storage/store.hpp"
 
 namespace thresher {
@@ -32,9 +34,16 @@ Digest digest_from(std::string_view bytes);
 std::vector<Lesson> find_lessons(Transaction& transaction, std::span<const LessonKey> keys);
 std::vector<Lesson> lessons_numbered(Transaction& transaction, std::span<const LessonNumber> numbers);
 
+/// Spam lessons whose features are counted. Their digests choose them, which is as good as chance.
+std::vector<Lesson> sample_of_spam_lessons(Transaction& transaction, std::int64_t most);
+
 /// Every user's lessons about these messages.
 std::vector<LessonKey> lessons_about(Transaction& transaction, std::span<const Digest> digests);
 std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since);
+/// The admin is not among them.
+Owners users_with_lessons(Transaction& transaction);
+/// By the second in which they were given.
+std::map<Time, Totals> count_admins_lessons(Transaction& transaction, Time since);
 
 /// All lessons, in the order of their digests: a shuffle that depends only on which lessons there are.
 std::vector<LessonNumber> list_lessons(Transaction& transaction);

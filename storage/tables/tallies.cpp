@@ -51,6 +51,19 @@ Tallies tallies_since(Transaction& transaction, Time since) {
   return tallies;
 }
 
+HourlyTraffic traffic_since(Transaction& transaction, Time since) {
+  HourlyTraffic traffic;
+  transaction.run(
+      "SELECT hour, CAST(SUM(messages) AS BIGINT), "
+      "CAST(SUM(CASE WHEN verdict = $1 AND label <> $2 THEN messages ELSE 0 END) AS BIGINT), "
+      "CAST(SUM(CASE WHEN verdict <> $1 AND label = $3 THEN messages ELSE 0 END) AS BIGINT) "
+      "FROM tallies WHERE hour >= $4 GROUP BY hour",
+      {Verdict::spam, Label::ham, Label::spam, seconds_of(since)}, [&](const Row& row) {
+        traffic[Time(Duration(row.integer(0)))] = {row.integer(1), row.integer(2), row.integer(3)};
+      });
+  return traffic;
+}
+
 void delete_tallies(Transaction& transaction, Time end) {
   transaction.run("DELETE FROM tallies WHERE hour < $1", {seconds_of(end)});
 }

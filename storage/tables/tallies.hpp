@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/classify/verdict.hpp"
+#include "core/health/traffic.hpp"
 #include "storage/store.hpp"
 
 namespace thresher {
@@ -27,6 +28,7 @@ TallyKey tally_key(Time time, Verdict verdict, double score, std::optional<Label
 
 void add_tallies(Transaction& transaction, const Tallies& changes);
 Tallies tallies_since(Transaction& transaction, Time since);
+HourlyTraffic traffic_since(Transaction& transaction, Time since);
 void delete_tallies(Transaction& transaction, Time end);
 
 }  // namespace thresher
