@@ -3,6 +3,8 @@
 #include "config/load.hpp"
 #include "config/quantity.hpp"
 #include "core/error.hpp"
+#include "core/location.hpp"
+#include "core/text/shell.hpp"
 
 namespace thresher {
 
@@ -47,6 +49,15 @@ std::size_t Invocation::count(std::string_view option, std::size_t otherwise) co
   } catch (const Error& error) {
     throw Error(Fault::usage, std::string(option) + ": " + error.what());
   }
+}
+
+std::string Invocation::program() const {
+  std::string program = "thresher";
+  for (const Option& option : common_options()) {
+    if (const auto given = value(option.name))
+      program += " " + std::string(option.name) + " " + shell_word(shown_location(*given));
+  }
+  return program;
 }
 
 Settings Invocation::settings() const {

@@ -34,6 +34,8 @@ class Invocation {
 
   /// Reads the config file, anew at every call, and applies --db.
   Settings settings() const;
+  /// "thresher", with the options that select this installation.
+  std::string program() const;
 
  private:
   Values values_;

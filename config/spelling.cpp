@@ -7,6 +7,12 @@
 namespace thresher {
 namespace {
 
+std::string_view last_level(std::string_view key) {
+  return key.substr(key.rfind('.') + 1);
+}
+
+}  // namespace
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -20,12 +26,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   }
   return row.back();
 }
-
-std::string_view last_level(std::string_view key) {
-  return key.substr(key.rfind('.') + 1);
-}
-
-}  // namespace
 
 std::optional<std::string> likely_meant(std::string_view word, std::span<const std::string> candidates) {
   std::optional<std::string> best;

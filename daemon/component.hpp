@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "service/filter.hpp"
+#include "service/health/marking.hpp"
 #include "service/json.hpp"
 
 namespace thresher {
@@ -13,6 +14,8 @@ struct DaemonContext {
   /// The daemon's state, with every component's share. Safe on any thread, but it waits for start-up and
   /// reloads to end: a component must not wait for a thread that calls it in `reloaded`.
   std::function<Json()> live_status;
+  /// As it was last examined. Reading it never waits.
+  Guarded<MarkingHealth>& marking;
 };
 
 /// A piece of the daemon that works on threads of its own from its construction to its destruction.

@@ -10,6 +10,7 @@
 #include "daemon/feedback.hpp"
 #include "daemon/http/web.hpp"
 #include "daemon/maintenance.hpp"
+#include "daemon/marking_watch.hpp"
 #include "daemon/milter/milter.hpp"
 #include "daemon/signals.hpp"
 #include "daemon/systemd.hpp"
@@ -26,6 +27,7 @@ void start_components(const DaemonContext& context, Components& components) {
   components.push_back(std::make_unique<Maintenance>(context.filter));
   components.push_back(std::make_unique<Milter>(context.filter));
   components.push_back(std::make_unique<FeedbackComponent>(context.filter));
+  components.push_back(std::make_unique<MarkingWatch>(context));
   components.push_back(std::make_unique<Web>(context));
 }
 
@@ -113,7 +115,8 @@ class Daemon {
   const std::function<Settings()>& load_;
   const Time started_ = now();
   Filter filter_;
-  const DaemonContext context_{filter_, [this] { return live_status(); }};
+  Guarded<MarkingHealth> marking_;
+  const DaemonContext context_{filter_, [this] { return live_status(); }, marking_};
   Guarded<Components> components_;
 };
 

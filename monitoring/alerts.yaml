@@ -42,6 +42,23 @@ groups:
         annotations:
           summary: Thresher has too few lessons to mark any mail.
 
+      - alert: ThresherMarksNoSpam
+        expr: thresher_marking_fails == 1
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: Thresher marks almost no spam ({{ $labels.state }}). The likely cause is {{ $labels.cause }}.
+          description: >-
+            {{ if eq $labels.cause "admin" }}Run `thresher forget --admin --since TIME`.
+            {{- else if eq $labels.cause "user" }}Run `thresher forget --user USER`.
+            {{- else if eq $labels.cause "threshold" }}Lower thresholds.bad.
+            {{- else if eq $labels.cause "no_feedback" }}Set feedback.maildirs.
+            {{- else if eq $labels.cause "no_junk_folder" }}Set feedback.junk_folders.
+            {{- else if eq $labels.cause "no_kept_mail" }}Set feedback.kept_for to 7d.
+            {{- else if eq $labels.cause "few_lessons" }}Run `thresher train`.
+            {{- else }}Run `thresher retrain`.{{ end }}
+            `thresher doctor` prints the exact command.
+
       - alert: ThresherFeedbackBroken
         expr: thresher_feedback_problems > 0
         for: 30m

@@ -9,6 +9,8 @@
 #include "core/error.hpp"
 #include "core/location.hpp"
 #include "core/text/shell.hpp"
+#include "service/clock.hpp"
+#include "service/health/marking.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
@@ -112,21 +114,27 @@ Diagnosis examine_database(const Installation& installation) {
 
 Diagnosis examine_training(const Installation& installation) {
   Summary summary;
+  std::optional<MarkingProblem> problem;
   try {
     Store store(installation.settings.database, Access::existing);
     auto transaction = store.read();
     summary = StoredModel(transaction).summary();
+    problem = examine_marking(transaction, installation.settings, installation.program, now()).problem;
   } catch (const Error&) {
     return {};  // examine_database reports it.
   }
   const std::string learnt =
       fmt::format("{} spam and {} ham learnt", summary.totals.spam, summary.totals.ham);
   const std::string missing = missing_training(summary);
-  if (missing.empty()) return {{"training", Severity::ok, learnt}};
-  return {{"training",
-           Severity::fault,
-           fmt::format("{}; no mail is marked yet, as it {}", learnt, missing),
-           {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"}}};
+  Diagnosis findings{{"training", Severity::ok, learnt}};
+  if (!missing.empty()) {
+    findings = {{"training",
+                 Severity::fault,
+                 fmt::format("{}; no mail is marked yet, as it {}", learnt, missing),
+                 {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"}}};
+  }
+  if (problem) findings.push_back({"marking", Severity::fault, problem->text, problem->fix});
+  return findings;
 }
 
 }  // namespace thresher

@@ -46,6 +46,7 @@ std::vector<std::string> open_sandbox_to(const std::filesystem::path& folder);
 /// Also fills in `installation.daemon`, so it comes first.
 Diagnosis examine_daemon(Installation& installation);
 Diagnosis examine_database(const Installation& installation);
+/// Also whether marking has collapsed or never started.
 Diagnosis examine_training(const Installation& installation);
 Diagnosis examine_feedback(const Installation& installation);
 Diagnosis examine_web(const Installation& installation);

@@ -2,13 +2,16 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/error.hpp"
+#include "service/clock.hpp"
+#include "service/health/marking.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
 namespace {
 
 int run_check(const Invocation& invocation) {
-  Store store(invocation.settings().database, Access::inspect);
+  const Settings settings = invocation.settings();
+  Store store(settings.database, Access::inspect);
   auto transaction = store.read();
   const auto require_none = [](const std::vector<std::string>& faults, const std::string& advice) {
     for (const std::string& fault : faults) print_problem(fault);
@@ -17,7 +20,12 @@ int run_check(const Invocation& invocation) {
   require_none(transaction.backend().damage(),
                "the database is damaged: move it away, then `thresher restore` a backup");
   require_none(check_counts(transaction), "`thresher retrain` rebuilds the counts from the lessons");
-  print_totals("All is well with", StoredModel(transaction).summary().totals);
+  const auto problem = examine_marking(transaction, settings, invocation.program(), now()).problem;
+  print_totals(problem ? "There is no damage to" : "All is well with",
+               StoredModel(transaction).summary().totals);
+  if (!problem) return 0;
+  print_line(problem->text);
+  for (const std::string& line : problem->fix) print_line("  " + line);
   return 0;
 }
 
@@ -26,7 +34,9 @@ int run_check(const Invocation& invocation) {
 Command check_command() {
   return {.name = "check",
           .summary = "Verify the database, and its counts against the lessons",
-          .details = "Changes nothing, and works while the daemon runs. Exits 65 if it finds a fault.",
+          .details =
+              "Changes nothing, and works while the daemon runs. Exits 65 if it finds damage. It also says "
+              "if marking has collapsed or never started, which leaves the exit code alone.",
           .examples = {{"check", "Check the live database."}, {"check --db backup.db", "Check a backup."}},
           .run = run_check};
 }

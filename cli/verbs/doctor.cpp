@@ -8,23 +8,11 @@
 #include "cli/doctor/examination.hpp"
 #include "cli/output.hpp"
 #include "core/error.hpp"
-#include "core/location.hpp"
-#include "core/text/shell.hpp"
 
 namespace thresher {
 namespace {
 
 constexpr const char* kUsualSendmailConfig = "/etc/mail/sendmail.cf";
-
-std::string program_as_invoked(const Invocation& invocation) {
-  std::string program = "thresher";
-  for (const Option& option : common_options()) {
-    if (const auto value = invocation.value(option.name)) {
-      program += fmt::format(" {} {}", option.name, shell_word(shown_location(*value)));
-    }
-  }
-  return program;
-}
 
 Diagnosis examine_mail_server(const Installation& installation,
                               const std::optional<std::string>& sendmail_cf) {
@@ -38,7 +26,7 @@ Diagnosis examine_mail_server(const Installation& installation,
 }
 
 Diagnosis examine_all(const Invocation& invocation) {
-  Installation installation{.program = program_as_invoked(invocation)};
+  Installation installation{.program = invocation.program()};
   try {
     installation.settings = invocation.settings();
   } catch (const Error& error) {
@@ -86,7 +74,8 @@ Command doctor_command() {
       .name = "doctor",
       .summary = "Check the whole chain, and print the fix for each fault",
       .details =
-          "Checks the config, daemon, database, socket, Postfix or Sendmail, training and feedback. Run it "
+          "Checks the config, daemon, database, socket, Postfix or Sendmail, training, marking and feedback. "
+          "Run it "
           "as root, so that it can check other users' access. It changes nothing, except that its test "
           "message counts as one spam in history and statistics. Exits 1 if it finds a fault.",
       .options = {{"--sendmail", "FILE", Option::Takes::one, "Check this sendmail.cf, in place of Postfix"},

@@ -1,11 +1,13 @@
+#include "service/forget.hpp"
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "config/quantity.hpp"
+#include "core/categories/name.hpp"
 #include "core/error.hpp"
-#include "service/categories/teach.hpp"
 #include "service/clock.hpp"
 #include "service/learn.hpp"
+#include "service/users.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
@@ -28,44 +30,41 @@ std::vector<Digest> digests_to_forget(const Invocation& invocation, Store& store
   return digests;
 }
 
-int run_forget(const Invocation& invocation) {
-  const bool names_messages = invocation.has("PATH") || invocation.has("--id");
+void require_sound_choice(const Invocation& invocation, bool names_messages) {
+  const bool names_teacher = invocation.has("--user") || invocation.has("--admin");
   const auto category = invocation.value("--category");
   if (category) require_category_name(*category);
-  if (category && names_messages)
-    throw Error(Fault::usage, "--category forgets a whole category; name no messages with it");
-  if (!names_messages && !category && !invocation.has("--user"))
-    throw Error(Fault::usage, "say what to forget: PATH, --id, --user or --category");
-  if ((names_messages || category) && invocation.has("--since"))
-    throw Error(Fault::usage, "--since goes with --user alone");
+  if (category && (names_messages || invocation.has("--since")))
+    throw Error(Fault::usage, "--category forgets a whole category; name no messages and no time with it");
+  if (invocation.has("--user") && invocation.has("--admin"))
+    throw Error(Fault::usage, "--admin and --user do not go together");
+  if (invocation.has("--since") && !names_teacher)
+    throw Error(Fault::usage, "--since goes with --user or --admin");
+  if (!names_messages && !category && !names_teacher)
+    throw Error(Fault::usage, "say what to forget: PATH, --id, --user, --admin or --category");
+}
+
+int run_forget(const Invocation& invocation) {
+  const bool names_messages = invocation.has("PATH") || invocation.has("--id");
+  require_sound_choice(invocation, names_messages);
   const Settings settings = invocation.settings();
-  const std::string user = user_given(invocation, settings);
+  LessonChoice choice{.category = invocation.value("--category")};
+  if (const auto since = invocation.value("--since")) choice.since = parse_moment(*since, now());
   Store store(settings.database, Access::existing);
   const HashKey key = hash_key(store);
-
-  const auto digests = names_messages ? digests_to_forget(invocation, store, key) : std::vector<Digest>();
-  std::vector<LessonKey> lessons;
-  std::vector<LessonKey> category_lessons;
-  {
+  if (invocation.has("--admin")) choice.user = "";
+  if (const auto user = invocation.value("--user")) {
     auto transaction = store.read();
-    if (names_messages) {
-      lessons = lessons_about(transaction, digests);
-      category_lessons = category_lessons_about(transaction, digests);
-    } else if (category) {
-      category_lessons = lessons_of_category(transaction, *category);
-    } else {
-      const auto given = invocation.value("--since");
-      const Time since = given ? parse_moment(*given, now()) : Time();
-      lessons = lessons_of_user(transaction, user, since);
-      category_lessons = category_lessons_of_user(transaction, user, since);
-    }
+    choice.user = require_user(transaction, settings.identities, *user);
   }
-  const auto is_anothers = [&](const LessonKey& lesson) { return !user.empty() && lesson.user != user; };
-  std::erase_if(lessons, is_anothers);
-  std::erase_if(category_lessons, is_anothers);
-  LessonCounts counts = forget_lessons(store, key, lessons);
-  counts += forget_category_lessons(store, key, category_lessons);
-  print_line("Forgot " + counted(counts.forgotten, "lesson") + ".");
+  if (names_messages) choice.messages = digests_to_forget(invocation, store, key);
+
+  const std::size_t forgotten = [&] {
+    Progress progress("Retraining");
+    return forget(store, key, choice,
+                  [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+  }();
+  print_line("Forgot " + counted(forgotten, "lesson") + ".");
   return 0;
 }
 
@@ -73,21 +72,29 @@ int run_forget(const Invocation& invocation) {
 
 Command forget_command() {
   using enum Option::Takes;
-  return {.name = "forget",
-          .summary = "Undo lessons",
-          .details =
-              "Removes what anyone taught about the given messages, or what one user taught, and exactly the "
-              "counts that those lessons added. `thresher retrain` then removes their last influence on the "
-              "perceptron's weights.",
-          .options = {{"--user", "USER", one, "Only this user's lessons; with no message named, all of them"},
-                      {"--since", "TIME", one, "With --user: only lessons since a date, a time, or 3d (ago)"},
-                      {"--category", "NAME", one, "All lessons of this category"},
-                      {"--id", "ID", many, "Messages that the daemon scanned, by id or queue id"},
-                      {"PATH", "", many, kPathsOption.help}},
-          .examples = {{"forget message.eml", "Undo the lessons about one message."},
-                       {"forget --user pat@example.org --since 2d",
-                        "Undo what a user taught in the last two days."}},
-          .run = run_forget};
+  return {
+      .name = "forget",
+      .summary = "Undo lessons",
+      .details =
+          "Removes what anyone taught about the given messages, or what one user or the admin taught. It "
+          "then "
+          "rebuilds the model from the other lessons, so that no trace stays. Only single messages on a "
+          "model of "
+          "over 8,192 lessons keep some influence until the next rebuild, or `thresher retrain`. A label "
+          "that a "
+          "forgotten lesson replaced does not come back. Exits 66 if there is no such user.",
+      .options = {{"--user", "USER", one, "Only this user's lessons; with no message named, all of them"},
+                  {"--admin", "", nothing, "Only the admin's lessons; with no message named, all of them"},
+                  {"--since", "TIME", one,
+                   "With --user or --admin: only lessons since a date, a time, or 3d (ago)"},
+                  {"--category", "NAME", one, "All lessons of this category"},
+                  {"--id", "ID", many, "Messages that the daemon scanned, by id or queue id"},
+                  {"PATH", "", many, kPathsOption.help}},
+      .examples = {{"forget message.eml", "Undo the lessons about one message."},
+                   {"forget --user pat@example.org --since 2d",
+                    "Undo what a user taught in the last two days."},
+                   {"forget --admin --since 1h", "Undo a mistaken `train`, and keep what users taught."}},
+      .run = run_forget};
 }
 
 }  // namespace thresher

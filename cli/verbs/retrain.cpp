@@ -24,7 +24,7 @@ Command retrain_command() {
           .details =
               "Needs no mail. The daemon goes on judging and learning, and switches to the new model in one "
               "step. Forgotten lessons leave no trace in it.",
-          .examples = {{"retrain", "Rebuild the model, after `forget` for instance."}},
+          .examples = {{"retrain", "Rebuild the model, and weigh all users' lessons anew."}},
           .run = run_retrain};
 }
 

@@ -8,6 +8,8 @@
 #include "core/error.hpp"
 #include "daemon/control.hpp"
 #include "service/clock.hpp"
+#include "service/health/marking.hpp"
+#include "service/health/teachers.hpp"
 #include "service/status.hpp"
 
 namespace thresher {
@@ -39,6 +41,43 @@ void print_database_status(const Json& status) {
                    fmt::format("false positives: {} ({:.2f}% of good mail); misses: {} ({:.2f}% of spam)",
                                number(rates["false_positives"]), percent(rates["false_positive_rate"]),
                                number(rates["misses"]), percent(rates["miss_rate"])));
+}
+
+void print_marking_status(const Json& marking) {
+  const Json& problem = marking["problem"];
+  if (problem.is_null()) return;
+  print_status_row("Problem", problem["text"].get<std::string>());
+  for (const Json& line : problem["fix"]) print_status_row("Fix", line.get<std::string>());
+}
+
+std::string text_of_record(const Json& record) {
+  if (record["lessons"] == 0) return "-";
+  const Json& rate = record["error_rate"];
+  return fmt::format("{} of {}{}", record["counted"].dump(), record["lessons"].dump(),
+                     rate.is_null() ? "" : fmt::format(" ({:.0f}%)", 100 * rate.get<double>()));
+}
+
+// The name comes last, so that no name can shift the columns.
+void print_lessons_status(const Json& lessons, bool is_one_user) {
+  const auto print_columns = [](const auto& text_of, std::string_view name) {
+    std::string row;
+    for (const Act act : kActs) row += fmt::format("{:19} ", text_of(name_of(act)));
+    print_status_row("", row.append(name));
+  };
+  const auto print_teacher = [&](const Json& teacher, std::string_view name) {
+    print_columns([&](std::string_view act) { return text_of_record(teacher[act]); }, name);
+  };
+  print_status_row("Lessons",
+                   "how many count for everybody, of how many, and the estimated share that is wrong");
+  print_columns(std::identity(), "pseudonym    user");
+  print_teacher(lessons["admin"], "the admin");
+  for (const Json& user : lessons["users"])
+    print_teacher(user, user["pseudonym"].get<std::string>() + " " + user["user"].get<std::string>());
+  if (const std::size_t all = lessons["user_count"]; !is_one_user && all > lessons["users"].size()) {
+    print_status_row("",
+                     fmt::format("these are the {} least reliable of {} users; --all-users lists them all",
+                                 lessons["users"].size(), all));
+  }
 }
 
 void print_feedback_status(const Json& sources) {
@@ -95,7 +134,15 @@ Json daemon_status(const Settings& settings) {
   }
 }
 
+Teachers teachers_wanted(const Invocation& invocation, Transaction& transaction, const Settings& settings) {
+  if (const auto user = invocation.value("--user"))
+    return one_teacher(transaction, settings.identities, *user);
+  return least_reliable_teachers(transaction, invocation.has("--all-users") ? kAllUsers : kUsersInStatus);
+}
+
 int run_status(const Invocation& invocation) {
+  if (invocation.has("--user") && invocation.has("--all-users"))
+    throw Error(Fault::usage, "--user and --all-users do not go together");
   const Settings settings = invocation.settings();
   const Json daemon = daemon_status(settings);
   Json status;
@@ -103,8 +150,11 @@ int run_status(const Invocation& invocation) {
   try {
     Store store(settings.database, Access::existing);
     status = database_status(store, settings, now());
+    auto transaction = store.read();
+    status["marking"] = json_of(examine_marking(transaction, settings, invocation.program(), now()));
+    status["lessons"] = json_of(teachers_wanted(invocation, transaction, settings));
   } catch (const Error& error) {
-    if (daemon.is_null()) throw;
+    if (daemon.is_null() || !status.is_null()) throw;
     failure = error;
     status["database_problem"] = error.what();
   }
@@ -114,6 +164,10 @@ int run_status(const Invocation& invocation) {
   } else {
     if (!failure) print_database_status(status);
     print_daemon_status(daemon);
+    if (!failure) {
+      print_lessons_status(status["lessons"], invocation.has("--user"));
+      print_marking_status(status["marking"]);
+    }
   }
   if (!failure) return 0;
   flush_output();
@@ -126,10 +180,15 @@ Command status_command() {
   return {.name = "status",
           .summary = "Show what has been learnt and how the filter is doing",
           .details =
-              "Error rates count the verdicts that people have corrected. If the database cannot be read, it "
+              "Error rates count the verdicts that people have corrected. It lists the lessons of the admin "
+              "and of the ten least reliable users, and says if marking has collapsed or never started. If "
+              "the database cannot be read, it "
               "still shows what the daemon says, and then fails.",
-          .options = {kJsonOption},
+          .options = {{"--user", "USER", Option::Takes::one, "List only this user, by name or pseudonym"},
+                      {"--all-users", "", Option::Takes::nothing, "List every user who has given lessons"},
+                      kJsonOption},
           .examples = {{"status", "See whether there is enough training."},
+                       {"status --user pat@example.org", "See how much one user's lessons count."},
                        {"status --json", "The same for a script."}},
           .run = run_status};
 }

@@ -4,6 +4,7 @@
 
 #include "config/quantity.hpp"
 #include "service/clock.hpp"
+#include "service/health/teachers.hpp"
 #include "service/learn.hpp"
 #include "service/similarity/campaigns.hpp"
 #include "service/statistics.hpp"
@@ -85,14 +86,30 @@ Json answer_after_learning(const DaemonContext& context, const LessonCounts& cou
   return {{"learnt", counts.learnt}, {"relabelled", counts.relabelled}, {"known", counts.known}};
 }
 
-Json get_status(const DaemonContext& context, const Request& /*request*/) {
+std::size_t users_wanted_in(const Request& request) {
+  if (request.parameters.contains("user") && request.parameters.contains("users"))
+    throw Error(Fault::usage, "send either user or users");
+  if (request.parameter("users") == "all") return kAllUsers;
+  return parsed(request, "users", [](const auto& text) { return parse_count(text, 1, kMostListed); })
+      .value_or(kUsersInStatus);
+}
+
+Json get_status(const DaemonContext& context, const Request& request) {
+  const std::size_t most_users = users_wanted_in(request);
   const auto settings = context.filter.settings();
   Json daemon = context.live_status();
   Json status = Json::object();
   try {
     Store store = open_store(*settings);
     status = database_status(store, *settings, now());
+    auto transaction = store.read();
+    status["marking"] = json_of(examine_marking(transaction, *settings, program_for(*settings), now()));
+    const auto user = request.parameters.find("user");
+    status["lessons"] = json_of(user == request.parameters.end()
+                                    ? least_reliable_teachers(transaction, most_users)
+                                    : one_teacher(transaction, settings->identities, user->second));
   } catch (const Error& error) {
+    if (error.fault() == Fault::no_input || error.fault() == Fault::usage) throw;  // The user is unknown.
     daemon["database_problem"] = error.what();
   }
   status["keeps_history"] = settings->keep_history > Duration::zero();
@@ -191,7 +208,7 @@ Json post_campaign_learn(const DaemonContext& context, const Request& request) {
 
 const std::vector<Endpoint>& api_endpoints() {
   static const std::vector<Endpoint> endpoints{
-      {"GET", "/api/status", {}, get_status},
+      {"GET", "/api/status", {"user", "users"}, get_status},
       {"GET", "/api/statistics", {"since"}, get_statistics},
       {"GET", "/api/history", {"text", "verdict", "since", "before", "limit"}, get_history},
       {"POST", "/api/classify", {"user"}, post_classify},

@@ -5,11 +5,27 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
+#include "core/text/printable.hpp"
 #include "service/clock.hpp"
+#include "service/health/teachers.hpp"
 #include "service/status.hpp"
 
 namespace thresher {
 namespace {
+
+// Each has up to nine series.
+constexpr std::size_t kUsersInMetrics = 100;
+
+using Labels = std::vector<std::pair<std::string_view, std::string>>;
+
+std::string escaped_label(std::string_view value) {
+  std::string escaped;
+  for (const char c : printable(value)) {
+    if (c == '"' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
 
 /// Writes one family of samples after another.
 class Exposition {
@@ -22,10 +38,18 @@ class Exposition {
     return *this;
   }
 
-  void sample(const Json& value, std::string_view label = {}, std::string_view label_value = {}) {
-    const std::string labels = label.empty() ? "" : fmt::format("{{{}=\"{}\"}}", label, label_value);
-    text_ +=
-        fmt::format("{}{} {}\n", name_, labels, (value.is_boolean() ? Json(value ? 1 : 0) : value).dump());
+  void sample(const Json& value, const Labels& labels = {}) {
+    text_ += name_;
+    for (const auto& label : labels) {
+      text_ += fmt::format("{}{}=\"{}\"", &label == labels.data() ? '{' : ',', label.first,
+                           escaped_label(label.second));
+    }
+    text_ += fmt::format("{} {}\n", labels.empty() ? "" : "}",
+                         (value.is_boolean() ? Json(value ? 1 : 0) : value).dump());
+  }
+
+  void sample(const Json& value, std::string_view label, std::string_view label_value) {
+    sample(value, {{label, std::string(label_value)}});
   }
 
   const std::string& text() const { return text_; }
@@ -79,21 +103,57 @@ void expose_model(Exposition& out, const Model* model) {
   out.sample(model->summary.totals.ham, "label", "ham");
 }
 
-// Null if the database fails. One that is known to fail is not waited for.
-Json reachable_database_status(const Filter& filter) {
-  if (!filter.database_problem().empty()) return {};
+void expose_marking(Exposition& out, const MarkingHealth& health) {
+  const auto& problem = health.problem;
+  out.family("marking_fails", "Whether marking has collapsed or never started, with the likely cause.")
+      .sample(problem.has_value(), {{"state", std::string(problem ? name_of(problem->failure) : "ok")},
+                                    {"cause", std::string(problem ? name_of(problem->cause) : "none")}});
+  out.family("marking_estimate_ratio", "Share of its spam lessons that the model would have marked unlearnt.")
+      .sample(health.estimate);
+}
+
+void expose_teachers(Exposition& out, const Teachers& teachers, UserNames names) {
+  const auto for_each_user = [&](const auto& value_of) {
+    for (const TeacherRecord& teacher : teachers.users) {
+      for (const Act act : kActs) {
+        if (teacher.of(act).lessons == 0) continue;
+        Labels labels{{"user", teacher.pseudonym}, {"act", std::string(name_of(act))}};
+        if (names == UserNames::shown) labels.emplace_back("name", teacher.user);
+        out.sample(value_of(teacher.of(act)), labels);
+      }
+    }
+  };
+  out.family("admin_lessons", "The admin's lessons, which all count for everybody.");
+  for (const Act act : kActs) out.sample(teachers.admin.of(act).lessons, "act", name_of(act));
+  out.family("users", "Users who have given lessons.").sample(teachers.user_count);
+  out.family("user_lessons", "The lessons of each of the least reliable users.");
+  for_each_user([](const TrackRecord& record) { return record.lessons; });
+  out.family("user_counted_lessons", "Those of them that count for everybody.");
+  for_each_user([](const TrackRecord& record) { return record.lessons - record.set_aside; });
+  out.family("user_error_ratio", "The estimated share of them that are wrong.");
+  for_each_user([](const TrackRecord& record) { return record.error_rate(); });
+}
+
+struct StoredFigures {
+  Json status;
+  Teachers teachers;
+};
+
+// Nothing if the database fails. One that is known to fail is not waited for.
+std::optional<StoredFigures> reachable_database(const Filter& filter) {
+  if (!filter.database_problem().empty()) return std::nullopt;
   try {
     const auto settings = filter.settings();
     Store store(settings->database, Access::existing);
-    return database_status(store, *settings, now());
+    Json status = database_status(store, *settings, now());
+    auto transaction = store.read();
+    return StoredFigures{std::move(status), least_reliable_teachers(transaction, kUsersInMetrics)};
   } catch (const Error&) {
-    return {};
+    return std::nullopt;
   }
 }
 
 void expose_database(Exposition& out, const Json& status) {
-  out.family("database_up", "Whether the database can be read and written.").sample(!status.is_null());
-  if (status.is_null()) return;
   out.family("database_size_bytes", "What the database takes.").sample(status.at("size_bytes"));
   out.family("database_budget_bytes", "What it may take; 0 without a budget.")
       .sample(status.at("size_budget_bytes"));
@@ -107,14 +167,19 @@ void expose_database(Exposition& out, const Json& status) {
 
 }  // namespace
 
-std::string metrics_of(const DaemonContext& context) {
+std::string metrics_of(const DaemonContext& context, UserNames names) {
   const Json live = context.live_status();
   Exposition out;
   expose_scans(out, live, context.filter.counters());
   if (live.contains("milter")) expose_milter(out, live.at("milter"));
   if (live.contains("feedback")) expose_feedback(out, live.at("feedback").at("sources"));
   expose_model(out, context.filter.model().get().get());
-  expose_database(out, reachable_database_status(context.filter));
+  expose_marking(out, context.marking.get());
+  const auto stored = reachable_database(context.filter);
+  out.family("database_up", "Whether the database can be read and written.").sample(stored.has_value());
+  if (!stored) return out.text();
+  expose_database(out, stored->status);
+  expose_teachers(out, stored->teachers, names);
   return out.text();
 }
 

@@ -40,10 +40,15 @@ std::variant<Response, Work> route_to_api(const DaemonContext& context, const Re
 }
 
 // Anyone may ask, so it leaves the cause to the log.
-Response health_of(Filter& filter) {
+Response health_of(const DaemonContext& context) {
+  Filter& filter = context.filter;
   if (!filter.model().get()) return {.status = HttpStatus::unavailable, .body = "there is no model\n"};
   if (!filter.database_problem().empty())
     return {.status = HttpStatus::unavailable, .body = "the database fails\n"};
+  // A restart would mend nothing, so the status stays 200.
+  if (const auto problem = context.marking.get().problem;
+      problem && problem->failure == MarkingFailure::collapsed)
+    return {.body = "marking has collapsed; run `thresher doctor`\n"};
   return {.body = "ok\n"};
 }
 
@@ -71,11 +76,12 @@ std::variant<Response, Work> route(const DaemonContext& context, const Request& 
     return route_to_api(context, request);
   }
   if (auto refused = check_method(request, "GET")) return *refused;
-  if (request.path == "/healthz") return health_of(context.filter);
+  if (request.path == "/healthz") return health_of(context);
   if (request.path != "/metrics") return page_file_at(request.path);
-  return Work{Lane::monitoring, [&context](const Request&) {
+  const UserNames names = check_caller(request, token) ? UserNames::hidden : UserNames::shown;
+  return Work{Lane::monitoring, [&context, names](const Request&) {
                 return Response{.type = "text/plain; version=0.0.4; charset=utf-8",
-                                .body = metrics_of(context)};
+                                .body = metrics_of(context, names)};
               }};
 }
 

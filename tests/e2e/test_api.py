@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from mishaps import teach
 from sample_mail import ham, spam
 from web_client import Web
 
@@ -76,3 +77,16 @@ def test_mistakes_are_named_and_teach_nothing(web):
     ]:
         assert cause in web.call(method, name, body, status, **parameters)["error"]
     assert web.get("status")["spam"] == 40
+
+
+def test_status_lists_the_users_asked_for(trained, web):
+    for number in range(3):
+        teach(trained, "spam", [spam(200 + number)], f"user{number}")
+    for part in ("lessons", "marking"):
+        assert web.get("status")[part] == trained.json("status")[part]
+    assert [len(web.get("status", users=count)["lessons"]["users"]) for count in (2, "all")] == [2, 3]
+    (user,) = web.get("status", user="User1")["lessons"]["users"]
+    assert (user["user"], user["junked"]["lessons"]) == ("user1", 1)
+    assert "there is no user nobody" in web.get("status", user="nobody", status=404)["error"]
+    for mistake in ({"users": "many"}, {"user": ""}, {"user": "user1", "users": "all"}):
+        web.get("status", status=400, **mistake)

@@ -12,7 +12,8 @@ import pytest
 
 from doctor import Doctor
 from mail_servers import Postfix, Sendmail
-from sample_mail import spam
+from mishaps import HOSTILE_NAME, add_traffic, age_lessons, establish, marked, teach, train_junk_as_ham
+from sample_mail import ham, spam
 from waiting import free_port, wait_until
 
 AS_SERVICE_USER = {"user": "thresher", "group": "thresher", "extra_groups": []}
@@ -119,6 +120,23 @@ def test_too_little_training(thresher, doctor):
         )
     )
     assert "40 spam" in next(each["text"] for each in doctor.findings() if each["subject"] == "training")
+
+
+def test_junk_that_the_admin_trained_as_ham(trained, doctor):
+    establish(trained)
+    train_junk_as_ham(trained)
+    doctor.apply(doctor.fix_for("marking", "Marking has collapsed"))
+    assert "marking" not in {finding["subject"] for finding in doctor.findings()}
+    assert marked(trained) == 20
+
+
+def test_a_user_who_is_blamed_is_forgotten_whatever_their_name(trained, doctor):
+    age_lessons(trained, 30)
+    add_traffic(trained, range(2, 30), caught=90)
+    add_traffic(trained, [1], missed=50)
+    teach(trained, "ham", map(ham, range(200, 230)), "-" + HOSTILE_NAME)
+    doctor.apply(doctor.fix_for("marking", "has rescued"))
+    assert trained.json("status")["ham"] == 40
 
 
 def test_a_damaged_database_and_the_unjudged_test_message(trained, doctor):

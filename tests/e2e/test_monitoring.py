@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from isolation import SOURCE
+from mishaps import HOSTILE_NAME, HOSTILE_NAME_AS_SHOWN, teach
 from sample_mail import ham, spam
 from waiting import wait_until
 from web_client import Web
@@ -43,6 +44,19 @@ def test_metrics_count_what_happened_and_name_nobody(web):
     assert not re.search("alice|example|@|/tmp", text)
 
 
+def test_users_go_by_pseudonyms_unless_the_scraper_has_the_token(trained, web):
+    teach(trained, "spam", [spam(200), spam(201)], HOSTILE_NAME)
+    pseudonym = trained.json("status")["lessons"]["users"][0]["pseudonym"]
+    labels = f'user="{pseudonym}",act="junked"'
+    assert web.metrics()[f"thresher_user_counted_lessons{{{labels}}}"] == 2
+    assert web.metrics()['thresher_admin_lessons{act="junked"}'] == 40
+    for headers in ({}, {"Authorization": "Bearer " + "0" * len(web.token)}):
+        assert "example" not in web.request("GET", "/metrics", **headers).text
+    named = web.request("GET", "/metrics", Authorization=f"Bearer {web.token}").text
+    assert f"thresher_user_lessons{{{labels},name={json.dumps(HOSTILE_NAME_AS_SHOWN)}}} 2\n" in named
+    promtool("check", "metrics", stdin=named)
+
+
 def test_an_outage_shows_and_ends(trained):
     sound = trained.database.read_bytes()
     trained.database.write_bytes(b"not a database" * 1000)
@@ -62,6 +76,7 @@ def test_an_outage_shows_and_ends(trained):
 
 def test_alerts_and_docs_name_the_metrics_that_exist(web):
     promtool("check", "rules", ALERTS)
+    web.post("learn", spam(), label="spam", user="pat")
     served = {name.split("{")[0] for name in web.metrics()}
     assert set(re.findall(r"thresher_\w+", ALERTS.read_text())) <= served
     assert set(re.findall(r"thresher_\w+", (SOURCE / "docs/monitoring.md").read_text())) == served
@@ -87,4 +102,27 @@ def test_the_alert_fires_in_an_outage_and_not_for_a_blip(folder):
             }
         )
     )
+    promtool("test", "rules", folder / "test.yaml")
+
+
+def test_the_alert_for_a_collapse_names_the_cause_and_the_command(folder):
+    labels = {"state": "collapsed", "cause": "admin"}
+    annotations = {
+        "summary": "Thresher marks almost no spam (collapsed). The likely cause is admin.",
+        "description": "Run `thresher forget --admin --since TIME`. "
+        "`thresher doctor` prints the exact command.",
+    }
+    firing = [{"exp_labels": labels | {"severity": "critical"}, "exp_annotations": annotations}]
+    test = {
+        "interval": "1m",
+        "input_series": [
+            {"series": 'thresher_marking_fails{state="ok",cause="none"}', "values": "0x40 stale"},
+            {"series": 'thresher_marking_fails{state="collapsed",cause="admin"}', "values": "_x41 1x40"},
+        ],
+        "alert_rule_test": [
+            {"eval_time": "39m", "alertname": "ThresherMarksNoSpam"},
+            {"eval_time": "60m", "alertname": "ThresherMarksNoSpam", "exp_alerts": firing},
+        ],
+    }
+    (folder / "test.yaml").write_text(json.dumps({"rule_files": [str(ALERTS)], "tests": [test]}))
     promtool("test", "rules", folder / "test.yaml")

@@ -4,6 +4,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 from browser import start_browser
+from mishaps import HOSTILE_NAME, HOSTILE_NAME_AS_SHOWN, teach
 from sample_mail import ham, spam
 from waiting import wait_until
 from web_client import Web
@@ -133,6 +134,31 @@ def test_a_broken_feedback_source_shows_its_fix(page, web, trained):
     page.open(web.link)
     page.wait_for("#sources code", source[0]["problems"][0]["fix"])
     assert page.texts("#health") == ["Feedback needs attention"]
+
+
+def test_each_users_lessons_show_as_text_and_fit_a_phone(page, web, trained):
+    teach(trained, "ham", map(spam, range(300, 308)), "w" * 200 + HOSTILE_NAME)
+    for number in range(10):
+        web.post("learn", spam(200 + number), label="spam", user=f"user{number}")
+    screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
+    page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    page.open(web.link)
+    page.wait_for("#teachers-note", "10 least reliable of 11 users")
+    admin, careless, *_ = page.texts("#teachers tr")
+    assert admin == "The admin40 of 4040 of 40–"
+    assert HOSTILE_NAME_AS_SHOWN in careless and "0 of 8" in careless and "% wrong" in careless
+    assert page.texts("main img") == [] and page.errors() == []
+    assert page.browser.execute_script("return document.documentElement.scrollWidth") <= screen["width"]
+    page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+def test_a_model_that_marks_nothing_shows_the_cause_and_the_fix(page, web, trained):
+    trained.configure(thresholds={"bad": 1e30})
+    trained.run("reload")
+    page.open(web.link)
+    page.wait_for("#health", "Marking has not started")
+    page.wait_for("#notices", "thresholds.bad is too high")
+    assert page.texts("#notices code")[1] == f"thresher --config {trained.config_file} reload"
 
 
 def test_without_the_right_token_it_asks_for_one(page, web):

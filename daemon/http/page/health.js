@@ -2,15 +2,19 @@
 
 import { byId, facts, html } from "./dom.js";
 import { counted, moment, number, percent, size, total } from "./format.js";
+import { showTeachers } from "./teachers.js";
 
 const PROBLEMS_SHOWN = 3;
 
-function showHealth(tone, word, notices) {
+// The lines of `fix` go under the first notice.
+function showHealth(tone, word, notices, fix = []) {
   byId("health").className = `pill ${tone}`;
   byId("health").textContent = word;
+  const nodes = notices.map((text) => html("p", { class: `notice ${tone}` }, text));
+  nodes[0]?.append(...fix.map((line) => html("code", {}, line)));
   // A screen reader would read out unchanged notices at every refresh.
-  if (byId("notices").textContent === notices.join("")) return;
-  byId("notices").replaceChildren(...notices.map((text) => html("p", { class: `notice ${tone}` }, text)));
+  if (byId("notices").textContent === nodes.map((node) => node.textContent).join("")) return;
+  byId("notices").replaceChildren(...nodes);
 }
 
 export const showUnreachable = (cause) => showHealth("spam", "No answer", [cause]);
@@ -60,8 +64,12 @@ export function showStatus(status) {
   showSources(sources);
   if (problem) return showHealth("spam", "Database fails", [`Mail keeps flowing, but the database fails: ${problem}`]);
   showModel(status);
+  showTeachers(status.lessons);
   const notices = status.keeps_history ? [] : ["history.keep is off, so new mail is counted but not listed."];
-  if (status.still_learning) {
+  if (status.marking.problem) {
+    const { state, text, fix } = status.marking.problem;
+    showHealth("spam", state === "collapsed" ? "Marking has collapsed" : "Marking has not started", [text, ...notices], fix);
+  } else if (status.still_learning) {
     showHealth("unsure", "Still learning", [`No mail is marked yet: training ${status.still_learning}.`, ...notices]);
   } else if (sources.some(({ problems }) => problems.length)) {
     showHealth("unsure", "Feedback needs attention", notices);

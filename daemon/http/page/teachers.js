@@ -1,0 +1,25 @@
+// Who has taught what, and how much of it counts for everybody.
+
+import { byId, html } from "./dom.js";
+import { counted, number, percent } from "./format.js";
+
+const ACTS = ["junked", "rescued", "kept"];
+
+function actCell({ lessons, counted: shared, error_rate: errorRate }) {
+  if (!lessons) return html("td", { class: "quiet" }, "–");
+  return html("td", shared < lessons ? { class: "unsure" } : {},
+    `${number(shared)} of ${number(lessons)}`,
+    errorRate !== null && html("small", {}, `${percent(errorRate)} wrong`));
+}
+
+const teacherRow = (teacher, ...name) =>
+  html("tr", {}, html("th", { scope: "row" }, name), ACTS.map((act) => actCell(teacher[act])));
+
+export function showTeachers({ admin, users, user_count: all }) {
+  byId("teachers").replaceChildren(
+    teacherRow(admin, html("i", {}, "The admin")),
+    ...users.map((user) => teacherRow(user, html("bdi", {}, user.user), html("small", {}, user.pseudonym))));
+  byId("teachers-note").textContent = users.length < all
+    ? `These are the ${users.length} least reliable of ${counted(all, "user")}. Run thresher status --all-users for the rest.`
+    : "";
+}

@@ -1,0 +1,52 @@
+#include "daemon/marking_watch.hpp"
+
+#include "service/clock.hpp"
+#include "service/log.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::chrono::seconds kPauseAfterLessons{5};
+constexpr std::chrono::minutes kPauseWithoutLessons{1};
+constexpr std::chrono::days kPauseBeforeReminder{1};
+
+}  // namespace
+
+MarkingWatch::MarkingWatch(const DaemonContext& context)
+    : context_(context), worker_("checking that spam is marked", kPauseAfterLessons, [this] { step(); }) {}
+
+void MarkingWatch::reloaded(const Settings& /*settings*/) {
+  settings_changed_ = true;
+  worker_.hurry();
+}
+
+void MarkingWatch::step() {
+  const auto model = context_.filter.model().get();
+  if (!model || !context_.filter.database_problem().empty()) return;
+  const auto time = std::chrono::steady_clock::now();
+  const bool has_changed = settings_changed_.exchange(false) || model->version != examined_version_;
+  if (!has_changed && time - examined_ < kPauseWithoutLessons) return;
+
+  const auto settings = context_.filter.settings();
+  Store store(settings->database, Access::existing);
+  auto transaction = store.read();
+  const MarkingHealth health = examine_marking(transaction, *settings, program_for(*settings), now());
+  examined_ = time;
+  examined_version_ = model->version;
+  log_change(context_.marking.exchange(health).problem, health.problem);
+}
+
+void MarkingWatch::log_change(const std::optional<MarkingProblem>& before,
+                              const std::optional<MarkingProblem>& problem) {
+  if (!problem) {
+    if (before) log(Level::info, "marking has recovered");
+    return;
+  }
+  const bool is_same = before && before->failure == problem->failure && before->cause == problem->cause;
+  if (is_same && examined_ - logged_ < kPauseBeforeReminder) return;
+  logged_ = examined_;
+  log(Level::warning, problem->text);
+  for (const std::string& line : problem->fix) log(Level::warning, "to mend it: " + line);
+}
+
+}  // namespace thresher

@@ -1,0 +1,89 @@
+#include "service/health/marking.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "core/classify/judge.hpp"
+#include "core/location.hpp"
+#include "core/text/shell.hpp"
+#include "storage/tables/folders.hpp"
+#include "storage/tables/lessons.hpp"
+#include "storage/tables/model.hpp"
+#include "storage/tables/tallies.hpp"
+#include "storage/tables/track_records.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::int64_t kLessonsRecalled = 40;
+
+double recall_of(Transaction& transaction, const StoredModel& model, const Settings& settings) {
+  const Thresholds thresholds{.bad = std::min(settings.thresholds.bad, Thresholds().bad)};
+  const auto sample = sample_of_spam_lessons(transaction, kLessonsRecalled);
+  const auto marked = std::ranges::count_if(sample, [&](const Lesson& lesson) {
+    const Judgement judgement =
+        judge(model, model.summary(), lesson.features, {}, {.classifier = settings.classifier});
+    // The adjustment is for a sender whom only one user has junked, and says nothing about the model.
+    return decide(judgement.score - judgement.adjustment.total(), thresholds) == Verdict::spam;
+  });
+  return sample.empty() ? 0 : static_cast<double>(marked) / static_cast<double>(sample.size());
+}
+
+MarkingSigns signs_of_marking(Transaction& transaction, const Settings& settings, Time time) {
+  const StoredModel model(transaction);
+  const Summary& summary = model.summary();
+  const FeedbackSettings& feedback = settings.feedback;
+  const auto estimate_at = [&](const Thresholds& thresholds) {
+    return summary.still_learning() ? 0 : summary.share_of_spam_marked(settings.classifier, thresholds);
+  };
+  return {.now = time,
+          .traffic = traffic_since(transaction, time - kTrafficPeriod),
+          .lessons = summary.totals,
+          .estimate = estimate_at(settings.thresholds),
+          .estimate_at_default = estimate_at({}),
+          .recall = recall_of(transaction, model, settings),
+          .is_importing = summary.waiting > 0,
+          .has_feedback =
+              !feedback.maildirs.empty() || !feedback.imap.url.empty() || !feedback.hook_queue.empty()};
+}
+
+}  // namespace
+
+MarkingHealth examine_marking(Transaction& transaction, const Settings& settings, const std::string& program,
+                              Time time) {
+  const MarkingSigns signs = signs_of_marking(transaction, settings, time);
+  const auto symptom = find_symptom(signs);
+  if (!symptom) return {signs.estimate, signs.recall};
+  // These take a pass over all lessons, which a healthy site is spared.
+  const Circumstances circumstances{
+      .records = all_track_records(transaction),
+      .admins_lessons = count_admins_lessons(transaction, time - kBlamePeriod),
+      .lacks_junk_folder = count_folders(transaction, FolderRole::ordinary) > 0 &&
+                           count_folders(transaction, FolderRole::junk) == 0,
+      .kept_for = settings.feedback.kept_for,
+      .program = program,
+      .config_file = settings.file.empty() ? std::string(kDefaultConfigFile) : settings.file};
+  return {signs.estimate, signs.recall, diagnose(*symptom, signs, circumstances)};
+}
+
+std::string program_for(const Settings& settings) {
+  if (!settings.file.empty() && settings.file != kDefaultConfigFile)
+    return "thresher --config " + shell_word(std::filesystem::absolute(settings.file).string());
+  if (settings.file.empty() && settings.database != Settings().database)
+    return "thresher --db " + shell_word(shown_location(settings.database));
+  return "thresher";
+}
+
+Json json_of(const MarkingHealth& health) {
+  Json json{{"estimate", health.estimate}, {"recall", health.recall}, {"problem", nullptr}};
+  if (const auto& problem = health.problem) {
+    json["problem"] = {{"state", name_of(problem->failure)},
+                       {"cause", name_of(problem->cause)},
+                       {"text", problem->text},
+                       {"fix", problem->fix}};
+  }
+  return json;
+}
+
+}  // namespace thresher

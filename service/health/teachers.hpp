@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "core/classify/track_record.hpp"
+#include "core/feedback/identity.hpp"
+#include "service/json.hpp"
+#include "storage/store.hpp"
+
+namespace thresher {
+
+inline constexpr std::array kActs{Act::junked, Act::rescued, Act::kept};
+
+/// The status lists this many users, unless it is asked for all.
+inline constexpr std::size_t kUsersInStatus = 10;
+inline constexpr std::size_t kAllUsers = std::numeric_limits<std::size_t>::max();
+
+/// The track records of the admin, or of one user.
+struct TeacherRecord {
+  std::string user;  ///< Empty for the admin.
+  std::string pseudonym;
+  std::array<TrackRecord, kActs.size()> records{};
+
+  const TrackRecord& of(Act act) const { return records.at(static_cast<std::size_t>(act)); }
+  /// Nothing without lessons, and for the admin, whose lessons are never doubted.
+  std::optional<double> error_rate(Act act) const;
+};
+
+struct Teachers {
+  TeacherRecord admin;
+  std::vector<TeacherRecord> users;  ///< Those asked for, by their highest error rate, the highest first.
+  std::size_t user_count = 0;        ///< All who have given lessons.
+};
+
+Teachers least_reliable_teachers(Transaction& transaction, std::size_t most);
+/// Lists only the user with this name or pseudonym. Throws as `require_user` does.
+Teachers one_teacher(Transaction& transaction, const Identities& identities, const std::string& given);
+
+Json json_of(const Teachers& teachers);
+
+}  // namespace thresher
