@@ -6,7 +6,7 @@ namespace thresher {
 namespace {
 
 std::string select_lessons(std::string_view rest) {
-  return "SELECT number, standing, doubt, digest, owner, label, kept, time, features "
+  return "SELECT number, standing, doubt, digest, owner, label, manner, time, features "
          "FROM lessons JOIN lesson_features USING (number) " +
          std::string(rest);
 }
