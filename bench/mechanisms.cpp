@@ -28,11 +28,13 @@ const std::vector<Variant> kVariants{
     {"Nothing", [](Tuning&) {}},
     {"Nothing, second seed", [](Tuning&) {}, 2},
     {"Nothing, third seed", [](Tuning&) {}, 3},
-    {"Doubting users' lessons", [](Tuning& t) { t.reliability.rounds = 0; }},
+    {"Doubting lessons", [](Tuning& t) { t.reliability.rounds = 0; }},
     {"An error rate for each user", [](Tuning& t) { t.reliability.first_lessons = kNever; }},
     {"Believing reliable users", [](Tuning& t) { t.reliability.trusted_error_rate = 0; }},
     {"Not believing bulk moves",
      [](Tuning& t) { t.reliability.most_at_once = static_cast<std::size_t>(kNever); }},
+    {"Doubting less with little ham", [](Tuning& t) { t.reliability.ham_for_half = 0; }},
+    {"Moving only rare features in a dispute", [](Tuning& t) { t.perceptron.disputed_doubt = 1; }},
     {"Sharpening the evidence", [](Tuning& t) { t.reliability.sharpness = 1; }},
     {"Holding out by user", [](Tuning& t) { t.reliability.largest_held_out_share = 0; }},
     {"Rebuilding", [](Tuning& t) { t.rebuild_share = kNever; }},
@@ -44,7 +46,7 @@ const std::vector<Variant> kVariants{
      [](Tuning& t) { t.calibration.slope_firmness = t.calibration.offset_firmness = kNever; }},
     {"Allowing for drift", [](Tuning& t) { t.calibration.allowance_for_drift = 1; }},
     {"Caution with little ham", [](Tuning& t) { t.calibration.ham_for_half = 0; }},
-    {"The perceptron", [](Tuning& t) { t.perceptron.users_step = t.perceptron.admins_step = 0; }},
+    {"The perceptron", [](Tuning& t) { t.perceptron.largest_step = 0; }},
     {"Its wider margin for ham", [](Tuning& t) { t.perceptron.ham_margin = t.perceptron.spam_margin; }},
     {"Its quorum", [](Tuning& t) { t.perceptron.quorum = 1e-3; }},
     {"Discounting common features", [](Tuning& t) { t.bayes.commonness_discount = 0; }},
@@ -195,7 +197,7 @@ class Trial {
     }
   }
 
-  // A user who has sorted all of the first half calls the next 50 spams good.
+  // A user who has sorted all of the first half calls the next 50 spams good, and the admin ten more.
   void slip(std::vector<Lesson> past) {
     for (Lesson& lesson : past) lesson.user = "sorter";
     MemoryModel model(tuning_);
@@ -204,12 +206,13 @@ class Trial {
     std::vector<Outcome> later;
     for (const SiteMail& mail : second_half()) {
       if (mail.lesson.label != Label::spam) continue;
-      if (wrong.size() == 50) {
+      if (wrong.size() == 60) {
         later.push_back({Label::spam, model.judged(mail.lesson.features).verdict});
         continue;
       }
       wrong.push_back({.user = "sorter", .label = Label::ham, .features = mail.lesson.features});
       if (wrong.size() == 50) model.teach(wrong);
+      if (wrong.size() > 50) model.teach({{.label = Label::ham, .features = mail.lesson.features}});
     }
     figures_.slip_caught += Confusion(later).recall().value_or(0);
   }

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <unordered_set>
 
@@ -45,10 +46,7 @@ class BatchTrainer {
     for_each_lesson([&](std::size_t i) {
       const Lesson& lesson = *lessons[i].lesson;
       claims_[i] = {.lesson = &lesson};
-      examples_[i] = {
-          .label = lesson.label,
-          .slots = lessons[i].slots,
-          .largest_step = lesson.user.empty() ? tuning.perceptron.admins_step : tuning.perceptron.users_step};
+      examples_[i] = {.label = lesson.label, .slots = lessons[i].slots};
       text_keys_[i] = text_key_of(lesson, tuning);
     });
     assign_folds();
@@ -76,9 +74,10 @@ class BatchTrainer {
   void train() {
     const bool has_users =
         std::ranges::any_of(claims_, [](const Claim& claim) { return !claim.lesson->user.empty(); });
-    const int last_round = has_users ? tuning_.reliability.rounds : 0;
+    // None of the admin's lessons is ever set aside, so further rounds would change little.
+    const int last_round = has_users ? tuning_.reliability.rounds : std::min(tuning_.reliability.rounds, 1);
+    weigh_lessons();
     for (int round = 0;; ++round) {
-      weigh_lessons();
       Perceptrons perceptrons(model_.workspace.entries());
       // A perceptron would at first fit the wrong labels too, so the worst of them are found without it.
       if (round > 0 || round == last_round) train_on_believed(perceptrons);
@@ -87,8 +86,8 @@ class BatchTrainer {
         keep_weights(perceptrons);
         return calibrate();
       }
-      weigh_claims(claims_, model_.summary.calibration(Classifier::perceptron), model_.records, tuning_);
-      count_believed();
+      weigh_claims(claims_, model_.summary, model_.records, tuning_);
+      if (count_believed()) weigh_lessons();
     }
   }
 
@@ -108,8 +107,9 @@ class BatchTrainer {
     }
   }
 
-  // Makes the counts those of the believed lessons, with one copy of each text.
-  void count_believed() {
+  // Makes the counts those of the believed lessons, with one copy of each text. Returns whether they changed.
+  bool count_believed() {
+    const std::vector<bool> before = counted_;
     std::unordered_set<std::uint64_t> texts(claims_.size());
     for (const std::size_t i : order_) {
       Claim& claim = claims_[i];
@@ -118,6 +118,7 @@ class BatchTrainer {
       if (counts != counted_[i]) model_.count_features(lessons_[i], counts ? 1 : -1);
       counted_[i] = counts;
     }
+    return counted_ != before;
   }
 
   void weigh_lessons() {
@@ -130,7 +131,15 @@ class BatchTrainer {
 
   void train_on_believed(Perceptrons& perceptrons) const {
     for (const std::size_t i : order_) {
-      if (claims_[i].believed) perceptrons.train(examples_[i], tuning_);
+      const Claim& claim = claims_[i];
+      if (!claim.believed) continue;
+      if (claim.doubt > tuning_.perceptron.disputed_doubt) {
+        const float largest_change = claim.lesson->user.empty() ? std::numeric_limits<float>::infinity()
+                                                                : tuning_.perceptron.largest_disputed_change;
+        perceptrons.train_rare_features(examples_[i], model_.workspace.entries(), largest_change, tuning_);
+      } else {
+        perceptrons.train(examples_[i], tuning_);
+      }
     }
   }
 

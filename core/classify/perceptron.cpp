@@ -26,6 +26,27 @@ PerPerceptron Perceptrons::raw_scores(const TrainingExample& example) const {
 
 void Perceptrons::train(const TrainingExample& example, const Tuning& tuning) {
   if (example.evidence.squared_inputs == 0) return;
+  step(example, example.evidence.inputs, example.evidence.squared_inputs, tuning.perceptron.largest_step,
+       tuning);
+}
+
+void Perceptrons::train_rare_features(const TrainingExample& example, std::span<const Entry> entries,
+                                      float largest_change, const Tuning& tuning) {
+  // Bounds the step of an example without rare features, which would otherwise move much other mail.
+  constexpr float kLeastEffect = 0.03F;
+  std::vector<float> direction(example.slots.size());
+  float effect = 0;
+  for (std::size_t i = 0; i < direction.size(); ++i) {
+    const Entry& entry = entries[example.slots[i]];
+    direction[i] = example.evidence.inputs[i] / static_cast<float>(std::max(entry.spam + entry.ham, 1U));
+    effect += direction[i] * example.evidence.inputs[i];
+  }
+  effect = std::max(effect, kLeastEffect);
+  step(example, direction, effect, largest_change / effect, tuning);
+}
+
+void Perceptrons::step(const TrainingExample& example, std::span<const float> direction, float effect,
+                       float largest_step, const Tuning& tuning) {
   const auto sign = static_cast<float>(sign_of(example.label));
   const float margin =
       example.label == Label::spam ? tuning.perceptron.spam_margin : tuning.perceptron.ham_margin;
@@ -33,12 +54,11 @@ void Perceptrons::train(const TrainingExample& example, const Tuning& tuning) {
   PerPerceptron changes{};
   for (std::size_t i = 0; i < changes.size(); ++i) {
     if (i == example.fold) continue;
-    const float step = (margin - sign * raw[i]) / example.evidence.squared_inputs;
-    changes[i] = sign * std::clamp(step, 0.0F, example.largest_step);
+    changes[i] = sign * std::clamp((margin - sign * raw[i]) / effect, 0.0F, largest_step);
   }
   if (changes == PerPerceptron{}) return;
   for (std::size_t i = 0; i < example.slots.size(); ++i) {
-    add_scaled(weights_[example.slots[i]], changes, example.evidence.inputs[i]);
+    add_scaled(weights_[example.slots[i]], changes, direction[i]);
   }
 }
 

@@ -22,7 +22,6 @@ struct TrainingExample {
   std::span<const std::uint32_t> slots;  ///< Where each feature's weights are.
   Evidence evidence;
   std::size_t fold = 0;
-  float largest_step = 0;
 };
 
 /// A feature has one weight: the difference between its weight for spam and its weight for ham.
@@ -38,9 +37,19 @@ class Perceptrons {
   /// its label, but no larger than it may take. It changes nothing if the example is there already.
   void train(const TrainingExample& example, const Tuning& tuning = kTuning);
 
+  /// The same for an example that the model disputes. Its step falls on each feature the less, the more
+  /// lessons hold that feature, so that it turns the verdict on the example's near-copies and little else.
+  /// `entries` are by slot.
+  void train_rare_features(const TrainingExample& example, std::span<const Entry> entries,
+                           float largest_change, const Tuning& tuning = kTuning);
+
   float kept_weight(std::size_t slot) const { return weights_[slot][kKeptPerceptron]; }
 
  private:
+  /// A step of 1 adds `direction` to the example's weights, which changes its raw score by `effect`.
+  void step(const TrainingExample& example, std::span<const float> direction, float effect,
+            float largest_step, const Tuning& tuning);
+
   std::vector<PerPerceptron> weights_;
 };
 

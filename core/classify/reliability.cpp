@@ -1,5 +1,6 @@
 #include "core/classify/reliability.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -27,41 +28,41 @@ void mark_bulk_decisions(std::span<Lesson> lessons, const Tuning& tuning) {
   }
 }
 
-void weigh_claims(std::span<Claim> claims, const Calibration& calibration, const TrackRecords& records,
+void weigh_claims(std::span<Claim> claims, const Summary& summary, const TrackRecords& records,
                   const Tuning& tuning) {
   std::map<LessonSource, Estimate> estimates;
-  std::vector<std::pair<Claim*, Estimate*>> of_users;
+  std::vector<std::pair<Claim*, Estimate*>> with_sources;
   for (Claim& claim : claims) {
-    if (claim.lesson->user.empty()) continue;
     const auto [found, is_new] = estimates.try_emplace(source_of(*claim.lesson));
     if (const auto record = records.find(found->first); is_new && record != records.end()) {
       found->second.earlier = record->second;
     }
-    of_users.emplace_back(&claim, &found->second);
+    with_sources.emplace_back(&claim, &found->second);
   }
 
+  const double sharpness = tuning.reliability.sharpness /
+                           (1 + tuning.reliability.ham_for_half / std::max(summary.counted.ham, 1U));
   for (int iteration = 0; iteration < kIterations; ++iteration) {
-    Calibration line = calibration;
+    Calibration line = summary.calibration(Classifier::perceptron);
     for (const Claim& claim : claims) {
       if (!claim.is_copy) line.record(claim.raw, claim.chance_of_spam());
     }
     line.fit(tuning);
 
     for (auto& [source, estimate] : estimates) estimate.with_claims = estimate.earlier;
-    for (const auto& [claim, estimate] : of_users) {
+    for (const auto& [claim, estimate] : with_sources) {
       estimate->with_claims.add({Standing::shared, in_percent(claim->doubt)});
     }
     for (auto& [source, estimate] : estimates) estimate.error_rate = estimate.with_claims.error_rate(tuning);
 
-    for (const auto& [claim, estimate] : of_users) {
+    for (const auto& [claim, estimate] : with_sources) {
       const double rate = estimate->error_rate;
-      const double support =
-          tuning.reliability.sharpness * sign_of(claim->lesson->label) * line.score(claim->raw);
+      const double support = sharpness * sign_of(claim->lesson->label) * line.score(claim->raw);
       claim->doubt = probability_of(std::log(rate / (1 - rate)) - support);
       // The model's worst mistakes look just like wrong lessons. Only the user's record tells them apart.
       const bool is_trusted =
           claim->lesson->manner == Manner::singly && rate < tuning.reliability.trusted_error_rate;
-      claim->believed = is_trusted || claim->doubt < 0.5;
+      claim->believed = claim->lesson->user.empty() || is_trusted || claim->doubt < 0.5;
     }
   }
 }

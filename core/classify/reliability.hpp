@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/classify/calibration.hpp"
+#include "core/classify/summary.hpp"
 #include "core/classify/track_record.hpp"
 
 namespace thresher {
@@ -21,11 +21,11 @@ struct Claim {
   double chance_of_spam() const { return lesson->label == Label::spam ? 1 - doubt : doubt; }
 };
 
-/// Decides how far to believe users' claims, by expectation maximisation: the calibration gives the evidence
-/// in each raw score, that and its source's error rate give a claim's doubt, and the doubts give the error
-/// rates and the calibration. `calibration` and `records` are those of the earlier lessons. The admin is
-/// always believed.
-void weigh_claims(std::span<Claim> claims, const Calibration& calibration, const TrackRecords& records,
+/// Decides how far to believe the claims, by expectation maximisation: the calibration gives the evidence in
+/// each raw score, that and its source's error rate give a claim's doubt, and the doubts give the error rates
+/// and the calibration. `records` and the calibration in `summary` are those of the earlier lessons. The
+/// admin's claims can be doubted, but are always believed.
+void weigh_claims(std::span<Claim> claims, const Summary& summary, const TrackRecords& records,
                   const Tuning& tuning);
 
 }  // namespace thresher

@@ -53,9 +53,12 @@ struct Tuning {
     /// Ham is held further off, because losing it costs more.
     float ham_margin = 2.3F;
     float spam_margin = 1.45F;
-    /// The most that one lesson moves the weights. The admin's is enough to turn a verdict at once.
-    float users_step = 0.3F;
-    float admins_step = 1;
+    /// The most that one lesson moves the weights.
+    float largest_step = 0.3F;
+    /// A lesson with more doubt than this moves mostly its rare features, which little other mail shares.
+    double disputed_doubt = 0.5;
+    /// The most that such a lesson of a user raises or lowers its own raw score. The admin's go all the way.
+    float largest_disputed_change = 2;
   } perceptron;
 
   struct Calibration {
@@ -71,7 +74,7 @@ struct Tuning {
     double prior = -1;
     /// Scores are multiplied by this, since tomorrow's mail is less like the lessons than they are like each
     /// other.
-    double allowance_for_drift = 0.66;
+    double allowance_for_drift = 0.64;
     /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
     double ham_for_half = 8;
   } calibration;
@@ -79,7 +82,7 @@ struct Tuning {
   struct Reliability {
     /// How often users' lessons are weighed and the model is trained again without the doubtful ones.
     int rounds = 3;
-    /// A user starts as if they had given this many lessons, with this share of them wrong.
+    /// A user, or the admin, starts as if they had given this many lessons, with this share of them wrong.
     double first_lessons = 20;
     double first_error_rate = 0.025;
     /// A user who errs less than this is believed even against the model when they junk or rescue mail,
@@ -88,7 +91,10 @@ struct Tuning {
     std::size_t most_at_once = 10;
     /// Scores are multiplied by this when they are the evidence about a lesson. The calibration is flatter
     /// than it should be for as long as wrong lessons are in it.
-    double sharpness = 1.4;
+    double sharpness = 1.5;
+    /// That evidence is halved with this many ham lessons, since good mail of a new kind then looks like
+    /// spam.
+    double ham_for_half = 100;
     /// A user's lessons are held out together if they are less than this share of their label's.
     double largest_held_out_share = 1.0 / 3;
   } reliability;

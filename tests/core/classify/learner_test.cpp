@@ -25,21 +25,21 @@ class Learner : public testing::Test, public MadeUpMail {
 TEST(Perceptron, SumsTheWeightsAndStepsTowardsTheLabel) {
   Perceptrons perceptrons(std::vector<Entry>{{.weight = 3 - 1}, {.weight = 2 - 2}, {.weight = 0 - 3}});
   const std::array<std::uint32_t, 3> slots{0, 1, 2};
-  // A step of 0.01 on each of a feature's two weights moves their difference by twice that.
   TrainingExample junk{.label = Label::spam,
                        .slots = slots,
                        .evidence = {.inputs = {1, 1, 1}, .squared_inputs = 3},
-                       .fold = 1,
-                       .largest_step = 2 * 0.01};
+                       .fold = 1};
+  // A step of 0.01 on each of a feature's two weights moves their difference by twice that.
+  const Tuning tuning{.perceptron = {.largest_step = 2 * 0.01}};
   EXPECT_EQ(perceptrons.raw_scores(junk)[kKeptPerceptron], 5 - 6);
-  perceptrons.train(junk);
+  perceptrons.train(junk, tuning);
   EXPECT_NEAR(perceptrons.kept_weight(0), 3.01 - 0.99, 1e-6);
   EXPECT_NEAR(perceptrons.kept_weight(1), 2.01 - 1.99, 1e-6);
   EXPECT_NEAR(perceptrons.kept_weight(2), 0.01 - 2.99, 1e-6);
   EXPECT_EQ(perceptrons.raw_scores(junk)[junk.fold], 5 - 6);
 
   junk.evidence.bayes = 4;
-  perceptrons.train(junk);
+  perceptrons.train(junk, tuning);
   EXPECT_NEAR(perceptrons.kept_weight(0), 3.01 - 0.99, 1e-6);
 }
 

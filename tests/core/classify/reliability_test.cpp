@@ -109,6 +109,18 @@ TEST_F(Reliability, JunkThatTricklesInAfterMuchKeptMailStartsTheMarking) {
   expect_bystander_unharmed();
 }
 
+TEST_F(Reliability, SingleSlipsOfTheAdminAndOfReliableUsersTurnOnlyTheirOwnMessages) {
+  for (int i = 0; i < 5; ++i) {
+    const auto slip = wrong(Label::spam, 1, "");
+    model.teach(slip);
+    EXPECT_EQ(model.judged(slip[0].features).verdict, Verdict::ham);
+    model.teach(wrong(Label::spam, 1, "user" + std::to_string(i)));
+  }
+  expect_bystander_unharmed();
+  model.rebuild();
+  expect_bystander_unharmed();
+}
+
 TEST_F(Reliability, TheAdminIsAlwaysBelieved) {
   model.teach(wrong(Label::ham, 50, ""));
   EXPECT_EQ(record("", Act::junked).set_aside, 0);
