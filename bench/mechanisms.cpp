@@ -36,7 +36,7 @@ const std::vector<Variant> kVariants{
     {"Doubting less with little ham", [](Tuning& t) { t.reliability.ham_for_half = 0; }},
     {"Moving only rare features in a dispute", [](Tuning& t) { t.perceptron.disputed_doubt = 1; }},
     {"Sharpening the evidence", [](Tuning& t) { t.reliability.sharpness = 1; }},
-    {"Holding out by user", [](Tuning& t) { t.reliability.largest_held_out_share = 0; }},
+    {"Probation for large sources", [](Tuning& t) { t.reliability.probation_share = kNever; }},
     {"Rebuilding", [](Tuning& t) { t.rebuild_share = kNever; }},
     {"Counting copies once", [](Tuning& t) { t.ids_of_a_copy = 0; }},
     {"Waiting for a second user", [](Tuning& t) { t.personal.lone_report_discount = 0; }},
@@ -65,6 +65,7 @@ struct Figures {
   std::size_t waves_stopped = 0;
   std::size_t newly_lost = 0;
   double slip_caught = 0;
+  double drag_caught = 0;
   double own_caught = 0;
   double padded_caught = 0;
 };
@@ -92,6 +93,7 @@ class Trial {
     judge_second_half(model);
     junk_waves(model);
     junk_newsletters(model);
+    drag_inbox_to_junk(model);
     slip(std::move(past));
   }
 
@@ -197,6 +199,19 @@ class Trial {
     }
   }
 
+  void drag_inbox_to_junk(MemoryModel model) {
+    std::vector<Lesson> dragged;
+    for (const SiteMail& mail : second_half()) {
+      if (mail.lesson.label == Label::ham)
+        dragged.push_back({.user = "dragger", .label = Label::spam, .features = mail.lesson.features});
+    }
+    model.teach(std::move(dragged));
+    std::vector<Outcome> outcomes;
+    for (const SiteMail& mail : second_half())
+      outcomes.push_back({mail.lesson.label, model.judged(mail.lesson.features).verdict});
+    figures_.drag_caught += Confusion(outcomes).recall().value_or(0);
+  }
+
   // A user who has sorted all of the first half calls the next 50 spams good, and the admin ten more.
   void slip(std::vector<Lesson> past) {
     for (Lesson& lesson : past) lesson.user = "sorter";
@@ -242,11 +257,11 @@ int main(int count, char** arguments) {
     change(tuning);
     Figures figures;
     for (const auto& corpus : corpora) Trial(corpus, tuning, seed, figures).run();
-    fmt::print("| {} | {:.1f} | {:.1f} | {} | {:.3f} | {} | {} | {} | {:.0f} | {:.0f} | {:.0f} |\n", name,
-               percent(figures.site_caught), percent(figures.careless_caught), figures.site_lost,
+    fmt::print("| {} | {:.1f} | {:.1f} | {} | {:.3f} | {} | {} | {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} |\n",
+               name, percent(figures.site_caught), percent(figures.careless_caught), figures.site_lost,
                std::exp(figures.log_roca / static_cast<double>(corpora.size())), figures.young_lost,
-               figures.waves_stopped, figures.newly_lost, percent(figures.slip_caught),
-               percent(figures.own_caught), percent(figures.padded_caught));
+               figures.waves_stopped, figures.newly_lost, percent(figures.drag_caught),
+               percent(figures.slip_caught), percent(figures.own_caught), percent(figures.padded_caught));
     std::fflush(stdout);
   }
 }

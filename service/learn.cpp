@@ -62,6 +62,9 @@ void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing tim
   const bool is_due_by_itself = after.is_rebuild_due();
   for (const Label label : {Label::ham, Label::spam})
     after.changes.of(label) += model.summary().changes.of(label);
+  // Unlearning takes back only most of what lessons have taught the weights and the calibration.
+  const bool forgets_many = plan.counts.forgotten > kTuning.reliability.most_at_once;
+  if (forgets_many) after.make_rebuild_due();
   if (after.is_rebuild_due() && after.totals.both() <= kMostLessonsRebuiltAtOnce) {
     insert_lessons(transaction, plan.added);
     return rebuild_model(transaction);
@@ -71,6 +74,11 @@ void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing tim
     leave_waiting(model, plan.added);
   } else {
     learn_in_batches(transaction, model, plan.added, plan.removed);
+  }
+  if (forgets_many) {
+    Summary due = model.summary();
+    due.make_rebuild_due();
+    model.change({}, due);
   }
   insert_lessons(transaction, plan.added);
   model.save();

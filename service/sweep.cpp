@@ -14,8 +14,6 @@ namespace {
 
 // Each step reads or rewrites nearly every bucket of a large model, so there must be few.
 constexpr std::size_t kLessonsPerStep = 4 * kLessonsPerTransaction;
-// Beside the easy lessons, this many old ones go for each, or a wrong label would stay for ever.
-constexpr double kShareByAge = 0.03;
 // A lesson is easy only while others like it remain, so a deep cut is made in several sweeps.
 constexpr double kLargestSweep = 0.15;
 
@@ -56,7 +54,6 @@ bool Sweep::begin_next_stage(Transaction& transaction, double share) {
   std::ranges::sort(ahead_, std::greater{});
   if (stage_ == Stage::choosing) {
     share_ = std::min(share, kLargestSweep);
-    oldest_ = static_cast<std::size_t>(kShareByAge * share_ * static_cast<double>(ahead_.size()));
     dropped_earlier_ = dropped_;
     dropped_ += prune_categories(transaction, share);
   }
@@ -64,11 +61,8 @@ bool Sweep::begin_next_stage(Transaction& transaction, double share) {
 }
 
 void Sweep::choose(Transaction& transaction, std::span<const Lesson> lessons) {
-  const std::size_t oldest = std::min(oldest_, lessons.size());
-  oldest_ -= oldest;
-  const auto easiest = static_cast<std::size_t>(share_ * static_cast<double>(lessons.size())) + 1;
   const StoredModel model(transaction);
-  for (const std::size_t index : least_needed(model, model.summary(), lessons, oldest, easiest)) {
+  for (const std::size_t index : least_needed(model, model.summary(), lessons, share_)) {
     chosen_.push_back(lessons[index].number);
   }
 }

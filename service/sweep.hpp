@@ -27,7 +27,6 @@ class Sweep {
   std::vector<LessonNumber> ahead_;  ///< In this stage. The oldest is last.
   std::vector<LessonNumber> chosen_;
   double share_ = 0;
-  std::size_t oldest_ = 0;  ///< How many are still to be chosen for their age.
   std::size_t dropped_ = 0;
   std::size_t dropped_earlier_ = 0;  ///< Before this sweep.
 };

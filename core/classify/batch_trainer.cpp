@@ -46,15 +46,21 @@ class BatchTrainer {
     for_each_lesson([&](std::size_t i) {
       const Lesson& lesson = *lessons[i].lesson;
       claims_[i] = {.lesson = &lesson};
-      examples_[i] = {.label = lesson.label, .slots = lessons[i].slots};
       text_keys_[i] = text_key_of(lesson, tuning);
+      // One sender's lessons are held out together, so that they are scored like mail from a stranger.
+      const std::uint64_t group = lesson.features.sender != 0 ? lesson.features.sender : text_keys_[i];
+      examples_[i] = {.label = lesson.label, .slots = lessons[i].slots, .fold = group % kFolds};
     });
-    assign_folds();
   }
 
   std::vector<TrainedLesson> run() {
+    const auto has = [&](Label label) {
+      return model_.summary.counted.of(label) > 0 ||
+             std::ranges::count(examples_, label, &TrainingExample::label) > 0;
+    };
+    const bool has_both_labels = has(Label::ham) && has(Label::spam);
+    if (has_both_labels && tuning_.reliability.rounds > 0) put_large_sources_on_probation();
     count_believed();
-    const bool has_both_labels = model_.summary.counted.ham > 0 && model_.summary.counted.spam > 0;
     if (has_both_labels) train();
 
     std::vector<TrainedLesson> results;
@@ -91,19 +97,25 @@ class BatchTrainer {
     }
   }
 
-  // A user's lessons go into one fold, so that they cannot vouch for each other. If that user has given too
-  // many of the lessons for the rest to judge them, at least a sender's do.
-  void assign_folds() {
+  // A source that is large enough to sway the model would vouch for itself, so its lessons start out
+  // unbelieved, provided that there are enough others to judge them by.
+  void put_large_sources_on_probation() {
     std::map<LessonSource, double> sizes;
-    for (const Claim& claim : claims_) ++sizes[source_of(*claim.lesson)];
-    for (std::size_t i = 0; i < claims_.size(); ++i) {
-      const Lesson& lesson = *claims_[i].lesson;
-      const bool by_user =
-          !lesson.user.empty() && sizes[source_of(lesson)] < tuning_.reliability.largest_held_out_share *
-                                                                 model_.summary.totals.of(lesson.label);
-      const std::uint64_t by_sender = lesson.features.sender != 0 ? lesson.features.sender : text_keys_[i];
-      examples_[i].fold =
-          (by_user ? XXH3_64bits(lesson.user.data(), lesson.user.size()) : by_sender) % kFolds;
+    Totals in_batch;
+    for (const Claim& claim : claims_) {
+      ++sizes[source_of(*claim.lesson)];
+      ++in_batch.of(claim.lesson->label);
+    }
+    Totals others = model_.summary.counted;
+    for (Claim& claim : claims_) {
+      const Label label = claim.lesson->label;
+      claim.on_probation =
+          sizes[source_of(*claim.lesson)] >= tuning_.reliability.probation_share * in_batch.of(label);
+      if (!claim.on_probation) ++others.of(label);
+    }
+    for (Claim& claim : claims_) {
+      claim.on_probation &= others.of(claim.lesson->label) >= tuning_.fewest_lessons;
+      claim.believed = !claim.on_probation;
     }
   }
 

@@ -1,10 +1,14 @@
 #include "core/classify/pruning.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 namespace thresher {
 namespace {
+
+// Of the lessons that go, this share is drawn by lot. Otherwise a wrong label would stay for ever, and the
+// model would be rebuilt from nothing but hard cases.
+constexpr double kShareByLot = 0.25;
 
 // How far on the side of its label the lesson would score if it were gone.
 double ease_of(ModelUpdate& model, const IndexedLesson& indexed) {
@@ -31,8 +35,7 @@ bool can_spare(Totals& counted, const Lesson& lesson) {
 }  // namespace
 
 std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary& summary,
-                                      std::span<const Lesson> lessons, std::size_t oldest,
-                                      std::size_t easiest) {
+                                      std::span<const Lesson> lessons, double share) {
   ModelUpdate model({entries, summary});
   const auto indexed = model.index(lessons);
   model.fetch();
@@ -40,15 +43,24 @@ std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary&
   std::vector<double> ease(lessons.size());
   std::ranges::transform(indexed, ease.begin(),
                          [&](const IndexedLesson& lesson) { return ease_of(model, lesson); });
-  std::vector<std::size_t> order(lessons.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(std::span(order).subspan(std::min(oldest, order.size())), std::greater{},
-                           [&](std::size_t index) { return ease[index]; });
-
-  Totals counted = summary.counted;
   std::vector<std::size_t> chosen;
-  for (const std::size_t index : order) {
-    if (chosen.size() < oldest + easiest && can_spare(counted, lessons[index])) chosen.push_back(index);
+  Totals counted = summary.counted;
+  for (const Label label : {Label::ham, Label::spam}) {
+    std::vector<std::size_t> order;
+    for (std::size_t index = 0; index < lessons.size(); ++index) {
+      if (lessons[index].label == label) order.push_back(index);
+    }
+    // Digests are keyed hashes, so the first of them are a fair sample.
+    std::ranges::sort(order, {}, [&](std::size_t index) { return lessons[index].digest; });
+    auto wanted = static_cast<std::size_t>(std::ceil(share * static_cast<double>(order.size())));
+    const auto by_lot = static_cast<std::size_t>(kShareByLot * static_cast<double>(wanted));
+    std::ranges::stable_sort(std::span(order).subspan(by_lot), std::greater{},
+                             [&](std::size_t index) { return ease[index]; });
+    for (const std::size_t index : order) {
+      if (wanted == 0 || !can_spare(counted, lessons[index])) continue;
+      chosen.push_back(index);
+      --wanted;
+    }
   }
   return chosen;
 }

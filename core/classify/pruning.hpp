@@ -10,11 +10,10 @@ namespace thresher {
 /// Pruning leaves the shared model at least this many lessons of each label.
 inline constexpr std::uint32_t kLessonsAlwaysKept = 50;
 
-/// Where in `lessons` those are that can go: the `oldest` first ones, and of the rest the `easiest` that the
-/// model needs least, since it would judge them most surely without them.
+/// Where in `lessons` those are that can go: the same `share` of each label, which is at most 1. Most are
+/// those that the model would judge most surely without them.
 std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary& summary,
-                                      std::span<const Lesson> lessons, std::size_t oldest,
-                                      std::size_t easiest);
+                                      std::span<const Lesson> lessons, double share);
 
 struct Pruning {
   std::vector<bool> dropped;  ///< For each lesson.

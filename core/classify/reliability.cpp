@@ -45,7 +45,7 @@ void weigh_claims(std::span<Claim> claims, const Summary& summary, const TrackRe
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     Calibration line = summary.calibration(Classifier::perceptron);
     for (const Claim& claim : claims) {
-      if (!claim.is_copy) line.record(claim.raw, claim.chance_of_spam());
+      if (!claim.is_copy && !claim.on_probation) line.record(claim.raw, claim.chance_of_spam());
     }
     line.fit(tuning);
 
@@ -59,6 +59,7 @@ void weigh_claims(std::span<Claim> claims, const Summary& summary, const TrackRe
       const double rate = estimate->error_rate;
       const double support = sharpness * sign_of(claim->lesson->label) * line.score(claim->raw);
       claim->doubt = probability_of(std::log(rate / (1 - rate)) - support);
+      claim->on_probation = false;
       // The model's worst mistakes look just like wrong lessons. Only the user's record tells them apart.
       const bool is_trusted =
           claim->lesson->manner == Manner::singly && rate < tuning.reliability.trusted_error_rate;

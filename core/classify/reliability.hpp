@@ -16,7 +16,8 @@ struct Claim {
   double raw = 0;    ///< Its raw score from a model that was not trained on it.
   double doubt = 0;  ///< The chance that its label is wrong.
   bool believed = true;
-  bool is_copy = false;  ///< Another believed claim has the same text and label.
+  bool is_copy = false;       ///< Another believed claim has the same text and label.
+  bool on_probation = false;  ///< It has no say in the calibration until it has been weighed once.
 
   double chance_of_spam() const { return lesson->label == Label::spam ? 1 - doubt : doubt; }
 };

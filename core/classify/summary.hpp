@@ -31,6 +31,7 @@ struct Summary {
   std::array<Calibration, 2> calibrations{Calibration(), Calibration()};
 
   bool still_learning(const Tuning& tuning = kTuning) const;
+  void make_rebuild_due() { changes = totals; }
   bool is_rebuild_due(const Tuning& tuning = kTuning) const;
 
   /// The log of the odds of spam, for a raw score of that classifier.

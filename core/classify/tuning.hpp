@@ -8,9 +8,9 @@
 
 namespace thresher {
 
-/// Every constant of the classifier. The product always uses `kTuning`; tests and benchmarks change a copy,
-/// to switch one mechanism off. docs/classifier.md explains the mechanisms, and docs/accuracy.md has their
-/// measured gains.
+/// The constants that decide how the classifier behaves. The product always uses `kTuning`; tests and
+/// benchmarks change a copy, to switch one mechanism off. docs/classifier.md explains the mechanisms, and
+/// docs/accuracy.md has their measured gains.
 struct Tuning {
   /// With fewer lessons of either label, every verdict is unsure.
   std::uint32_t fewest_lessons = 10;
@@ -58,7 +58,7 @@ struct Tuning {
     /// A lesson with more doubt than this moves mostly its rare features, which little other mail shares.
     double disputed_doubt = 0.5;
     /// The most that such a lesson of a user raises or lowers its own raw score. The admin's go all the way.
-    float largest_disputed_change = 2;
+    float largest_disputed_change = 1.3F;
   } perceptron;
 
   struct Calibration {
@@ -66,7 +66,7 @@ struct Tuning {
     double first_slope = 6.5;
     double first_offset = 3;
     double slope_firmness = 3.5;
-    double offset_firmness = 0.6;
+    double offset_firmness = 0.5;
     /// With `classifier: bayes`, the Bayes score is multiplied by this, to reach as far as both together do.
     double bayes_alone = 2;
     /// The log of the odds of spam before a message is read. Lessons are no guide to it, since users junk
@@ -76,7 +76,7 @@ struct Tuning {
     /// other.
     double allowance_for_drift = 0.64;
     /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
-    double ham_for_half = 8;
+    double ham_for_half = 5;
   } calibration;
 
   struct Reliability {
@@ -91,12 +91,12 @@ struct Tuning {
     std::size_t most_at_once = 10;
     /// Scores are multiplied by this when they are the evidence about a lesson. The calibration is flatter
     /// than it should be for as long as wrong lessons are in it.
-    double sharpness = 1.5;
+    double sharpness = 1.55;
     /// That evidence is halved with this many ham lessons, since good mail of a new kind then looks like
     /// spam.
-    double ham_for_half = 100;
-    /// A user's lessons are held out together if they are less than this share of their label's.
-    double largest_held_out_share = 1.0 / 3;
+    double ham_for_half = 150;
+    /// A source that gives this share of a batch's lessons of one label is first judged by the others alone.
+    double probation_share = 1.0 / 3;
   } reliability;
 
   /// Texts are copies of each other if this many of their lowest feature ids agree. Zero finds no copies.
@@ -112,6 +112,8 @@ struct Tuning {
     /// since the lessons have moved common features too. They are never lowered by more than the lessons
     /// lacked of `corrected_score`.
     double lone_report_discount = 2;
+    /// Nor are they lowered further than this below the score that the junked mail had.
+    double lone_report_slack = 2;
     /// A text is unrelated to a user's decisions up to the first share in common, and a near-copy from the
     /// second.
     double unrelated = 0.3;

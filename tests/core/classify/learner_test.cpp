@@ -133,6 +133,7 @@ TEST_F(Learner, CountsAreAlwaysTheSumOfTheLessons) {
   for (int step = 0; step < 60; ++step) {
     auto batch = lessons(Label(random() % 2), 1 + random() % 8, users[random() % users.size()]);
     batch.front().label = Label(random() % 2);
+    batch.front().manner = step % 2 == 0 ? Manner::in_bulk : Manner::singly;
     model.teach(batch);
     model.forget([&](const Lesson& lesson) { return (lesson.features.sender + step) % 97 == 0; });
   }

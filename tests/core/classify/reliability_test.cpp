@@ -35,6 +35,12 @@ TEST_F(Reliability, AUserWhoJunksGoodMailHarmsNobodyElse) {
   expect_bystander_unharmed();
 }
 
+TEST_F(Reliability, AnInboxDraggedIntoJunkCannotOutvoteEverybodyElse) {
+  model.teach(wrong(Label::ham, 900, "pat"));
+  EXPECT_EQ(record("pat", Act::junked).set_aside, 900);
+  expect_bystander_unharmed();
+}
+
 TEST_F(Reliability, AUserWhoCallsSpamGoodHarmsNobodyElseAtOnceOrAfterARebuild) {
   model.teach(wrong(Label::spam, 25, "pat"));
   ASSERT_NE(model.summary.changes, Totals{});
