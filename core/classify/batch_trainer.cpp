@@ -16,6 +16,8 @@
 namespace thresher {
 namespace {
 
+constexpr float kUnlimited = std::numeric_limits<float>::infinity();
+
 // The same for lessons with one label and nearly the same text, such as the copies of a spam wave.
 std::uint64_t text_key_of(const Lesson& lesson, const Tuning& tuning) {
   std::vector<FeatureId> ids;
@@ -89,6 +91,7 @@ class BatchTrainer {
       if (round > 0 || round == last_round) train_on_believed(perceptrons);
       score_held_out(perceptrons);
       if (round == last_round) {
+        enforce_admins_corrections(perceptrons);
         keep_weights(perceptrons);
         return calibrate();
       }
@@ -146,12 +149,24 @@ class BatchTrainer {
       const Claim& claim = claims_[i];
       if (!claim.believed) continue;
       if (claim.doubt > tuning_.perceptron.disputed_doubt) {
-        const float largest_change = claim.lesson->user.empty() ? std::numeric_limits<float>::infinity()
-                                                                : tuning_.perceptron.largest_disputed_change;
+        const float largest_change =
+            claim.lesson->user.empty() ? kUnlimited : tuning_.perceptron.largest_disputed_change;
         perceptrons.train_rare_features(examples_[i], model_.workspace.entries(), largest_change, tuning_);
       } else {
         perceptrons.train(examples_[i], tuning_);
       }
+    }
+  }
+
+  // Training sees each lesson as new mail. This makes sure that the same message, now counted, gets its
+  // label.
+  void enforce_admins_corrections(Perceptrons& perceptrons) const {
+    for (const std::size_t i : order_) {
+      const Lesson& lesson = *claims_[i].lesson;
+      if (!lesson.user.empty() || lesson.manner != Manner::singly) continue;
+      const TrainingExample again{lesson.label, lessons_[i].slots,
+                                  model_.evidence_for(lessons_[i], std::nullopt, tuning_)};
+      perceptrons.train_rare_features(again, model_.workspace.entries(), kUnlimited, tuning_);
     }
   }
 

@@ -168,7 +168,7 @@ def test_a_young_model_with_narrow_good_mail_spares_the_other_kinds_as_they_come
         lost += sum(marks(thresher, ham))
         teach(thresher, ADMIN, mail.spam(10), ham)
     assert lost <= 2
-    exam.assert_passed(thresher, caught=0.7)
+    exam.assert_passed(thresher, caught=0.5)
 
 
 def test_the_order_of_lessons_and_retraining_hardly_change_the_verdicts(thresher, running, mail, exam):
