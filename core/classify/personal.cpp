@@ -107,11 +107,11 @@ double discount_of_lone_report(std::span<const Entry> junked, const SharedScore&
     const std::uint32_t in_spam = shared.entries[i].spam;
     if (in_spam > 0 && in_spam <= junked.front().spam) say += std::max(shared.parts[i], 0.0F);
   }
-  // Several lessons vouch for each other, so the score that they had is then an overestimate.
-  const double slack = junked.front().spam > 1 ? tuning.lone_report_slack : 0;
-  const double lowest_score = tuning.corrected_score + deepest - slack;
-  return std::max({deepest, -tuning.lone_report_discount * shared.slope * say,
-                   std::min(lowest_score - shared.score, 0.0)});
+  const double discount = std::max(deepest, -tuning.lone_report_discount * shared.slope * say);
+  if (junked.front().spam > 1) return discount;
+  // One lesson cannot have vouched for itself, so the sender's mail is known to have scored this without it.
+  const double score_before = tuning.corrected_score + deepest;
+  return std::max(discount, std::min(score_before - shared.score, 0.0));
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ struct Tuning {
     double prior = -1;
     /// Scores are multiplied by this, since tomorrow's mail is less like the lessons than they are like each
     /// other.
-    double allowance_for_drift = 0.64;
+    double allowance_for_drift = 0.61;
     /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
     double ham_for_half = 5;
   } calibration;
@@ -112,8 +112,6 @@ struct Tuning {
     /// since the lessons have moved common features too. They are never lowered by more than the lessons
     /// lacked of `corrected_score`.
     double lone_report_discount = 2;
-    /// Nor are they lowered further than this below the score that the junked mail had.
-    double lone_report_slack = 2;
     /// A text is unrelated to a user's decisions up to the first share in common, and a near-copy from the
     /// second.
     double unrelated = 0.3;

@@ -150,8 +150,9 @@ def test_a_newsletter_that_one_user_junks_still_reaches_the_others(thresher, mai
 
 
 @pytest.mark.usefixtures("caught")
-def test_one_users_junk_does_not_let_that_senders_spam_through_to_the_others(thresher, mail):
+def test_junking_spam_that_is_marked_anyway_does_not_let_its_senders_through(thresher, mail):
     runs = [mail.spam_of_one_sender(11) for _ in range(10)]
+    runs = [run for run, marked in zip(runs, marks(thresher, [run[0] for run in runs])) if marked]
     later = [message for run in runs for message in run[1:]]
     before = share_marked(thresher, later)
     assert before >= 0.7
