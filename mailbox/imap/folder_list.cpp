@@ -49,25 +49,38 @@ std::vector<std::string> inherited_attributes(const std::string& name,
   return attributes;
 }
 
+// A folder belongs to the namespace with the longest prefix that fits. Any of them can be the empty one: on
+// Cyrus without altnamespace, all that is not under "INBOX." is shared.
+bool is_own_folder(const std::string& name, char separator, const Namespaces& namespaces) {
+  if (ascii::equals(name, "inbox")) return true;
+  const std::string as_prefix = name + separator;
+  bool is_own = true;
+  for (const auto& [prefix, is_personal] : namespaces) {  // A prefix sorts before those that extend it.
+    if (as_prefix.starts_with(prefix)) is_own = is_personal;
+  }
+  return is_own;
+}
+
 }  // namespace
 
 // From: * NAMESPACE (("" "/")) (("Other users/" "/")) NIL. The first list is the user's own.
-std::vector<std::string> shared_prefixes(ImapSession& session) {
-  std::vector<std::string> prefixes;
-  if (!session.can("namespace")) return prefixes;
+Namespaces namespaces_of(ImapSession& session) {
+  Namespaces namespaces;
+  if (!session.can("namespace")) return namespaces;
   session.run("NAMESPACE", [&](const ImapResponse& response) {
     if (!response.has(1, "namespace")) return;
-    prefixes.clear();
-    for (std::size_t i = 3 + response.list_at(2).size(); i < response.tokens.size(); ++i) {
+    namespaces.clear();
+    const std::size_t personal_end = 3 + response.list_at(2).size();
+    for (std::size_t i = 3; i < response.tokens.size(); ++i) {
       const bool opens_namespace =
           response.tokens[i].kind == ImapToken::Kind::list && response.tokens[i].depth == 1;
-      if (opens_namespace && !response.text(i + 1).empty()) prefixes.emplace_back(response.text(i + 1));
+      if (opens_namespace) namespaces.emplace(response.text(i + 1), i < personal_end);
     }
   });
-  return prefixes;
+  return namespaces;
 }
 
-std::vector<Folder> own_folders(ImapSession& session, std::span<const std::string> shared) {
+std::vector<Folder> own_folders(ImapSession& session, const Namespaces& namespaces) {
   std::map<std::string, ListedFolder> listed;
   const bool must_ask = session.can("special-use") && session.can("list-extended");
   session.run(must_ask ? R"(LIST "" "*" RETURN (SPECIAL-USE))" : R"(LIST "" "*")",
@@ -76,9 +89,7 @@ std::vector<Folder> own_folders(ImapSession& session, std::span<const std::strin
               });
   std::vector<Folder> folders;
   for (const auto& [name, folder] : listed) {
-    const std::string as_prefix = name + folder.separator;
-    const auto is_its_prefix = [&](const std::string& prefix) { return as_prefix.starts_with(prefix); };
-    if (!folder.holds_mail || std::ranges::any_of(shared, is_its_prefix)) continue;
+    if (!folder.holds_mail || !is_own_folder(name, folder.separator, namespaces)) continue;
     folders.push_back({name, folder_path(name, folder.separator), inherited_attributes(name, listed)});
     // Dovecot's virtual folders are marked \All only if the admin has thought of it.
     folders.back().may_be_view = is_named_like_view(folders.back().path);

@@ -1,14 +1,18 @@
 #pragma once
 
+#include <map>
+
 #include "mailbox/imap/session.hpp"
 #include "mailbox/mailbox.hpp"
 
 namespace thresher {
 
-/// How the names of public folders, and of other users', begin.
-std::vector<std::string> shared_prefixes(ImapSession& session);
+/// From how folders' names begin to whether they are the user's own, as against public or other users'.
+using Namespaces = std::map<std::string, bool>;
 
-/// The folders that can hold mail, but for those under `shared` prefixes.
-std::vector<Folder> own_folders(ImapSession& session, std::span<const std::string> shared);
+Namespaces namespaces_of(ImapSession& session);
+
+/// The user's own folders that can hold mail.
+std::vector<Folder> own_folders(ImapSession& session, const Namespaces& namespaces);
 
 }  // namespace thresher

@@ -11,7 +11,6 @@
 #include "core/mail/message.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/split.hpp"
-#include "mailbox/imap/folder_list.hpp"
 
 namespace thresher {
 namespace {
@@ -47,17 +46,22 @@ constexpr std::array<std::string_view, kStampWords> kStatusItems{"uidvalidity", 
 }  // namespace
 
 ImapMailbox::ImapMailbox(const ImapLogin& login, std::stop_token stop)
-    : session_(login, std::move(stop)), shared_prefixes_(shared_prefixes(session_)) {
+    : session_(login, std::move(stop)), namespaces_(namespaces_of(session_)) {
   has_qresync_ = session_.can("qresync") && !session_.attempt("ENABLE QRESYNC");
-  is_notified_ =
-      session_.can("notify") &&
-      !session_.attempt("NOTIFY SET (PERSONAL (MessageNew MessageExpunge FlagChange MailboxName))");
+  session_.ask_for_notifications();
 }
 
 std::vector<Folder> ImapMailbox::folders() {
   clear_problems();
   has_news_ = false;
-  return own_folders(session_, shared_prefixes_);
+  std::vector<Folder> folders = own_folders(session_, namespaces_);
+  // A server that keeps overflowing is polled in between. This visit makes up for what it has not reported.
+  const auto time = std::chrono::steady_clock::now();
+  if (!session_.is_notified() && time >= next_request_for_notifications_) {
+    next_request_for_notifications_ = time + std::chrono::minutes(1);
+    session_.ask_for_notifications();
+  }
+  return folders;
 }
 
 bool ImapMailbox::attempt(const Folder& folder, const std::string& command,

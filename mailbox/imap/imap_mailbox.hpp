@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mailbox/imap/folder_list.hpp"
 #include "mailbox/imap/session.hpp"
 #include "mailbox/mailbox.hpp"
 
@@ -22,7 +23,7 @@ class ImapMailbox final : public Mailbox {
   void close_folder();
 
   /// Whether the server reports changes by itself.
-  bool is_notified() const { return is_notified_; }
+  bool is_notified() const { return session_.is_notified(); }
   /// Takes in such reports. Call it when `descriptor` is readable.
   void listen() { has_news_ = has_news_ || session_.has_input(); }
   int descriptor() const { return session_.descriptor(); }
@@ -38,9 +39,9 @@ class ImapMailbox final : public Mailbox {
 
   ImapSession session_;
   bool has_qresync_ = false;
-  bool is_notified_ = false;
+  std::chrono::steady_clock::time_point next_request_for_notifications_;
   bool has_news_ = false;
-  std::vector<std::string> shared_prefixes_;
+  Namespaces namespaces_;
   std::optional<std::string> open_folder_;
   std::uint64_t uid_validity_ = 0;  ///< Of the open folder.
 };

@@ -35,12 +35,22 @@ std::optional<std::string> ImapSession::attempt(const std::string& command, cons
                          first_bytes(response.text(2), kLongestRefusal));
     }
     if (!response.has(0, "*")) throw Error(Fault::bad_data, "IMAP: the server's response makes no sense");
+    if (response.has(1, "ok") && ascii::starts_with(response.text(2), "[notificationoverflow]")) {
+      is_notified_ = false;
+    }
     if (handle) handle(response);
   }
 }
 
 void ImapSession::run(const std::string& command, const Handler& handle) {
   if (const auto refusal = attempt(command, handle)) throw Error(Fault::unavailable, "IMAP: " + *refusal);
+}
+
+void ImapSession::ask_for_notifications() {
+  if (!can("notify")) return;
+  is_notified_ = true;  // An overflow can come before the command's end.
+  if (attempt("NOTIFY SET (PERSONAL (MessageNew MessageExpunge FlagChange MailboxName))"))
+    is_notified_ = false;
 }
 
 bool ImapSession::has_input() {

@@ -26,6 +26,11 @@ class ImapSession {
   /// `capability` is in lower case.
   bool can(const std::string& capability) const { return capabilities_.contains(capability); }
 
+  /// Asks the server to report changes by itself, if it can.
+  void ask_for_notifications();
+  /// False again once the server has said that they are too many for it, which ends them.
+  bool is_notified() const { return is_notified_; }
+
   /// Whether the server has spoken unasked, or hung up. Never waits.
   bool has_input();
   int descriptor() const { return connection_.descriptor(); }
@@ -36,6 +41,7 @@ class ImapSession {
   std::chrono::steady_clock::time_point deadline_;
   std::uint64_t commands_ = 0;
   std::set<std::string> capabilities_;
+  bool is_notified_ = false;
 };
 
 /// A folder's name as a command takes it. It must have no line break.
