@@ -39,6 +39,7 @@ class Filter {
   void reconfigure(Settings settings);
 
   /// Who has a mailbox, which decides whose mail an address gets.
+  std::shared_ptr<const Owners> owners() const { return owners_.get(); }
   void set_owners(Owners owners) { owners_.exchange(std::make_shared<const Owners>(std::move(owners))); }
 
   LiveModel& model() { return model_; }

@@ -71,6 +71,37 @@ bool looks_like_domain(std::string_view name) {
   return dot != std::string_view::npos && dot > 0 && dot + 1 < name.size() && !ascii::is_digit(name[dot + 1]);
 }
 
+using PathLevels = std::vector<std::string_view>;
+
+// Large sites spread their users over folders such as "p/a", between the domain and the user.
+std::string_view domain_above(PathLevels levels) {
+  constexpr std::size_t kLongestHashLevel = 2;
+  levels.pop_back();
+  while (!levels.empty() && levels.back().size() <= kLongestHashLevel) levels.pop_back();
+  return !levels.empty() && looks_like_domain(levels.back()) ? levels.back() : "";
+}
+
+// Whether the last level is the folder in which a user keeps their mail, and not the user. `pattern` has
+// a level for each of `levels`, or none.
+bool ends_in_mail_folder(const PathLevels& levels, const PathLevels& pattern) {
+  const std::string name = ascii::lower(levels.back());
+  if (name != "mail") return name == "maildir" || name == ".maildir" || name == ".mail";
+  const auto is_wildcard = [](std::string_view level) { return level.find('*') != std::string_view::npos; };
+  if (!pattern.empty()) {
+    const bool varies_above = std::ranges::any_of(pattern.begin(), pattern.end() - 1, is_wildcard);
+    if (is_wildcard(pattern.back()) != varies_above) return varies_above;
+  }
+  // Only the names are left to go by. A user's, such as pat.smith, can look like a domain.
+  const PathLevels parent(levels.begin(), levels.end() - 1);
+  const bool is_under_user = parent.back().find('@') != std::string_view::npos ||
+                             (parent.size() > 1 && parent[parent.size() - 2] == "home");
+  const bool is_under_domain =
+      looks_like_domain(parent.back())
+          ? !is_under_user && domain_above(parent).empty()
+          : name.find(parent.back()) != std::string::npos && !domain_above(levels).empty();
+  return !is_under_domain;
+}
+
 }  // namespace
 
 Identities::Identities(std::string_view alias_map) {
@@ -146,20 +177,18 @@ std::string owner_named(std::string_view login) {
   return without_tag(plain_address(login));
 }
 
-std::string login_in_path(std::string_view path) {
-  constexpr std::array<std::string_view, 4> kMailboxNames{"maildir", ".maildir", "mail", ".mail"};
-  constexpr std::size_t kLongestHashLevel = 2;
-  std::vector<std::string_view> parts = split(path, "/");
-  while (parts.size() > 1 && std::ranges::count(kMailboxNames, ascii::lower(parts.back())) > 0) {
-    parts.pop_back();
+std::string login_in_path(std::string_view path, std::string_view pattern) {
+  PathLevels levels = split(path, "/");
+  PathLevels pattern_levels = split(pattern, "/");
+  if (pattern_levels.size() != levels.size()) pattern_levels.clear();
+  while (levels.size() > 1 && ends_in_mail_folder(levels, pattern_levels)) {
+    levels.pop_back();
+    if (!pattern_levels.empty()) pattern_levels.pop_back();
   }
-  if (parts.empty()) return {};
-  std::string login(parts.back());
-  parts.pop_back();
-  while (!parts.empty() && parts.back().size() <= kLongestHashLevel) parts.pop_back();
-  if (domain_part(login).empty() && !parts.empty() && looks_like_domain(parts.back())) {
-    login.append("@").append(parts.back());
-  }
+  if (levels.empty()) return {};
+  std::string login(levels.back());
+  const std::string_view domain = domain_above(levels);
+  if (domain_part(login).empty() && !domain.empty()) login.append("@").append(domain);
   return login;
 }
 

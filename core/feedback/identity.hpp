@@ -20,7 +20,8 @@ class Identities {
 
   /// The canonical name: the same across letter case, +tags and aliases, and `printable`. An address
   /// with no mailbox of its own belongs to the owner who is named like its local part, if there is one.
-  std::string user_of(std::string_view address, const Owners& owners = {}) const;
+  /// The milter, the commands and the API all name users by this.
+  std::string user_of(std::string_view address, const Owners& owners) const;
 
  private:
   void add_alias(std::string_view entry, std::size_t line_number);
@@ -36,6 +37,7 @@ std::string owner_named(std::string_view login);
 
 /// The login name that a mailbox's path implies: "pat" for /home/pat/Maildir, and "pat@example.org"
 /// for /var/vmail/example.org/pat/Maildir, /var/vmail/example.org/p/a/pat or /srv/mail/pat@example.org.
-std::string login_in_path(std::string_view path);
+/// The shell pattern that the path matched, if any, tells a user called "mail" from a folder of that name.
+std::string login_in_path(std::string_view path, std::string_view pattern = {});
 
 }  // namespace thresher

@@ -62,7 +62,8 @@ Marks marks_of(std::span<const std::string> flags) {
 }
 
 bool is_being_kept(FolderRole folder, Marks marks) {
-  return folder == FolderRole::ordinary && marks.read && !marks.discarded && !marks.junk;
+  return folder == FolderRole::ordinary && marks.read && !marks.discarded && !marks.junk &&
+         !marks.may_be_junk;
 }
 
 Step next_step(Trail trail, const Sighting& sighting) {

@@ -18,6 +18,7 @@ struct Marks {
   bool discarded = false;  ///< Flagged as deleted, or a draft.
   bool junk = false;       ///< At most one of the two keywords is set.
   bool not_junk = false;
+  bool may_be_junk = false;  ///< It has a keyword whose name cannot be read.
 
   bool operator==(const Marks&) const = default;
 };

@@ -56,10 +56,10 @@ Label label_in(const Request& request) {
 }
 
 // Empty for the admin.
-std::string user_in(const Request& request, const Settings& settings) {
+std::string user_in(const Request& request, const Filter& filter) {
   const auto given = request.parameters.find("user");
   if (given == request.parameters.end()) return {};
-  std::string user = settings.identities.user_of(given->second);
+  std::string user = filter.settings()->identities.user_of(given->second, *filter.owners());
   if (user.empty()) throw Error(Fault::usage, "user: the name is empty");
   return user;
 }
@@ -148,7 +148,7 @@ Json post_classify(const DaemonContext& context, const Request& request) {
   const auto model = context.filter.model().get();
   if (!model) throw Error(Fault::unavailable, "there is no model: " + context.filter.model().problem());
   std::vector<std::string> users;
-  if (std::string user = user_in(request, *settings); !user.empty()) users.push_back(std::move(user));
+  if (std::string user = user_in(request, context.filter); !user.empty()) users.push_back(std::move(user));
   const Reading reading = posted_message(request, model->key, *settings);
   Json answer = json_of(assess(reading, model->table, model->summary, *settings, users, kReasonsInAnswer));
   const auto categories = context.filter.model().categories();
@@ -178,7 +178,7 @@ LessonCounts learn_posted(Store& store, const Request& request, const Settings& 
 Json post_learn(const DaemonContext& context, const Request& request) {
   const auto settings = context.filter.settings();
   const Label label = label_in(request);
-  const std::string user = user_in(request, *settings);
+  const std::string user = user_in(request, context.filter);
   const auto id = request.parameter("id");
   if (id.has_value() != request.body.empty()) throw Error(Fault::usage, "send either an id or a message");
   Store store = open_store(*settings);
@@ -201,7 +201,7 @@ Json post_campaign_learn(const DaemonContext& context, const Request& request) {
   const ScanId id = or_expected(scan_id_in(request, "id"), "an id");
   Store store = open_store(*settings);
   return answer_after_learning(
-      context, label_campaign(store, id, label_in(request), user_in(request, *settings), now()));
+      context, label_campaign(store, id, label_in(request), user_in(request, context.filter), now()));
 }
 
 }  // namespace

@@ -54,12 +54,29 @@ int list_directory(const Descriptor& directory, const std::function<void(const c
   }
 }
 
-bool is_on_network(const Descriptor& directory) {
-  constexpr std::array<std::uint32_t, 6> kShared{NFS_SUPER_MAGIC,  CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC,
-                                                 CEPH_SUPER_MAGIC, FUSE_SUPER_MAGIC, OCFS2_SUPER_MAGIC};
+// The local ones are listed, because cluster file systems are many, and to trust one is to miss changes.
+bool is_on_local_disk(const Descriptor& directory) {
+  constexpr std::uint32_t kZfs = 0x2fc12fc1;
+  constexpr std::uint32_t kJfs = 0x3153464a;
+  constexpr std::uint32_t kBcachefs = 0xca451a4e;
+  constexpr auto kLocal = std::to_array<std::uint32_t>(
+      {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, REISERFS_SUPER_MAGIC,
+       NILFS_SUPER_MAGIC, TMPFS_MAGIC, RAMFS_MAGIC, OVERLAYFS_SUPER_MAGIC, kZfs, kJfs, kBcachefs});
   struct statfs system {};
   return fstatfs(directory.get(), &system) == 0 &&
-         std::ranges::count(kShared, static_cast<std::uint32_t>(system.f_type)) > 0;
+         std::ranges::count(kLocal, static_cast<std::uint32_t>(system.f_type)) > 0;
+}
+
+DirectoryIdentity identity_of(const Descriptor& directory) {
+  struct stat status {};
+  if (fstat(directory.get(), &status) != 0) return {};
+  return {status.st_dev, status.st_ino};
+}
+
+DirectoryIdentity identity_at(const std::string& path) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) != 0) return {};
+  return {status.st_dev, status.st_ino};
 }
 
 bool is_absence(int error_number) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
+#include <string>
 #include <string_view>
 
 #include "mailbox/descriptor.hpp"
@@ -16,8 +19,19 @@ enum class FileKind { file, directory, link, other };
 /// Visits all but "." and "..". Returns 0, or the errno that stopped it.
 int list_directory(const Descriptor& directory, const std::function<void(const char*, FileKind)>& visit);
 
-/// Whether other hosts can change it behind the kernel's back.
-bool is_on_network(const Descriptor& directory);
+/// Whether it is on a file system that only this host's kernel changes, so that inotify sees everything.
+bool is_on_local_disk(const Descriptor& directory);
+
+/// Tells one directory from another. Zero for one that cannot be reached.
+struct DirectoryIdentity {
+  dev_t device = 0;
+  ino_t inode = 0;
+
+  bool operator==(const DirectoryIdentity&) const = default;
+};
+
+DirectoryIdentity identity_of(const Descriptor& directory);
+DirectoryIdentity identity_at(const std::string& path);
 
 /// Whether a failure only means that there is nothing to read.
 bool is_absence(int error_number);

@@ -12,9 +12,13 @@ namespace {
 
 constexpr std::size_t kPartLength = 3;
 
-std::string_view flag_letters(const ListedMessage& message) {
-  const std::string_view info = std::string_view(message.place).substr(kPartLength);
+// `info` is the part of a file's name from its colon on.
+std::string_view letters_in_info(std::string_view info) {
   return info.starts_with(":2,") ? info.substr(3, info.find(',', 3) - 3) : "";
+}
+
+std::string_view flag_letters(const ListedMessage& message) {
+  return letters_in_info(std::string_view(message.place).substr(kPartLength));
 }
 
 }  // namespace
@@ -39,13 +43,20 @@ Marks MaildirFlags::marks(const ListedMessage& message) const {
     if (letter == 'D') flags.emplace_back("\\Draft");
     if (ascii::is_lower(letter)) flags.push_back(keywords_.at(letter - 'a'));
   }
-  return marks_of(flags);
+  Marks marks = marks_of(flags);
+  marks.may_be_junk = !knows_keywords(message);
+  return marks;
 }
 
 bool MaildirFlags::knows_keywords(const ListedMessage& message) const {
   return std::ranges::none_of(flag_letters(message), [this](char letter) {
     return ascii::is_lower(letter) && keywords_.at(letter - 'a').empty();
   });
+}
+
+bool is_flagged_as_deleted(std::string_view file) {
+  const std::string_view letters = letters_in_info(file.substr(ascii::find_or_end(file, ':')));
+  return letters.find('T') != std::string_view::npos;
 }
 
 ListedMessage message_in_file(std::string_view part, std::string_view file) {

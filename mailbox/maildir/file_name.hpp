@@ -17,12 +17,16 @@ class MaildirFlags {
   explicit MaildirFlags(const Descriptor& folder);
 
   Marks marks(const ListedMessage& message) const;
-  /// False if the name has a keyword that Dovecot has yet to add to its list.
+  /// False if the name has a keyword that Dovecot has yet to add to its list, or keeps the list
+  /// elsewhere, as it does with CONTROL= in mail_location.
   bool knows_keywords(const ListedMessage& message) const;
 
  private:
   std::array<std::string, 26> keywords_;
 };
+
+/// Whether a file is named like a message in a Maildir that has the flag T.
+bool is_flagged_as_deleted(std::string_view file);
 
 /// Splits the name of a file in `part`, "cur" or "new", into what lasts and what changes with its flags.
 ListedMessage message_in_file(std::string_view part, std::string_view file);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/feedback/identity.hpp"
 #include "core/text/split.hpp"
 #include "mailbox/maildir/access.hpp"
 #include "mailbox/maildir/directory.hpp"
@@ -108,7 +109,9 @@ FoundMaildirs find_maildirs(std::span<const std::string> patterns,
     const auto matches = PatternWalk(found, watch).expand(pattern);
     for (const auto& [real, matched] : matches) {
       // Of several ways to one mailbox, the one without a link names its owner.
-      if (!found.paths.emplace(real, matched).second && real == matched) found.paths[real] = matched;
+      if (real == matched || !found.owners.contains(real)) {
+        found.owners[real] = owner_named(login_in_path(matched, pattern));
+      }
     }
     if (matches.empty() && found.problems.size() == problems_before) {
       found.problems.push_back(

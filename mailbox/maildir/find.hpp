@@ -11,8 +11,8 @@
 namespace thresher {
 
 struct FoundMaildirs {
-  /// From each one's real path to the path that matched. They differ if it leads through a link.
-  std::map<std::string, std::string> paths;
+  /// From each one's real path to its owner, who is named after the path that matched.
+  std::map<std::string, std::string> owners;
   std::vector<MailboxProblem> problems;
 };
 

@@ -10,13 +10,18 @@ namespace thresher {
 
 Inotify::Inotify() : descriptor_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {}
 
-std::optional<int> Inotify::watch(const std::string& directory, Handler handler) {
+std::optional<int> Inotify::watch(const std::string& directory, Handler handler, const void* owner) {
   constexpr std::uint32_t kEvents =
       IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF | IN_ONLYDIR | IN_DONT_FOLLOW;
   const int number = inotify_add_watch(descriptor_.get(), directory.c_str(), kEvents);
   if (number < 0) return std::nullopt;
-  handlers_[number] = std::move(handler);
+  handlers_[number] = {std::move(handler), owner};
   return number;
+}
+
+void Inotify::forget(int watch, const void* owner) {
+  const auto found = handlers_.find(watch);
+  if (found != handlers_.end() && found->second.owner == owner) handlers_.erase(found);
 }
 
 bool Inotify::dispatch() {
@@ -32,7 +37,7 @@ bool Inotify::dispatch() {
       if ((event->mask & IN_Q_OVERFLOW) != 0) {
         complete = false;
       } else if (const auto found = handlers_.find(event->wd); found != handlers_.end()) {
-        found->second(event->mask, event->len > 0 ? event->name : "");
+        found->second.handler(event->mask, event->len > 0 ? event->name : "");
         if ((event->mask & IN_IGNORED) != 0) handlers_.erase(found);
       } else {
         // Forgotten watches go only now, because most are taken up again at once.

@@ -20,8 +20,9 @@ class Inotify {
   Inotify();
 
   /// Replaces any handler that the directory had. On failure errno says why.
-  std::optional<int> watch(const std::string& directory, Handler handler);
-  void forget(int watch) { handlers_.erase(watch); }
+  std::optional<int> watch(const std::string& directory, Handler handler, const void* owner = nullptr);
+  /// Does nothing if another owner has taken the directory over, as happens when it is renamed.
+  void forget(int watch, const void* owner);
 
   /// Readable when `dispatch` has work.
   int descriptor() const { return descriptor_.get(); }
@@ -29,8 +30,13 @@ class Inotify {
   bool dispatch();
 
  private:
+  struct Watcher {
+    Handler handler;
+    const void* owner = nullptr;
+  };
+
   Descriptor descriptor_;
-  std::unordered_map<int, Handler> handlers_;
+  std::unordered_map<int, Watcher> handlers_;
 };
 
 /// Explains a failure of `Inotify::watch` that comes from a limit of the kernel.

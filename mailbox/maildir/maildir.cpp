@@ -61,7 +61,8 @@ std::vector<Folder> Maildir::folders() {
   if (!root) note({path_, system_failure("cannot read it", errno).what(), ""});
   if (!std::exchange(trusts_events_, true)) {
     forget_watches();
-    is_watched_ = root && inotify_ != nullptr && !is_on_network(root);
+    root_ = identity_of(root);
+    is_watched_ = root && inotify_ != nullptr && is_on_local_disk(root);
   }
   std::vector<Folder> found;
   if (root) find_folders("", 0, found);
@@ -149,9 +150,7 @@ void Maildir::add_marks(const Folder& folder, Listing& listing, FolderNews& news
     message.marks = flags.marks(message);
     // Dovecot renames the file first, and lists a new keyword afterwards.
     message.has_unknown_keyword = !flags.knows_keywords(message);
-    if (message.has_unknown_keyword && news.files.size() < kMostFileNews / 2) {
-      news.files[message.name].message = message;
-    }
+    news.awaits_keywords |= message.has_unknown_keyword;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mailbox/mailbox.hpp"
+#include "mailbox/maildir/directory.hpp"
 #include "mailbox/maildir/inotify.hpp"
 
 namespace thresher {
@@ -31,6 +32,9 @@ class Maildir final : public Mailbox {
   bool holds_ciphertext() const { return holds_ciphertext_; }
   /// For when events were lost, or a listing was not dealt with: the next visit looks at the disk.
   void distrust_events() { trusts_events_ = false; }
+  /// Watches stay with a directory, and no event tells when its path comes to lead to another, as when a
+  /// folder above it is renamed or a disk is mounted there. If that has happened, it counts as news.
+  void check_path();
   /// For when a visit has dealt with all that happened before it began.
   void settle();
 
@@ -45,7 +49,8 @@ class Maildir final : public Mailbox {
   struct FolderNews {
     Maildir* maildir = nullptr;
     std::string id;
-    bool listed = false;  ///< The last listing and `files` together tell all.
+    bool listed = false;           ///< The last listing and `files` together tell all.
+    bool awaits_keywords = false;  ///< It is to be listed again when their names are known.
     std::map<std::string, FileNews> files;
   };
 
@@ -68,6 +73,7 @@ class Maildir final : public Mailbox {
 
   std::string path_;
   Inotify* inotify_;
+  DirectoryIdentity root_;  ///< Where `path_` led when the watches were set.
   std::set<int> watches_;
   std::map<std::string, FolderNews> news_;
   /// Folder ids with the names of files that came and went since the last complete visit. Unlike `news_`,

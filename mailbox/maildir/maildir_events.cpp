@@ -16,7 +16,7 @@ constexpr std::uint32_t kLayoutChange = IN_ISDIR | IN_MOVE_SELF | IN_IGNORED;
 // Returns whether all changes there will be seen. The parent's watch covers a directory yet to come.
 bool Maildir::watch(const std::string& directory, Inotify::Handler handler) {
   if (!is_watched_) return false;
-  if (const auto number = inotify_->watch(directory, std::move(handler))) {
+  if (const auto number = inotify_->watch(directory, std::move(handler), this)) {
     watches_.insert(*number);
     return true;
   }
@@ -47,6 +47,16 @@ void Maildir::directory_event(std::uint32_t mask, std::string_view name) {
   // After a rename, a watch may stand for another folder than it did.
   if ((mask & kLayoutChange) != 0) trusts_events_ = false;
   has_news_ |= (mask & kLayoutChange) != 0 || name == kKeywordsFile;
+  if (name != kKeywordsFile) return;
+  for (auto& [id, news] : news_) {
+    if (std::exchange(news.awaits_keywords, false)) news.listed = false;
+  }
+}
+
+void Maildir::check_path() {
+  if (!is_watched_ || identity_at(path_) == root_) return;
+  trusts_events_ = false;
+  has_news_ = true;
 }
 
 void Maildir::file_event(FolderNews& news, std::string_view part, std::uint32_t mask, std::string_view file) {
@@ -81,7 +91,7 @@ void Maildir::settle() {
 }
 
 void Maildir::forget_watches() {
-  for (const int number : std::exchange(watches_, {})) inotify_->forget(number);
+  for (const int number : std::exchange(watches_, {})) inotify_->forget(number, this);
   news_.clear();
 }
 

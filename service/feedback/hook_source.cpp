@@ -31,8 +31,8 @@ std::optional<Label> lesson_of_move(FolderRole from, FolderRole to) {
 
 Owners maildir_owners(const FeedbackSettings& settings) {
   Owners owners;
-  for (const auto& [path, matched] : find_maildirs(settings.maildirs, [](const std::string&) {}).paths) {
-    owners.insert(owner_named(login_in_path(matched)));
+  for (const auto& [path, owner] : find_maildirs(settings.maildirs, [](const std::string&) {}).owners) {
+    owners.insert(owner);
   }
   return owners;
 }

@@ -13,14 +13,15 @@
 namespace thresher {
 namespace {
 
-constexpr Duration kRescanPause = std::chrono::minutes(1);
+// Leaves time to have learnt within a minute what no event tells.
+constexpr Duration kRescanPause{50};
 constexpr Duration kWatchedRescanPause = std::chrono::days(1);
 constexpr Duration kShortestSearchPause{1};
 constexpr Duration kFailedVisitPause{2};
 
 struct WatchedMaildir {
-  WatchedMaildir(const std::string& path, const std::string& matched, Inotify& inotify)
-      : name{path, owner_named(login_in_path(matched))}, maildir(path, &inotify) {}
+  WatchedMaildir(const std::string& path, const std::string& owner, Inotify& inotify)
+      : name{path, owner}, maildir(path, &inotify) {}
 
   MailboxName name;
   Maildir maildir;
@@ -78,8 +79,10 @@ class MaildirSource final : public FeedbackSource {
     search_problems_ = std::move(found.problems);
     if (unwatched) search_problems_.push_back(*unwatched);
     std::erase_if(mailboxes_,
-                  [&](const auto& pair) { return !pair.second.visit && !found.paths.contains(pair.first); });
-    for (const auto& [path, matched] : found.paths) mailboxes_.try_emplace(path, path, matched, changes_);
+                  [&](const auto& pair) { return !pair.second.visit && !found.owners.contains(pair.first); });
+    for (const auto& [path, owner] : found.owners) {
+      mailboxes_.try_emplace(path, path, owner, changes_).first->second.maildir.check_path();
+    }
   }
 
   // Mailboxes with events go first. The others, as at the start, go one at a time.

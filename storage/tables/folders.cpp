@@ -13,20 +13,21 @@ std::optional<Time> time_in_column(const Row& row, int column) {
   return row.is_null(column) ? std::nullopt : std::optional(Time(Duration(row.integer(column))));
 }
 
-enum MarkBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8 };
+enum MarkBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8, kMayBeJunkBit = 16 };
 
 int bits_of_marks(Marks marks) {
   return (marks.read ? kReadBit : 0) | (marks.discarded ? kDiscardedBit : 0) | (marks.junk ? kJunkBit : 0) |
-         (marks.not_junk ? kNotJunkBit : 0);
+         (marks.not_junk ? kNotJunkBit : 0) | (marks.may_be_junk ? kMayBeJunkBit : 0);
 }
 
 RowHandler seen_collector(std::vector<SeenMessage>& messages) {
   return [&messages](const Row& row) {
     const auto has = [bits = row.integer(1)](MarkBit bit) { return (bits & bit) != 0; };
-    messages.push_back({SeenId{row.integer(0)},
-                        {has(kReadBit), has(kDiscardedBit), has(kJunkBit), has(kNotJunkBit)},
-                        TrailId{row.integer(2)},
-                        time_in_column(row, 3)});
+    messages.push_back(
+        {SeenId{row.integer(0)},
+         {has(kReadBit), has(kDiscardedBit), has(kJunkBit), has(kNotJunkBit), has(kMayBeJunkBit)},
+         TrailId{row.integer(2)},
+         time_in_column(row, 3)});
   };
 }
 

@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     assert(std::string_view(error.what()).starts_with("/fuzz.yaml:"));
   }
   try {
-    Identities(text).user_of("pat+tag@example.org");
+    Identities(text).user_of("pat+tag@example.org", {});
   } catch (const Error& error) {
     const std::string_view cause = error.what();
     assert(cause.starts_with("line ") || cause.starts_with("it is not UTF-8"));

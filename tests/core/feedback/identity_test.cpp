@@ -10,10 +10,10 @@ namespace {
 TEST(Identity, IsTheSameAcrossCaseTagsAndBrackets) {
   for (const char* address :
        {"pat@example.org", "<Pat+x@Example.ORG>", "\"pat\"@example.org.", "pat+a+b@example.org"}) {
-    EXPECT_EQ(Identities().user_of(address), "pat@example.org") << address;
+    EXPECT_EQ(Identities().user_of(address, {}), "pat@example.org") << address;
   }
-  EXPECT_EQ(Identities().user_of("JÖRG@example.org"), "jörg@example.org");
-  EXPECT_EQ(Identities().user_of("a\x1b@b"), "a\\x1b@b");
+  EXPECT_EQ(Identities().user_of("JÖRG@example.org", {}), "jörg@example.org");
+  EXPECT_EQ(Identities().user_of("a\x1b@b", {}), "a\\x1b@b");
 }
 
 TEST(Identity, ARecipientMeetsTheOwnerOfAMailboxInEachUsualLayout) {
@@ -22,6 +22,27 @@ TEST(Identity, ARecipientMeetsTheOwnerOfAMailboxInEachUsualLayout) {
                            "/var/vmail/example.org/p/a/pat/Maildir", "/srv/mail.d/pat@example.org/Maildir"}) {
     const std::string owner = owner_named(login_in_path(path));
     EXPECT_EQ(Identities().user_of("Pat+x@Example.org", {owner}), owner) << path;
+  }
+}
+
+TEST(Identity, AUserCalledMailIsToldFromAFolderCalledMail) {
+  const std::vector<std::array<std::string_view, 3>> cases{
+      {"/var/vmail/example.org/mail/Maildir", "/var/vmail/*/*/Maildir", "mail@example.org"},
+      {"/var/vmail/example.org/mail/Maildir", "/var/vmail/example.org/*/Maildir", "mail@example.org"},
+      {"/var/vmail/example.org/mail/mail", "/var/vmail/*/*/mail", "mail@example.org"},
+      {"/var/vmail/example.org/mail", "/var/vmail/*/*", "mail@example.org"},
+      {"/var/vmail/example.org/mail", "", "mail@example.org"},
+      {"/var/vmail/example.org/m/a/mail/Maildir", "/var/vmail/*/*/*/*/Maildir", "mail@example.org"},
+      {"/home/mail/Maildir", "/home/*/Maildir", "mail"},
+      {"/home/pat.smith/mail", "", "pat.smith"},
+      {"/home/pat/mail", "/home/*/*", "pat"},
+      {"/home/pat/mail/Maildir", "/home/*/mail/Maildir", "pat"},
+      {"/var/vmail/pat.smith/mail", "/var/vmail/*/mail", "pat.smith"},
+      {"/var/vmail/pat@example.org/mail", "", "pat@example.org"},
+      {"/var/vmail/example.org/pat.smith/mail", "", "pat.smith@example.org"},
+      {"/var/vmail/example.org/jo/mail", "", "jo@example.org"}};
+  for (const auto& [path, pattern, login] : cases) {
+    EXPECT_EQ(login_in_path(path, pattern), login) << path << " by " << pattern;
   }
 }
 
@@ -47,14 +68,14 @@ TEST(Identity, FollowsAPostfixVirtualTable) {
 TEST(Identity, FollowsEtcAliases) {
   const Identities map(
       "postmaster: root\nroot:pat\nlog: \"|/usr/bin/logger -t mail\"\nall: :include:/etc/all\n");
-  EXPECT_EQ(map.user_of("postmaster@example.org"), "pat");
-  EXPECT_EQ(map.user_of("pat@example.org"), "pat");
-  EXPECT_EQ(map.user_of("log@example.org"), "log@example.org");
-  EXPECT_EQ(map.user_of("all@example.org"), "all@example.org");
+  EXPECT_EQ(map.user_of("postmaster@example.org", {}), "pat");
+  EXPECT_EQ(map.user_of("pat@example.org", {}), "pat");
+  EXPECT_EQ(map.user_of("log@example.org", {}), "log@example.org");
+  EXPECT_EQ(map.user_of("all@example.org", {}), "all@example.org");
 }
 
 TEST(Identity, ALoopOfAliasesEnds) {
-  EXPECT_THAT(Identities("a@x b@x\nb@x a@x").user_of("a@x"), testing::AnyOf("a@x", "b@x"));
+  EXPECT_THAT(Identities("a@x b@x\nb@x a@x").user_of("a@x", {}), testing::AnyOf("a@x", "b@x"));
 }
 
 TEST(Identity, AnAliasWithoutATargetNamesItsLine) {
