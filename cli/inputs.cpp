@@ -24,6 +24,7 @@ Owners known_owners(const Settings& settings) {
 void Inputs::for_each(std::span<const std::string> paths, const std::function<Finish(MailItem&)>& work) {
   if (paths.empty()) return;
   process_mail(paths, [&](MailItem& item) -> Finish {
+    if (item.is_deleted && deleted_ == Deleted::skip) return [this] { ++deleted_messages_; };
     if (item.problem.empty()) {
       return [this, finish = work(item)] {
         ++messages_;
@@ -38,6 +39,9 @@ void Inputs::for_each(std::span<const std::string> paths, const std::function<Fi
 }
 
 void Inputs::report() const {
+  if (deleted_messages_ > 0) {
+    print_problem("skipped " + counted(deleted_messages_, "message") + ": deleted, or a mailbox's own data");
+  }
   if (skipped_ == 0) return;
   if (messages_ == 0) throw Error(Fault::bad_data, "found no mail; skipped " + counted(skipped_, "file"));
   print_problem("skipped " + counted(skipped_, "file"));

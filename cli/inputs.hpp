@@ -9,16 +9,24 @@ namespace thresher {
 /// Runs a command's work over mail, and names and counts the files that are not mail.
 class Inputs {
  public:
+  /// A client that moves mail by copying leaves the original behind, flagged as deleted. Its folder then
+  /// says nothing about it, so a command that takes labels from folders skips it.
+  enum class Deleted { read, skip };
+
+  explicit Inputs(Deleted deleted = Deleted::read) : deleted_(deleted) {}
+
   /// Like `process_mail`, but `work` sees only mail.
   void for_each(std::span<const std::string> paths, const std::function<Finish(MailItem&)>& work);
 
   std::size_t messages() const { return messages_; }
   std::size_t skipped() const { return skipped_; }
 
-  /// Says how many files were skipped. Throws if there were some and no mail at all.
+  /// Says how much was skipped. Throws if there were files, and none of them was mail.
   void report() const;
 
  private:
+  Deleted deleted_;
+  std::size_t deleted_messages_ = 0;
   std::size_t messages_ = 0;
   std::size_t skipped_ = 0;
 };

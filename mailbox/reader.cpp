@@ -15,7 +15,9 @@
 #include "core/mail/message.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/printable.hpp"
+#include "mailbox/bookkeeping.hpp"
 #include "mailbox/descriptor.hpp"
+#include "mailbox/maildir/file_name.hpp"
 #include "mailbox/mbox.hpp"
 #include "mailbox/source.hpp"
 
@@ -25,14 +27,23 @@ namespace {
 using TakeMail = std::function<void(MailItem)>;
 using MailFormat = MessageSplitter::Format;
 
+// Whether the user named a file, or it was found in a folder.
+enum class Naming { given, found };
+
 MailItem checked_item(std::string path, std::string bytes) {
+  if (is_token_dump(bytes)) {
+    return {.path = std::move(path),
+            .problem = "not mail (data, such as a filter's token dump); give the mail that it was made from"};
+  }
   if (looks_like_mail(bytes)) return {std::move(path), std::move(bytes)};
   return {.path = std::move(path),
           .problem = ascii::trim(bytes).empty() ? "it is empty" : "not mail (binary or encrypted)"};
 }
 
 // What `take` throws passes through. A file that cannot be read is an item.
-void read_stream(int descriptor, const std::string& path, MailFormat format, const TakeMail& take) {
+void read_stream(int descriptor, const std::string& path, MailFormat format, Naming naming,
+                 const TakeMail& take) {
+  const std::string_view file_name = std::string_view(path).substr(path.rfind('/') + 1);
   Source source(descriptor);
   MessageSplitter splitter([&](std::string& bytes) { return source.read_more(bytes); }, format);
   for (std::size_t number = 1; !splitter.done(); ++number) {
@@ -45,25 +56,21 @@ void read_stream(int descriptor, const std::string& path, MailFormat format, con
     } catch (const Error& error) {
       return take({.path = number == 1 ? path : name(), .problem = error.what()});
     }
-    take(checked_item(name(), std::move(bytes)));
+    if (number == 1 && naming == Naming::found && is_control_file(file_name, bytes)) return;
+    MailItem item = checked_item(name(), std::move(bytes));
+    item.is_deleted = is_flagged_as_deleted(file_name) ||
+                      (format == MailFormat::message_or_mbox && is_hidden_in_mbox(item.bytes));
+    take(std::move(item));
   }
 }
 
-void read_mail_file(const std::string& path, MailFormat format, const TakeMail& take) {
+void read_mail_file(const std::string& path, MailFormat format, Naming naming, const TakeMail& take) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
   if (!file) {
     const int error_number = errno;
     return take({.path = path, .problem = system_failure("cannot open it", error_number).what()});
   }
-  read_stream(file.get(), path, format, take);
-}
-
-// What mail servers and clients keep beside the mail. Some are plain text, which would pass for mail.
-bool is_bookkeeping(std::string_view name) {
-  return name.starts_with('.') || name.starts_with("dovecot") || name.starts_with("courier") ||
-         name.starts_with("cyrus.") || name.ends_with(".msf") || name.ends_with(".lock") ||
-         name == "maildirsize" || name == "maildirfolder" || name == "subscriptions" ||
-         name == "msgFilterRules.dat" || name == "popstate.dat";
+  read_stream(file.get(), path, format, naming, take);
 }
 
 struct FolderEntry {
@@ -99,7 +106,7 @@ std::vector<FolderEntry> list_mail_folder(const std::filesystem::path& folder, c
   for (std::filesystem::directory_iterator entry(folder, failure), end; !failure && entry != end;
        entry.increment(failure)) {
     std::string name = entry->path().filename();
-    if (is_bookkeeping(name)) continue;
+    if (is_named_as_bookkeeping(name)) continue;
     std::error_code vanished;
     if (entry->is_regular_file(vanished)) {
       entries.push_back({std::move(name), false});
@@ -122,7 +129,7 @@ bool read_maildir(const std::filesystem::path& folder, const TakeMail& take) {
     if (!has(name)) continue;
     const std::string prefix = folder / name / "";
     for (const FolderEntry& entry : list_mail_folder(folder / name, take)) {
-      if (!entry.is_folder) read_mail_file(prefix + entry.name, MailFormat::message, take);
+      if (!entry.is_folder) read_mail_file(prefix + entry.name, MailFormat::message, Naming::found, take);
     }
   }
   return true;
@@ -141,7 +148,8 @@ void read_mail_folder(const std::filesystem::path& folder, const TakeMail& take)
     } else if (entry.is_folder) {
       read_mail_folder(path, take);
     } else {
-      read_mail_file(path, in_maildir ? MailFormat::message : MailFormat::message_or_mbox, take);
+      read_mail_file(path, in_maildir ? MailFormat::message : MailFormat::message_or_mbox, Naming::found,
+                     take);
     }
   }
 }
@@ -165,18 +173,19 @@ void read_mail(std::span<const std::string> paths, const TakeMail& take) {
   const std::vector<bool> is_folder = require_mail_paths(paths);
   for (std::size_t i = 0; i < paths.size(); ++i) {
     if (paths[i] == "-") {
-      read_stream(STDIN_FILENO, paths[i], MailFormat::message_or_mbox, take);
+      read_stream(STDIN_FILENO, paths[i], MailFormat::message_or_mbox, Naming::given, take);
     } else if (is_folder[i]) {
       read_mail_folder(paths[i], take);
     } else {
-      read_mail_file(paths[i], MailFormat::message_or_mbox, take);
+      read_mail_file(paths[i], MailFormat::message_or_mbox, Naming::given, take);
     }
   }
 }
 
 MailItem read_message_file(int descriptor, std::string path) {
   MailItem item{.path = std::move(path)};
-  read_stream(descriptor, item.path, MailFormat::message, [&](MailItem read) { item = std::move(read); });
+  read_stream(descriptor, item.path, MailFormat::message, Naming::given,
+              [&](MailItem read) { item = std::move(read); });
   return item;
 }
 

@@ -9,9 +9,10 @@ namespace thresher {
 
 /// A message, or a file that stood where one was expected.
 struct MailItem {
-  std::string path;     ///< As given or found. The Nth message of an mbox of several is "PATH:N".
-  std::string bytes;    ///< Decompressed, and at most kMaxMessageBytes.
-  std::string problem;  ///< Why it is skipped. Empty for mail.
+  std::string path;         ///< As given or found. The Nth message of an mbox of several is "PATH:N".
+  std::string bytes;        ///< Decompressed, and at most kMaxMessageBytes.
+  std::string problem;      ///< Why it is skipped. Empty for mail.
+  bool is_deleted = false;  ///< Its mailbox still holds it, but no longer shows it.
 };
 
 /// Calls `take` for each message under `paths`, in order, holding one message at a time. A path is

@@ -40,7 +40,7 @@ auto rehearse(std::span<const NamedPaths> groups,
               const std::function<Sample(MailItem&, std::size_t)>& sample_of, Run run) {
   catch_interruptions();
   Rehearsal rehearsal;
-  Inputs inputs;
+  Inputs inputs(Inputs::Deleted::skip);
   // NOLINTNEXTLINE(modernize-loop-convert): the check overlooks the index in the capture.
   for (std::size_t group = 0; group < groups.size(); ++group) {
     Progress progress("Reading " + groups[group].name);

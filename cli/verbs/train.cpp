@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "cli/heap.hpp"
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "core/error.hpp"
+#include "core/text/printable.hpp"
 #include "service/categories/teach.hpp"
 #include "service/clock.hpp"
 #include "service/learn.hpp"
@@ -42,11 +45,13 @@ class Course {
   Course(Store& store, Apply apply, std::string title)
       : store_(store), key_(hash_key(store)), apply_(apply), progress_(std::move(title)) {}
 
-  /// `lesson_of` runs on several threads.
+  /// `lesson_of` runs on several threads. `note` gets each lesson with its path, in order.
   void read(Inputs& inputs, std::span<const std::string> paths,
-            const std::function<Kind(std::string_view, HashKey)>& lesson_of) {
+            const std::function<Kind(std::string_view, HashKey)>& lesson_of,
+            const std::function<void(const Kind&, const std::string&)>& note = {}) {
     inputs.for_each(paths, [&](MailItem& item) -> Finish {
-      return [this, lesson = lesson_of(item.bytes, key_)]() mutable {
+      return [this, &note, lesson = lesson_of(item.bytes, key_), path = std::move(item.path)]() mutable {
+        if (note) note(lesson, path);
         lessons_.push_back(std::move(lesson));
         if (is_due()) save();
         progress_.advance();
@@ -85,17 +90,46 @@ class Course {
   LessonCounts counts_;
 };
 
+// Finds the messages that are given as spam and then as ham.
+class Contradictions {
+ public:
+  void note(const Lesson& lesson, const std::string& path) {
+    constexpr std::size_t kMostNamed = 20;
+    if (lesson.label == Label::spam) {
+      spam_.insert(lesson.digest);
+    } else if (spam_.erase(lesson.digest) > 0 && ++count_ <= kMostNamed) {
+      print_problem(printable(path) + " was also given as spam");
+    }
+  }
+
+  void report() const {
+    if (count_ == 0) return;
+    print_problem(
+        "learnt " + counted(count_, "message") +
+        " given with both labels as ham; to correct that, run `thresher train --spam` on the spam alone");
+  }
+
+ private:
+  std::set<Digest> spam_;
+  std::size_t count_ = 0;
+};
+
 LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Settings& settings,
                             const std::string& user, Inputs& inputs) {
   Course<Lesson> course(store, import_lessons, "Learning");
+  Contradictions contradictions;
   // Ham goes last, so that a message given as both ends up as ham.
   for (const Label label : {Label::spam, Label::ham}) {
-    course.read(inputs, invocation.values(label == Label::spam ? "--spam" : "--ham"),
-                [&](std::string_view bytes, HashKey key) {
-                  return lesson_from(read_message(bytes, key, settings), key, label, user, now());
-                });
+    course.read(
+        inputs, invocation.values(label == Label::spam ? "--spam" : "--ham"),
+        [&](std::string_view bytes, HashKey key) {
+          return lesson_from(read_message(bytes, key, settings), key, label, user, now());
+        },
+        [&](const Lesson& lesson, const std::string& path) { contradictions.note(lesson, path); });
   }
-  return course.finish();
+  const LessonCounts counts = course.finish();
+  contradictions.report();
+  return counts;
 }
 
 LessonCounts train_category_on(std::span<const std::string> paths, const std::string& name, Store& store,
@@ -122,7 +156,7 @@ void train_category(const Invocation& invocation, const Settings& settings, cons
   require_mail_paths(paths);
 
   Store store(settings.database, Access::create);
-  Inputs inputs;
+  Inputs inputs(Inputs::Deleted::skip);
   const LessonCounts counts = train_category_on(paths, name, store, user, inputs);
   inputs.report();
   print_lesson_counts(counts);
@@ -156,7 +190,7 @@ int run_train(const Invocation& invocation) {
     require_mail_paths(invocation.values("--ham"));
   }
   Store store(settings.database, by_id ? Access::existing : Access::create);
-  Inputs inputs;
+  Inputs inputs(Inputs::Deleted::skip);
   const LessonCounts counts = by_id ? train_by_id(invocation, store, user)
                                     : train_on_paths(invocation, store, settings, user, inputs);
   inputs.report();
