@@ -121,7 +121,7 @@ int run_command_line(std::vector<std::string> arguments) {
     flush_output();
     return code;
   } catch (const std::exception& error) {
-    print_problem(error.what());
+    print_problem(cause_of(error));
     return static_cast<int>(as_error(error).fault());
   }
 }

@@ -1,13 +1,20 @@
 #include "core/error.hpp"
 
 #include <cerrno>
+#include <new>
 #include <system_error>
 
 namespace thresher {
 
+const char* cause_of(const std::exception& exception) {
+  if (dynamic_cast<const std::bad_alloc*>(&exception) == nullptr) return exception.what();
+  return "out of memory: free some, or raise this process's memory limit";
+}
+
 Error as_error(const std::exception& exception) {
-  const auto* error = dynamic_cast<const Error*>(&exception);
-  return {error == nullptr ? Fault::internal : error->fault(), exception.what()};
+  if (const auto* error = dynamic_cast<const Error*>(&exception)) return *error;
+  const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&exception) != nullptr;
+  return {lacks_memory ? Fault::try_again : Fault::internal, cause_of(exception)};
 }
 
 Error system_failure(const std::string& doing, int error_number) {

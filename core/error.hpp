@@ -29,7 +29,10 @@ class Error : public std::runtime_error {
   Fault fault_;
 };
 
-/// Any other exception becomes a `Fault::internal`.
+/// The text of any exception, fit to show to an admin. It takes no memory.
+const char* cause_of(const std::exception& exception);
+
+/// Lack of memory becomes a `Fault::try_again`, and any other foreign exception a `Fault::internal`.
 Error as_error(const std::exception& exception);
 
 /// An error for a failed system call: "`doing`: No such file or directory".

@@ -92,7 +92,7 @@ bool ControlServer::hear(Client& client) const {
     if (end == std::string::npos && client.request.size() <= kLongestControlRequest) return false;
     send_all(client.socket, to_text(answer(client.request.substr(0, end))) + '\n');
   } catch (const std::exception& error) {
-    log(Level::warning, std::string("control socket: ") + error.what());
+    log(Level::warning, std::string("control socket: ") + cause_of(error));
   }
   return true;
 }
@@ -101,7 +101,7 @@ Json ControlServer::answer(std::string_view request) const {
   try {
     return handler_(request);
   } catch (const std::exception& error) {
-    return {{"error", error.what()}, {"fault", as_error(error).fault()}};
+    return {{"error", cause_of(error)}, {"fault", as_error(error).fault()}};
   }
 }
 

@@ -78,7 +78,7 @@ class Daemon {
       log(Level::info, "reloaded the config");
       return std::nullopt;
     } catch (const std::exception& error) {
-      log(Level::error, std::string("the old config stays in use: ") + error.what());
+      log(Level::error, std::string("the old config stays in use: ") + cause_of(error));
       return as_error(error);
     }
   }

@@ -1,5 +1,6 @@
 #include "service/periodic.hpp"
 
+#include "core/error.hpp"
 #include "service/log.hpp"
 
 namespace thresher {
@@ -12,8 +13,8 @@ Periodic::Periodic(std::string work, std::chrono::milliseconds pause, std::funct
             problem_.exchange({});
             failures.succeeded();
           } catch (const std::exception& error) {
-            problem_.exchange(error.what());
-            failures.failed(error.what());
+            problem_.exchange(cause_of(error));
+            failures.failed(cause_of(error));
           }
         } while (rest(pause));
       }) {}

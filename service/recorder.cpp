@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/language/language.hpp"
 #include "service/log.hpp"
 #include "storage/tables/model.hpp"
@@ -34,7 +35,7 @@ Recorder::~Recorder() {
     write_backlog();
     write_backlog();  // The first call may only have finished an earlier attempt.
   } catch (const std::exception& error) {
-    log(Level::error, std::string("the latest history is not saved: ") + error.what());
+    log(Level::error, std::string("the latest history is not saved: ") + cause_of(error));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <boost/asio/io_context.hpp>
 #include <thread>
 
+#include "core/error.hpp"
 #include "daemon/http/connection.hpp"
 #include "daemon/socket.hpp"
 #include "service/log.hpp"
@@ -61,7 +62,7 @@ class HttpServer::Loop {
       try {
         io_.run();
       } catch (const std::exception& error) {
-        log(Level::error, std::string("web server: ") + error.what());
+        log(Level::error, std::string("web server: ") + cause_of(error));
       }
     }
   }

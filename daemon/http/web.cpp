@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/error.hpp"
 #include "daemon/http/routes.hpp"
 #include "daemon/http/token.hpp"
 
@@ -40,7 +41,7 @@ void Web::follow_settings() {
     listen(*context_.filter.settings());
     state_.exchange({.url = server_ ? server_->url() : ""});
   } catch (const std::exception& error) {
-    state_.exchange({.problem = error.what()});
+    state_.exchange({.problem = cause_of(error)});
     throw;
   }
 }

@@ -47,7 +47,7 @@ void AsioConnection::attempt(Step step) {
   try {
     (this->*step)();
   } catch (const std::exception& error) {
-    log_hang_up(error.what());
+    log_hang_up(cause_of(error));
   }
 }
 

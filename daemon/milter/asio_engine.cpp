@@ -58,7 +58,7 @@ class Loop {
         await_connection();
       } catch (const std::exception& error) {
         // Out of descriptors or memory: the listener stays ready, so trying again at once would spin.
-        failures_.failed(error.what());
+        failures_.failed(cause_of(error));
         paused_ = true;
       }
     });

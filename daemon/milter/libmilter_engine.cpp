@@ -66,7 +66,7 @@ sfsistat guarded_callback(SMFICTX* context, Use use) {
   try {
     return use(*connection);
   } catch (const std::exception& error) {
-    log(Level::error, std::string("a message passes unjudged: ") + error.what());
+    log(Level::error, std::string("a message passes unjudged: ") + cause_of(error));
     return SMFIS_ACCEPT;
   }
 }
@@ -106,7 +106,7 @@ sfsistat on_negotiate(SMFICTX* context, unsigned long offered_actions, unsigned 
     smfi_setpriv(context, connection.release());
     return SMFIS_CONTINUE;
   } catch (const std::exception& error) {
-    log(Level::warning, std::string("closed a milter connection: ") + error.what());
+    log(Level::warning, std::string("closed a milter connection: ") + cause_of(error));
     return SMFIS_REJECT;
   }
 }
