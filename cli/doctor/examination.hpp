@@ -54,6 +54,10 @@ Diagnosis examine_web(const Installation& installation);
 /// Sends the GTUBE message, which the daemon counts and keeps in history like any other.
 Diagnosis examine_milter(const Installation& installation);
 
+/// Names the spam filters among the mail server's other milters and content filters, which it knows by their
+/// usual names and ports.
+Diagnosis examine_other_filters(const std::vector<std::string>& entries);
+
 /// Nothing if this host has no Postfix. $MAIL_CONFIG selects an instance, as for postconf.
 std::optional<Diagnosis> examine_postfix(const Installation& installation);
 Diagnosis examine_sendmail(const Installation& installation, const std::string& sendmail_cf);

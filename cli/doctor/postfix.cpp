@@ -62,14 +62,19 @@ class PostfixExamination {
   }
 
   Diagnosis findings() const {
-    Diagnosis faults;
+    Diagnosis found;
     for (auto fault : {check_listing(), check_default_action(), check_override_options(), check_proxy(),
                        check_socket_access()}) {
-      if (fault) faults.push_back(std::move(*fault));
+      if (fault) found.push_back(std::move(*fault));
     }
-    if (!faults.empty()) return faults;
-    return {{"postfix", Severity::ok,
-             fmt::format("{} uses the milter, and accepts mail without it", postfix_.service)}};
+    if (found.empty()) {
+      found.push_back({"postfix", Severity::ok,
+                       fmt::format("{} uses the milter, and accepts mail without it", postfix_.service)});
+    }
+    auto filters = others_;
+    filters.insert(filters.end(), {postfix_.content_filter.value, postfix_.proxy_filter.value});
+    std::ranges::move(examine_other_filters(filters), std::back_inserter(found));
+    return found;
   }
 
  private:

@@ -57,7 +57,7 @@ std::string PostfixParameter::command_to_set(const std::string& next) const {
 
 std::optional<PostfixConfig> read_postfix_config() {
   const auto output = output_of(
-      "postconf -x compatibility_level mail_owner milter_default_action queue_directory "
+      "postconf -x compatibility_level content_filter mail_owner milter_default_action queue_directory "
       "receive_override_options smtpd_milters smtpd_proxy_filter");
   if (!output) return std::nullopt;
   auto main = postconf_values(*output);
@@ -78,7 +78,8 @@ std::optional<PostfixConfig> read_postfix_config() {
                        .milters = parameter("smtpd_milters"),
                        .default_action = parameter("milter_default_action"),
                        .override_options = parameter("receive_override_options"),
-                       .proxy_filter = parameter("smtpd_proxy_filter")};
+                       .proxy_filter = parameter("smtpd_proxy_filter"),
+                       .content_filter = parameter("content_filter")};
 }
 
 std::vector<std::string> postfix_list(std::string_view value) {

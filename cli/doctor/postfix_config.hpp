@@ -33,6 +33,7 @@ struct PostfixConfig {
   PostfixParameter default_action;
   PostfixParameter override_options;
   PostfixParameter proxy_filter;
+  PostfixParameter content_filter;
 };
 
 /// Asks postconf. Nothing if there is none; throws if it fails.

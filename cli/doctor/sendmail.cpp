@@ -64,6 +64,18 @@ bool is_input_filter(const std::string& name, const std::vector<std::string>& li
   });
 }
 
+std::vector<std::string> input_filters_beside(const SendmailFilter& ours,
+                                              const std::vector<std::string>& lines) {
+  std::vector<std::string> others;
+  for (const std::string& line : lines) {
+    if (!line.starts_with('X')) continue;
+    const SendmailFilter filter = sendmail_filter_from(line);
+    if (filter.name != ours.name && is_input_filter(filter.name, lines))
+      others.push_back(filter.name + " at " + filter.socket);
+  }
+  return others;
+}
+
 }  // namespace
 
 Diagnosis examine_sendmail(const Installation& installation, const std::string& sendmail_cf) {
@@ -89,7 +101,9 @@ Diagnosis examine_sendmail(const Installation& installation, const std::string& 
   if (!filter->flags.empty()) {
     return fault(fmt::format("with F={}, mail stops while Thresher is down", filter->flags), replace);
   }
-  return {{"sendmail", Severity::ok, "it uses the milter, and accepts mail without it"}};
+  Diagnosis found{{"sendmail", Severity::ok, "it uses the milter, and accepts mail without it"}};
+  std::ranges::move(examine_other_filters(input_filters_beside(*filter, lines)), std::back_inserter(found));
+  return found;
 }
 
 }  // namespace thresher

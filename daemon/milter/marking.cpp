@@ -62,9 +62,11 @@ void ForgedHeaders::note(std::string_view name) {
   if (known || (key.starts_with(kReservedPrefix) && copies_.size() < kMostForgedNames)) ++copies_[key];
 }
 
-std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& settings) const {
+std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& settings, const Scan* scan) const {
+  const bool has_verdict = scan != nullptr && scan->assessment.still_learning.empty();
   std::vector<HeaderChange> deletions;
   for (const auto& [name, copies] : copies_) {
+    if (!has_verdict && !name.starts_with("x-thresher")) continue;
     // Unless we write them, these two belong to some other filter.
     if ((name == "x-spam" && !settings.x_spam) || (name == "x-spam-level" && !settings.x_spam_level))
       continue;
@@ -94,8 +96,10 @@ Marking marking_for(const Scan& scan, const Settings& settings, std::vector<Head
   if (milter.x_spam && spam) headers.emplace_back("X-Spam", "Yes");
   if (!scan.category.empty()) headers.emplace_back("X-Thresher-Category", scan.category);
   headers.emplace_back("X-Thresher", thresher_header(scan, own));
-  headers.emplace_back("X-Spam-Status", fmt::format("{}, score={:.1f} required={:.1f}", spam ? "Yes" : "No",
-                                                    assessment.score, std::log(settings.thresholds.bad)));
+  if (assessment.still_learning.empty()) {
+    headers.emplace_back("X-Spam-Status", fmt::format("{}, score={:.1f} required={:.1f}", spam ? "Yes" : "No",
+                                                      assessment.score, std::log(settings.thresholds.bad)));
+  }
   if (spam) headers.emplace_back("X-Spam-Flag", "YES");
   if (is_above(assessment, milter.quarantine_above)) marking.quarantine = "Spam, id " + to_string(scan.id);
   return marking;

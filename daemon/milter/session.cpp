@@ -148,8 +148,8 @@ Marking Session::conclude(std::string_view queue_id) {
       marking = judge(known, outcome);
       log_outcome(Level::info, outcome);
     } catch (const std::exception& error) {
-      marking = {.changes = draft().forged.deletions(traffic_.filter.settings()->milter)};
-      log_outcome(Level::warning, fmt::format("unjudged ({})", error.what()));
+      marking = {.changes = draft().forged.deletions(traffic_.filter.settings()->milter, nullptr)};
+      log_outcome(Level::warning, fmt::format("unjudged ({})", cause_of(error)));
     }
   }
   return marking;
@@ -189,7 +189,7 @@ Marking Session::judge(const Envelope& envelope, std::string& outcome) {
   const Scan scan = traffic_.filter.scan(content, envelope);
   const auto settings = traffic_.filter.settings();
   Marking marking =
-      marking_for(scan, *settings, message.forged.deletions(settings->milter), message.own_headers());
+      marking_for(scan, *settings, message.forged.deletions(settings->milter, &scan), message.own_headers());
   outcome = outcome_of(scan, marking);
   if (message.content.cut()) outcome += fmt::format(" (judged on its first {} bytes)", content.size());
   return marking;

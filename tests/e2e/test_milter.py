@@ -114,9 +114,9 @@ def test_without_a_database_mail_passes_unjudged_until_it_is_back(trained):
         file.unlink()
     trained.database.write_bytes(b"This is not a database. " * 500)
     daemon = trained.serve()
-    outcome = daemon.scan(spam(headers={"X-Spam-Flag": "YES"}))
+    outcome = daemon.scan(spam(headers={"X-Spam-Flag": "YES", "X-Thresher": "spam"}))
     assert (outcome.headers, outcome.rejection) == ({}, None)
-    assert outcome.changes == [("x-spam-flag", 1, b"")]
+    assert outcome.changes == [("x-thresher", 1, b"")]
     assert "4Q1: unjudged" in daemon.log
     status = trained.run("status", code=None)
     assert status.returncode != 0 and "mail passes unjudged" in status.stdout
