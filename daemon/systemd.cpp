@@ -1,6 +1,11 @@
 #include "daemon/systemd.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
 #include <systemd/sd-daemon.h>
+
+#include <cerrno>
 
 #include "core/error.hpp"
 #include "core/shared_library.hpp"
@@ -44,7 +49,17 @@ Descriptor activated_socket() {
   if (count != 1 || libsystemd().sd_is_socket(SD_LISTEN_FDS_START, AF_UNSPEC, SOCK_STREAM, 1) <= 0) {
     throw Error(Fault::config, "thresher.socket must have exactly one ListenStream, and Accept=no");
   }
-  return Descriptor(SD_LISTEN_FDS_START);
+  // A copy, since the original must outlast a failed start.
+  Descriptor copy(fcntl(SD_LISTEN_FDS_START, F_DUPFD_CLOEXEC, 0));
+  if (!copy) throw system_failure("cannot use the socket from systemd", errno);
+  return copy;
+}
+
+void turn_away_waiting_connections() {
+  if (libsystemd().sd_listen_fds(0) < 1) return;
+  pollfd listener{SD_LISTEN_FDS_START, POLLIN, 0};
+  while (poll(&listener, 1, 0) == 1 && Descriptor(accept4(listener.fd, nullptr, nullptr, SOCK_CLOEXEC))) {
+  }
 }
 
 }  // namespace thresher

@@ -17,4 +17,8 @@ std::chrono::milliseconds watchdog_pause();
 /// The listening socket that systemd passed, if any. Throws if it passed anything else.
 Descriptor activated_socket();
 
+/// Closes the connections that wait on systemd's socket, so that their mail passes unjudged at once and does
+/// not wait for a daemon that cannot start.
+void turn_away_waiting_connections();
+
 }  // namespace thresher

@@ -4,6 +4,7 @@
 #include "config/socket_address.hpp"
 #include "core/error.hpp"
 #include "daemon/daemon.hpp"
+#include "daemon/systemd.hpp"
 #include "service/migration.hpp"
 #include "storage/store.hpp"
 
@@ -22,7 +23,7 @@ Settings settings_to_serve(const Invocation& invocation) {
   return settings;
 }
 
-int run_serve(const Invocation& invocation) {
+void serve_until_stopped(const Invocation& invocation) {
   BackgroundMigration migration;
   const MigrationPolicy policy([&, settings = invocation.settings()] { migration.require_done(settings); },
                                MigrationPolicy::Backups::migrate);
@@ -30,6 +31,15 @@ int run_serve(const Invocation& invocation) {
   // In a restart, mail waits for this process to end. The database rolls back, and the next start migrates
   // it.
   if (migration.is_running()) std::_Exit(0);
+}
+
+int run_serve(const Invocation& invocation) {
+  try {
+    serve_until_stopped(invocation);
+  } catch (...) {
+    turn_away_waiting_connections();
+    throw;
+  }
   return 0;
 }
 
