@@ -48,7 +48,7 @@ void Maintenance::step() {
     // Each thread's heap would otherwise keep the most that a burst of history or lessons ever took.
     malloc_trim(0);
   }
-  keep_within_budget(store_, *settings, now(), stop_.get_token());
+  keep_within_budget(store_, *settings, stop_.get_token());
   if (is_time_to_rebuild(time)) rebuild();
 }
 

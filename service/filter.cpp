@@ -111,7 +111,9 @@ ScanId Filter::next_id() {
   using std::chrono::microseconds;
   const auto time = std::chrono::floor<microseconds>(std::chrono::system_clock::now());
   return last_id_time_.with([&](auto& last) {
-    last = std::max(time, last + microseconds(1));
+    // Ids stay distinct within a tick, but follow a clock that is put back.
+    const bool is_same_tick = time <= last && last - time < std::chrono::seconds(1);
+    last = is_same_tick ? last + microseconds(1) : time;
     return make_scan_id(last, node_);
   });
 }

@@ -6,6 +6,7 @@
 
 #include "service/log.hpp"
 #include "service/sweep.hpp"
+#include "storage/space.hpp"
 #include "storage/tables/folders.hpp"
 #include "storage/tables/history.hpp"
 #include "storage/tables/tallies.hpp"
@@ -16,23 +17,64 @@ namespace {
 constexpr std::int64_t kHistoryRowsPerStep = 2000;
 constexpr std::chrono::days kKeepTallies{366};
 
-// Pruning stops this far below the budget, so that it does not start again with the next message.
-constexpr double kPrunedShare = 0.9;
-// However large the model grows, history keeps this share of the budget.
-constexpr double kHistoryShare = 0.25;
-
-bool prune_history_step(Transaction& transaction, std::int64_t excess, std::int64_t budget, Time time) {
-  const auto [rows, bytes] = history_size(transaction);
-  const auto spare = bytes - static_cast<std::int64_t>(kHistoryShare * static_cast<double>(budget));
-  if (spare <= 0) return false;
-  const std::int64_t wanted = std::min(excess, spare) / (bytes / rows) + 1;
-  return delete_history(transaction, time + std::chrono::days(1), std::min(wanted, kHistoryRowsPerStep)) > 0;
+// Pruning stops this far below the limit, so that it does not start again with the next message.
+std::int64_t pruned_size(std::int64_t limit) {
+  return limit - limit / 10;
 }
 
-// The record of users' folders cannot be pruned, and must not crowd out the model.
-std::int64_t exempt_bytes(Store& store) {
+// Measuring is slow, so the quick estimates come first.
+bool is_over_budget(Store& store, std::int64_t budget) {
+  if (budget == 0) return false;
+  const std::int64_t used = store.used_bytes();
+  if (used <= budget) return false;
   auto transaction = store.read();
-  return folder_state_bytes(transaction);
+  return used - folder_state_bytes(transaction) > budget && budgeted_bytes(transaction) > budget;
+}
+
+// History has the room that the lessons leave, or will leave once they are down to `most_learnt`.
+std::int64_t surplus_history_rows(Store& store, std::int64_t budget, std::int64_t most_learnt) {
+  auto transaction = store.read();
+  const std::int64_t rows = count_history(transaction);
+  if (rows == 0) return 0;
+  const std::int64_t learnt = learnt_bytes(transaction);
+  const std::int64_t bytes = budgeted_bytes(transaction) - learnt;
+  const std::int64_t room = budget - std::min(learnt, most_learnt);
+  if (bytes <= room) return 0;
+  const double share_kept = static_cast<double>(pruned_size(room)) / static_cast<double>(bytes);
+  return rows - static_cast<std::int64_t>(share_kept * static_cast<double>(rows));
+}
+
+void prune_history(Store& store, std::int64_t budget, std::int64_t most_learnt, const std::stop_token& stop) {
+  // Records differ in size, so it measures again after each cut.
+  for (std::int64_t rows = 0;
+       !stop.stop_requested() && (rows = surplus_history_rows(store, budget, most_learnt)) > 0;) {
+    for (; rows > 0 && !stop.stop_requested(); rows -= kHistoryRowsPerStep) {
+      auto transaction = store.write();
+      delete_history(transaction, std::nullopt, std::min(rows, kHistoryRowsPerStep));
+      transaction.commit();
+    }
+  }
+}
+
+std::int64_t measure_lessons(Store& store) {
+  auto transaction = store.read();
+  return learnt_bytes(transaction);
+}
+
+void prune_lessons(Store& store, std::int64_t budget, const std::stop_token& stop) {
+  const std::int64_t goal = pruned_size(budget);
+  Sweep sweep;
+  for (std::int64_t learnt = 0; !stop.stop_requested() && (learnt = measure_lessons(store)) > goal;) {
+    prune_history(store, budget, goal, stop);  // Mail keeps coming during a long sweep.
+    auto transaction = store.write();
+    if (!sweep.step(transaction, static_cast<double>(learnt - goal) / static_cast<double>(learnt))) break;
+    transaction.commit();
+  }
+  if (sweep.dropped() > 0) {
+    log(Level::warning,
+        fmt::format("dropped {} of the lessons to stay within size_budget; raise it to keep more",
+                    sweep.dropped()));
+  }
 }
 
 }  // namespace
@@ -40,7 +82,7 @@ std::int64_t exempt_bytes(Store& store) {
 void expire_history(Store& store, const Settings& settings, Time time) {
   const bool off = settings.keep_history == Duration::zero();
   bool deleted_any = false;
-  const Time end = off ? time + Duration(1) : time - settings.keep_history;
+  const auto end = off ? std::nullopt : std::optional<Time>(time - settings.keep_history);
   for (std::int64_t deleted = kHistoryRowsPerStep; deleted == kHistoryRowsPerStep;) {
     auto transaction = store.write();
     deleted = delete_history(transaction, end, kHistoryRowsPerStep);
@@ -52,34 +94,18 @@ void expire_history(Store& store, const Settings& settings, Time time) {
   if (off && deleted_any) store.release_space();
 }
 
-bool keep_within_budget(Store& store, const Settings& settings, Time time, const std::stop_token& stop) {
+bool keep_within_budget(Store& store, const Settings& settings, const std::stop_token& stop) {
   const std::int64_t budget = settings.size_budget;
-  if (budget == 0 || store.used_bytes() <= budget) return false;
-  const std::int64_t exempt = exempt_bytes(store);
-  if (store.used_bytes() - exempt <= budget) return false;
-  const auto goal = static_cast<std::int64_t>(kPrunedShare * static_cast<double>(budget));
-  Sweep sweep;
-  bool claimed = true;
-  while (!stop.stop_requested()) {
-    auto transaction = store.write();
-    claimed = transaction.claim_maintenance();
-    if (!claimed) break;
-    const std::int64_t used = transaction.backend().used_bytes() - exempt;
-    const std::int64_t excess = used - goal;
-    if (excess <= 0) break;
-    if (!prune_history_step(transaction, excess, budget, time) &&
-        !sweep.step(transaction, static_cast<double>(excess) / static_cast<double>(used))) {
-      break;
-    }
-    transaction.commit();
-  }
-  if (sweep.dropped() > 0) {
-    log(Level::warning,
-        fmt::format("dropped {} of the lessons to stay within size_budget; raise it to keep more",
-                    sweep.dropped()));
-  }
-  if (claimed) store.release_space();
-  return claimed;
+  if (!is_over_budget(store, budget)) return false;
+  // The claim outlasts the steps, or another process would drop lessons for space that this one is freeing.
+  Store claimant(store.location(), Access::existing);
+  auto claim = claimant.read();
+  if (!claim.claim_maintenance()) return false;
+  if (measure_lessons(store) > budget) prune_lessons(store, budget, stop);
+  prune_history(store, budget, budget, stop);
+  claim.commit();
+  store.release_space();
+  return true;
 }
 
 }  // namespace thresher

@@ -31,6 +31,7 @@ std::optional<Totals> rebuild_and_swap(const std::string& database, Categories c
   Store claimant(database, Access::existing);
   auto claim = claimant.read();
   if (!claim.claim_maintenance()) return std::nullopt;
+  writer.prepare_for_writing();  // Or on a file from `backup`, the snapshot would keep the writer out.
   auto snapshot = reader.read();
   const auto before = list_lessons(snapshot);
   Rebuild rebuild;
@@ -46,6 +47,7 @@ std::optional<Totals> rebuild_and_swap(const std::string& database, Categories c
     rebuild.remove(lessons);
   }
   add_stored_lessons(swap, sorted_difference(now_stored, before), rebuild);
+  if (categories == Categories::rebuild) clear_damaged_models(swap);
   store_rebuild(swap, rebuild);
   if (categories == Categories::rebuild) rebuild_categories(swap);
   swap.commit();

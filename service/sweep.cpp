@@ -55,7 +55,7 @@ bool Sweep::begin_next_stage(Transaction& transaction, double share) {
   if (stage_ == Stage::choosing) {
     share_ = std::min(share, kLargestSweep);
     dropped_earlier_ = dropped_;
-    dropped_ += prune_categories(transaction, share);
+    dropped_ += prune_categories(transaction, share_);
   }
   return true;
 }

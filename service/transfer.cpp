@@ -63,7 +63,7 @@ void write_whole_file(const Store& store, const std::string& file, Existing exis
     if (std::rename(partial.c_str(), file.c_str()) != 0) throw system_failure("cannot create " + file, errno);
     flush_to_disk(std::filesystem::absolute(file).parent_path());
   } catch (...) {
-    std::filesystem::remove(partial, ignored);
+    for (const char* suffix : {"", "-journal"}) std::filesystem::remove(partial + suffix, ignored);
     throw;
   }
 }

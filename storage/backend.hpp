@@ -21,8 +21,6 @@ constexpr bool may_create(Access access) {
 enum class Mode {
   read,    ///< Sees one moment throughout, and holds nobody up.
   write,   ///< One at a time across all processes and hosts. On disk once committed.
-  bulk,    ///< A `write` of megabytes. If nobody else has the database open, whoever opens it waits for the
-           ///< end.
   append,  ///< For history: it never changes the model, and a power cut may undo it.
 };
 
@@ -52,9 +50,10 @@ class Backend {
 
   /// False once the connection is lost, or the file is removed or replaced.
   virtual bool is_current() = 0;
-  /// The space that the stored data takes. This and the next are estimates for a large PostgreSQL database.
+  /// The space that the stored data takes. It is an estimate for a large PostgreSQL database.
   virtual std::int64_t used_bytes() = 0;
-  virtual std::int64_t rows_in(std::string_view table) = 0;
+  /// The space that it would take if these tables were empty. This is measured, so it may read every page.
+  virtual std::int64_t bytes_without(std::span<const Table> tables) = 0;
   /// Hands freed space back. Called outside a transaction.
   virtual void release_space() = 0;
   /// The damage that the database engine can find by itself.

@@ -6,13 +6,10 @@
 
 #include "core/error.hpp"
 #include "core/features/features.hpp"
+#include "storage/table_groups.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
-
-#define ENTRY(name) std::vector<Table> name##_tables();
-#include "tables.inc"
-#undef ENTRY
 
 namespace {
 

@@ -59,6 +59,7 @@ MigrationPolicy::~MigrationPolicy() {
 Backend& Store::backend() {
   if (backend_ && backend_->is_current()) return *backend_;
   backend_.reset();
+  is_ready_for_writing_ = may_create(access_);
   const std::string name = shown_location(location_);
   auto opened = open_backend(location_, access_);
   const bool is_old = ensure_schema(*opened, access_, name) < kSchemaVersion;
@@ -71,15 +72,20 @@ Backend& Store::backend() {
       throw Error(Fault::bad_data, name + " comes from an earlier release: `thresher status` migrates it");
   }
   backend_ = std::move(opened);
+  ++connections_;
   return *backend_;
 }
 
 Backend& Store::writable_backend() {
   Backend& opened = backend();
-  if (!is_converted_copy_) return opened;
-  throw Error(Fault::usage,
-              shown_location(location_) +
-                  " is a backup from an earlier release: `thresher restore` it into a database");
+  if (is_converted_copy_) {
+    throw Error(Fault::usage,
+                shown_location(location_) +
+                    " is a backup from an earlier release: `thresher restore` it into a database");
+  }
+  if (!is_ready_for_writing_) opened.prepare_for_writing();  // It may be a backup, moved into place.
+  is_ready_for_writing_ = true;
+  return opened;
 }
 
 bool Store::must_stay_unchanged(Backend& opened) const {

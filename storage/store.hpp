@@ -69,14 +69,19 @@ class Store {
 
   Transaction read() { return {backend(), Mode::read}; }
   Transaction write() { return {writable_backend(), Mode::write}; }
-  Transaction write_in_bulk() { return {writable_backend(), Mode::bulk}; }
   Transaction append() { return {writable_backend(), Mode::append}; }
+
+  /// The first write does this too, but has to wait for all readers if the file came from `backup`.
+  void prepare_for_writing() { writable_backend(); }
 
   std::int64_t used_bytes() { return backend().used_bytes(); }
   void release_space() { backend().release_space(); }
 
   /// From now on, a database that is not there is an error.
   void require_existing() { access_ = Access::existing; }
+
+  /// How often it has connected. Each time, it may have found another database.
+  std::int64_t connections() const { return connections_; }
 
   const std::string& location() const { return location_; }
 
@@ -89,6 +94,8 @@ class Store {
   Access access_;
   std::unique_ptr<Backend> backend_;
   bool is_converted_copy_ = false;
+  bool is_ready_for_writing_ = false;
+  std::int64_t connections_ = 0;
 };
 
 inline std::int64_t seconds_of(Time time) {

@@ -75,9 +75,8 @@ class Course {
   }
 
   void save() {
-    const bool in_bulk = lessons_.size() >= kLessonsInBulk;
-    if (in_bulk) keep_heap_in_huge_pages();
-    auto transaction = in_bulk ? store_.write_in_bulk() : store_.write();
+    if (lessons_.size() >= kLessonsInBulk) keep_heap_in_huge_pages();
+    auto transaction = store_.write();
     counts_ += apply_(transaction, key_, std::exchange(lessons_, {}));
     transaction.commit();
   }
@@ -160,7 +159,7 @@ void train_category(const Invocation& invocation, const Settings& settings, cons
   const LessonCounts counts = train_category_on(paths, name, store, user, inputs);
   inputs.report();
   print_lesson_counts(counts);
-  keep_within_budget(store, settings, now());
+  keep_within_budget(store, settings);
   auto transaction = store.read();
   if (list_categories(transaction).size() == 1) {
     print_line("Every message is \"unknown\" until a second category has lessons.");
@@ -199,7 +198,7 @@ int run_train(const Invocation& invocation) {
     learn_waiting_lessons(store, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
   }
   print_lesson_counts(counts);
-  keep_within_budget(store, settings, now());
+  keep_within_budget(store, settings);
   auto transaction = store.read();
   const std::string missing = missing_training(StoredModel(transaction).summary());
   if (!missing.empty()) print_line("Thresher is still learning: " + missing + ".");

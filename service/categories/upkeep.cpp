@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/classify/pruning.hpp"
 #include "service/categories/teach.hpp"
 #include "storage/tables/model.hpp"
 
@@ -54,7 +55,8 @@ std::size_t prune_categories(Transaction& transaction, double share) {
   for (const Category& category : categories) {
     auto lessons = lessons_of_category(transaction, category.name);
     const auto wanted = static_cast<std::size_t>(share * static_cast<double>(lessons.size())) + 1;
-    lessons.resize(std::min({lessons.size(), wanted, kLessonsPerTransaction / categories.size()}));
+    const std::size_t spare = lessons.size() - std::min<std::size_t>(lessons.size(), kLessonsAlwaysKept);
+    lessons.resize(std::min({spare, wanted, kLessonsPerTransaction / categories.size()}));
     std::ranges::move(lessons, std::back_inserter(oldest));
   }
   if (oldest.empty()) return 0;

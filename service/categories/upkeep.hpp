@@ -13,8 +13,8 @@ std::vector<std::string> category_faults(Transaction& transaction);
 /// Counts all category lessons anew.
 void rebuild_categories(Transaction& transaction);
 
-/// Forgets the oldest `share` of each category's lessons, or as many as suit one transaction. Returns
-/// how many.
+/// Forgets the oldest `share` of each category's lessons, or as many as suit one transaction. Each
+/// category keeps `kLessonsAlwaysKept`. Returns how many went.
 std::size_t prune_categories(Transaction& transaction, double share);
 
 }  // namespace thresher

@@ -24,7 +24,8 @@ constexpr int kSilenceMilliseconds = 30'000;
 // a quiet connection, and the user timeout on a busy one. That is for writers alone: it would also end an
 // export whose reader pauses.
 constexpr std::string_view kSetUpSession =
-    "SELECT set_config('lock_timeout', '20s', false), set_config('tcp_keepalives_idle', '5', false),"
+    "SELECT current_setting('server_encoding'),"
+    " set_config('lock_timeout', '20s', false), set_config('tcp_keepalives_idle', '5', false),"
     " set_config('tcp_keepalives_interval', '1', false), set_config('tcp_keepalives_count', '3', false)";
 constexpr std::string_view kSetUpAppend =
     "SELECT set_config('tcp_user_timeout', '8000', true), set_config('synchronous_commit', 'off', true)";
@@ -70,13 +71,14 @@ class Postgres final : public Backend {
     pq_.PQsetNoticeProcessor(
         connection(), [](void*, const char*) {}, nullptr);
     require(pq_.PQsetnonblocking(connection(), 1) == 0 && pq_.PQenterPipelineMode(connection()) == 1);
-    execute(kSetUpSession);
+    run(kSetUpSession, {}, 1, [&](const Row& row) { encoding_ = row.bytes(0); });
+    if (encoding_ != "UTF8" && encoding_ != "SQL_ASCII") narrow_.emplace(encoding_);
   }
 
   void begin(Mode mode) override {
     execute(mode == Mode::read ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
                                : "BEGIN ISOLATION LEVEL READ COMMITTED");
-    if (mode == Mode::write || mode == Mode::bulk) execute(kSetUpWrite);
+    if (mode == Mode::write) execute(kSetUpWrite);
     if (mode == Mode::append) execute(kSetUpAppend);
   }
 
@@ -124,12 +126,10 @@ class Postgres final : public Backend {
     return names;
   }
 
-  // One subject that the database's encoding lacks a character for would hold up all history after it.
+  // A new database may as well be one whose text other tools can read.
   void prepare_for_writing() override {
-    std::string encoding;
-    run("SELECT current_setting('server_encoding')", {}, 1, [&](const Row& row) { encoding = row.bytes(0); });
-    if (encoding == "UTF8" || encoding == "SQL_ASCII" || !table_names().empty()) return;
-    throw failure(Fault::config, "its encoding is " + encoding + "; create it with --encoding UTF8");
+    if (narrow_ && table_names().empty())
+      throw failure(Fault::config, "its encoding is " + encoding_ + "; create it with --encoding UTF8");
   }
 
   std::string_view type_name(ColumnType type) const override {
@@ -145,20 +145,19 @@ class Postgres final : public Backend {
 
   // PostgreSQL's files do not shrink when rows go, so this adds up the rows themselves.
   std::int64_t used_bytes() override {
-    constexpr int kRowOverhead = 64;  // The row's header, its numbers and its index entries.
     std::int64_t bytes = 0;
-    for (const Table& table : all_tables()) {
-      std::string size = std::to_string(kRowOverhead);
-      for (const Column& column : table.columns) {
-        if (column.type < ColumnType::text) continue;
-        size += fmt::format(" + COALESCE(octet_length({}), 0)", column.name);
-      }
-      bytes += estimated_sum(size, table.name);
-    }
+    for (const Table& table : all_tables()) bytes += bytes_in(table, percent_to_sample(table));
     return bytes;
   }
 
-  std::int64_t rows_in(std::string_view table) override { return estimated_sum("1", table); }
+  std::int64_t bytes_without(std::span<const Table> tables) override {
+    std::int64_t bytes = 0;
+    for (const Table& table : all_tables()) {
+      if (std::ranges::find(tables, table.name, &Table::name) == tables.end())
+        bytes += bytes_in(table, "100");
+    }
+    return bytes;
+  }
 
   // Both are the server's own business: autovacuum, and its checksums.
   void release_space() override {}
@@ -169,13 +168,21 @@ class Postgres final : public Backend {
 
   void execute(std::string_view sql) { run(sql, {}, 1, {}); }
 
-  // Exact for a table of up to a thousand pages, and from a sample of that many beyond.
-  std::int64_t estimated_sum(std::string_view term, std::string_view table) {
-    const std::string percent =
-        fmt::format("LEAST(100, 100.0 * 1000 * 8192 / (pg_relation_size('{}') + 1))", table);
+  // All of a table of up to a thousand pages, and that many of a larger one.
+  static std::string percent_to_sample(const Table& table) {
+    return fmt::format("LEAST(100, 100.0 * 1000 * 8192 / (pg_relation_size('{}') + 1))", table.name);
+  }
+
+  std::int64_t bytes_in(const Table& table, std::string_view percent) {
+    constexpr int kRowOverhead = 64;  // The row's header, its numbers and its index entries.
+    std::string size = std::to_string(kRowOverhead);
+    for (const Column& column : table.columns) {
+      if (column.type >= ColumnType::text)
+        size += fmt::format(" + COALESCE(octet_length({}), 0)", column.name);
+    }
     std::int64_t sum = 0;
-    run(fmt::format("SELECT CAST(SUM({0}) * 100 / {1} AS BIGINT) FROM {2} TABLESAMPLE SYSTEM ({1})", term,
-                    percent, table),
+    run(fmt::format("SELECT CAST(SUM({0}) * 100 / {1} AS BIGINT) FROM {2} TABLESAMPLE SYSTEM ({1})", size,
+                    percent, table.name),
         {}, 1, [&](const Row& row) { sum = row.integer(0); });
     return sum;
   }
@@ -192,13 +199,13 @@ class Postgres final : public Backend {
     if (const auto known = statements_.find(sql); known != statements_.end()) return known->second;
     const auto& [text, name] = *statements_.emplace(sql, fmt::format("s{}", statements_.size())).first;
     require(pq_.PQsendPrepare(connection(), name.c_str(), text.c_str(), static_cast<int>(values.size()),
-                              WireParameters(values).types.data()) == 1);
+                              WireParameters(values, narrow_).types.data()) == 1);
     receive({});
     return name;
   }
 
   void send(const std::string& statement, std::span<const Value> values) {
-    const WireParameters wire(values);
+    const WireParameters wire(values, narrow_);
     require(pq_.PQsendQueryPrepared(connection(), statement.c_str(), static_cast<int>(values.size()),
                                     wire.data.data(), wire.lengths.data(), wire.formats.data(), 1) == 1);
   }
@@ -231,12 +238,14 @@ class Postgres final : public Backend {
         throw failure(locked ? Fault::try_again : Fault::io, pq_.PQresultErrorMessage(result.get()));
       }
       for (int row = 0; on_row && row < pq_.PQntuples(result.get()); ++row)
-        on_row(WireRow(result.get(), row));
+        on_row(WireRow(result.get(), row, narrow_.has_value()));
     }
   }
 
   const Libpq& pq_ = libpq();
   std::string name_;
+  std::string encoding_;
+  std::optional<NarrowText> narrow_;
   std::unique_ptr<PGconn, PostgresRelease> connection_;
   std::map<std::string, std::string, std::less<>> statements_;
 };

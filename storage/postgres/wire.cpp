@@ -19,7 +19,8 @@ constexpr Oid kNumericType = 1700;
 
 }  // namespace
 
-WireParameters::WireParameters(std::span<const Value> values) : formats(values.size(), 1) {
+WireParameters::WireParameters(std::span<const Value> values, const std::optional<NarrowText>& narrow)
+    : formats(values.size(), 1) {
   numbers.reserve(values.size());  // `data` points into it.
   const auto add = [&](Oid type, std::string_view bytes) {
     types.push_back(type);
@@ -36,7 +37,7 @@ WireParameters::WireParameters(std::span<const Value> values) : formats(values.s
     } else if (const auto* real = std::get_if<double>(&value.held)) {
       add_number(kDoubleType, *real);
     } else if (const auto* text = std::get_if<std::string_view>(&value.held)) {
-      add(kTextType, *text);
+      add(kTextType, narrow ? escaped.emplace_back(narrow->escape(*text)) : *text);
     } else if (const auto* blob = std::get_if<Blob>(&value.held)) {
       add(kByteaType, blob->bytes);
     } else {
@@ -63,8 +64,10 @@ double WireRow::real(int column) const {
 }
 
 std::string_view WireRow::bytes(int column) const {
-  return {libpq().PQgetvalue(result_, row_, column),
-          static_cast<std::size_t>(libpq().PQgetlength(result_, row_, column))};
+  const std::string_view stored(libpq().PQgetvalue(result_, row_, column),
+                                static_cast<std::size_t>(libpq().PQgetlength(result_, row_, column)));
+  if (!is_narrow_ || libpq().PQftype(result_, column) != kTextType) return stored;
+  return unescaped_.emplace_back(NarrowText::unescape(stored));
 }
 
 }  // namespace thresher

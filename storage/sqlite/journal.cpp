@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "storage/sqlite/log_owner.hpp"
 
 namespace thresher {
 namespace {
@@ -33,26 +34,16 @@ void Journal::attach(sqlite3* database) {
   sqlite3_busy_handler(database_, wait_for_lock, nullptr);
 }
 
-int Journal::set_up() {
-  return change_mode("PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
-}
-
 // Without the busy handler, which would keep new readers out while it waits for the old ones.
-int Journal::change_mode(const char* sql, Patience patience) {
+int Journal::set_up() {
+  constexpr const char* kLayout =
+      "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
   sqlite3_busy_handler(database_, nullptr, nullptr);
-  int status = execute(sql);
-  for (int attempts = 0;
-       status == SQLITE_BUSY && patience == Patience::full && wait_for_lock(nullptr, attempts) != 0;
-       ++attempts) {
-    status = execute(sql);
-  }
+  int status = execute(kLayout);
+  for (int attempts = 0; status == SQLITE_BUSY && wait_for_lock(nullptr, attempts) != 0; ++attempts)
+    status = execute(kLayout);
   sqlite3_busy_handler(database_, wait_for_lock, nullptr);
   return status;
-}
-
-void Journal::leave_log_if_alone() {
-  if (was_alone_) give_way();
-  without_log_ = was_alone_ = change_mode("PRAGMA journal_mode = DELETE", Patience::none) == SQLITE_OK;
 }
 
 // The turn is a lock on the log, which SQLite itself never locks, and which lasts as long as any connection.
@@ -72,11 +63,11 @@ void Journal::take_turn() {
     if (wait_for_lock(nullptr, attempts) == 0) throw locked();
   }
   turn_ = std::move(log);
+  if (!is_log_noted_) is_log_noted_ = note_log_owner(database_);
 }
 
-bool Journal::end_turn() {
+void Journal::end_turn() {
   turn_.reset();
-  return !std::exchange(without_log_, false) || change_mode("PRAGMA journal_mode = WAL") == SQLITE_OK;
 }
 
 void Journal::give_way() {

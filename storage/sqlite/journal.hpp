@@ -19,15 +19,11 @@ class Journal {
 
   /// Lays out an empty file, and begins to use the log. Returns SQLite's status.
   int set_up();
-  /// For the next transaction, if no other connection is open. The write-ahead log takes each new page to the
-  /// disk twice, and a rollback journal once; but it keeps readers waiting.
-  void leave_log_if_alone();
 
   /// Every write and checkpoint needs the turn, since before version 3.51.3 SQLite can lose a transaction
   /// that meets another connection's checkpoint. There is none to take while no log is in use.
   void take_turn();
-  /// Goes back to the log, if it was left. False if that failed.
-  bool end_turn();
+  void end_turn();
   /// Long enough for whoever waits to get in.
   static void give_way();
 
@@ -38,16 +34,12 @@ class Journal {
   void empty_log();
 
  private:
-  enum class Patience { none, full };
-
-  int change_mode(const char* sql, Patience patience = Patience::full);
   int execute(const char* sql);
   const char* log_path() const;
 
   sqlite3* database_ = nullptr;
   LockedFile turn_;
-  bool without_log_ = false;
-  bool was_alone_ = false;
+  bool is_log_noted_ = false;
 };
 
 }  // namespace thresher

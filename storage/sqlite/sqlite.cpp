@@ -15,13 +15,18 @@
 #include "core/error.hpp"
 #include "storage/private_file.hpp"
 #include "storage/sqlite/journal.hpp"
+#include "storage/sqlite/log_owner.hpp"
 #include "storage/store.hpp"
 
 namespace thresher {
 namespace {
 
 struct SqliteRelease {
-  void operator()(sqlite3* database) const { sqlite3_close(database); }
+  void operator()(sqlite3* database) const {
+    // A file that was moved away has left its log behind, and gets its newest transactions now or never.
+    if (has_moved(database)) sqlite3_wal_checkpoint(database, nullptr);
+    sqlite3_close(database);
+  }
   void operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 };
 
@@ -74,17 +79,18 @@ class Sqlite final : public Backend {
         sqlite3_open_v2(file_.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
     database_.reset(opened);
     check(status);
+    if (!file_.empty()) set_foreign_log_aside(opened);
+    require_in_place();
     journal_.attach(opened);
     execute("PRAGMA trusted_schema = OFF; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY");
   }
 
   void begin(Mode mode) override {
-    writing_ = mode == Mode::write || mode == Mode::bulk;
+    writing_ = mode == Mode::write;
     if (mode == Mode::read) return execute("BEGIN");
     // Lessons are flushed to disk, and overwritten when they are forgotten. History need be neither.
     execute(writing_ ? "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON"
                      : "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
-    if (mode == Mode::bulk) journal_.leave_log_if_alone();
     try {
       journal_.take_turn();
       execute("BEGIN EXCLUSIVE");  // With a log, this keeps out only writers.
@@ -96,6 +102,7 @@ class Sqlite final : public Backend {
   }
 
   void commit() override {
+    if (sqlite3_txn_state(database_.get(), nullptr) == SQLITE_TXN_WRITE) require_in_place();
     execute("COMMIT");
     if (std::exchange(writing_, false)) journal_.keep_log_short();
     end_turn();
@@ -109,7 +116,7 @@ class Sqlite final : public Backend {
   // A file of its own: closing a second descriptor of the database would drop SQLite's locks on it.
   bool claim_maintenance() override {
     if (file_.empty()) return true;
-    const std::string path = std::string(sqlite3_db_filename(database_.get(), "main")) + ".lock";
+    const std::string path = lock_file_of(database_.get());
     create_private_file(path);
     maintenance_.reset(std::fopen(path.c_str(), "re"));
     if (!maintenance_) throw system_failure("cannot open " + path, errno);
@@ -148,11 +155,7 @@ class Sqlite final : public Backend {
     return kNames.at(static_cast<std::size_t>(type));
   }
 
-  bool is_current() override {
-    int moved = 0;
-    if (!file_.empty()) sqlite3_file_control(database_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    return !failed_ && moved == 0;
-  }
+  bool is_current() override { return !failed_ && !has_moved(database_.get()); }
 
   std::int64_t used_bytes() override {
     std::int64_t bytes = 0;
@@ -162,8 +165,15 @@ class Sqlite final : public Backend {
     return bytes;
   }
 
-  std::int64_t rows_in(std::string_view table) override {
-    return std::stoll(texts(fmt::format("SELECT COUNT(*) FROM {}", table)).at(0));
+  // An empty table or index keeps its root page.
+  std::int64_t bytes_without(std::span<const Table> tables) override {
+    std::int64_t bytes = used_bytes();
+    for (const Table& table : tables) {
+      run("SELECT SUM(pgsize - pgsize / pageno) FROM dbstat "
+          "WHERE aggregate = TRUE AND name IN (SELECT name FROM sqlite_schema WHERE tbl_name = $1)",
+          std::array{Value(table.name)}, 1, [&](const Row& row) { bytes -= row.integer(0); });
+    }
+    return bytes;
   }
 
   void release_space() override {
@@ -187,10 +197,14 @@ class Sqlite final : public Backend {
   }
 
  private:
-  // What was committed stands in any case. After a failure, the next connection sees to the log.
+  void require_in_place() {
+    if (has_moved(database_.get()))
+      throw Error(Fault::try_again, name_ + " was removed or replaced meanwhile");
+  }
+
   void end_turn() noexcept {
     maintenance_.reset();
-    if (!journal_.end_turn()) failed_ = true;
+    journal_.end_turn();
   }
 
   void execute(const char* sql) { check(sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }

@@ -18,6 +18,7 @@ constexpr std::string_view kScanColumns =
     "history.id, digest, queue_id, sender, recipients, subject, verdict, score, reasons, label, language, "
     "category";
 constexpr int kFeaturesColumn = 12;
+constexpr ScanId kAfterAllScans{std::numeric_limits<std::int64_t>::max()};
 
 // A line each: the weight in thousandths, a space, and the feature.
 std::string encode_reasons(std::span<const NamedReason> reasons) {
@@ -165,7 +166,7 @@ std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQu
       fmt::format("SELECT {} FROM history WHERE id >= $1 AND id < $2 AND ($3 < 0 OR verdict = $3) AND "
                   "searched LIKE $4 ESCAPE '!' ORDER BY id DESC LIMIT $5",
                   kScanColumns),
-      {make_scan_id(query.since, 0), query.before.value_or(ScanId{std::numeric_limits<std::int64_t>::max()}),
+      {make_scan_id(query.since, 0), query.before.value_or(kAfterAllScans),
        query.verdict ? Value(*query.verdict) : Value(-1), containing(text), query.limit},
       [&](const Row& row) { records.push_back(scan_from(row)); });
   return records;
@@ -193,21 +194,16 @@ void set_history_label(Transaction& transaction, ScanId id, std::optional<Label>
   transaction.run("UPDATE history SET label = $2 WHERE id = $1", {id, label ? Value(*label) : Value()});
 }
 
-HistorySize history_size(Transaction& transaction) {
-  constexpr std::int64_t kBesideFeatures = 880;
-  const auto rows = transaction.backend().rows_in("history");
-  const auto features = transaction.integer(
-      "SELECT CAST(AVG(length(features)) AS BIGINT) FROM "
-      "(SELECT features FROM history_features ORDER BY id DESC LIMIT 200) AS newest");
-  return {rows, rows * (features + kBesideFeatures)};
+std::int64_t count_history(Transaction& transaction) {
+  return transaction.integer("SELECT COUNT(*) FROM history");
 }
 
-std::int64_t delete_history(Transaction& transaction, Time end, std::int64_t most) {
+std::int64_t delete_history(Transaction& transaction, std::optional<Time> end, std::int64_t most) {
   std::int64_t count = 0;
   std::int64_t last = 0;
   transaction.run(
       "SELECT COUNT(*), MAX(id) FROM (SELECT id FROM history WHERE id < $1 ORDER BY id LIMIT $2) AS old",
-      {make_scan_id(end, 0), most}, [&](const Row& row) {
+      {end ? make_scan_id(*end, 0) : kAfterAllScans, most}, [&](const Row& row) {
         count = row.integer(0);
         last = row.integer(1);
       });

@@ -66,14 +66,9 @@ std::vector<ScanId> labelled_scans_of(Transaction& transaction, const std::set<D
 
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label);
 
-struct HistorySize {
-  std::int64_t rows = 0;
-  std::int64_t bytes = 0;  ///< Estimated from the newest rows.
-};
+std::int64_t count_history(Transaction& transaction);
 
-HistorySize history_size(Transaction& transaction);
-
-/// Deletes up to `most` of the oldest records from before `end`. Returns how many.
-std::int64_t delete_history(Transaction& transaction, Time end, std::int64_t most);
+/// Deletes up to `most` of the oldest records, and with an `end` only those from before it. Returns how many.
+std::int64_t delete_history(Transaction& transaction, std::optional<Time> end, std::int64_t most);
 
 }  // namespace thresher

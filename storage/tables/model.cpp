@@ -31,6 +31,15 @@ std::int64_t head_checksum(std::int64_t key, std::string_view summary, std::stri
   return checksum_of(recent, checksum_of(summary, key));
 }
 
+constexpr std::string_view kSelectHead =
+    "SELECT hash_key, version, bucket_bits, entries, checksum, summary, recent FROM {0}model";
+
+bool is_intact_head(const Row& row) {
+  const auto bits = row.integer(2);
+  return head_checksum(row.integer(0), row.bytes(5), row.bytes(6)) == row.integer(4) &&
+         bits >= FeatureTable::kFewestBits && bits <= FeatureTable::kMostBits;
+}
+
 void write_model_head(Transaction& transaction, ModelKind kind, const StoredModel::Head& head) {
   const std::string summary = encode_summary(head.summary);
   const std::string_view recent = bytes_of(head.recent);
@@ -80,6 +89,26 @@ void create_model(Transaction& transaction, std::optional<HashKey> key) {
   for (const ModelKind kind : kModelKinds) write_model_head(transaction, kind, {.key = *key});
 }
 
+void clear_damaged_models(Transaction& transaction) {
+  std::vector<ModelKind> damaged;
+  std::vector<HashKey> keys;
+  std::optional<HashKey> key;
+  for (const ModelKind kind : kModelKinds) {
+    bool intact = false;
+    transaction.run(sql_for(kind, kSelectHead), {}, [&](const Row& row) {
+      keys.push_back(HashKey(row.integer(0)));
+      intact = is_intact_head(row);
+      if (intact) key = keys.back();
+    });
+    if (!intact) damaged.push_back(kind);
+  }
+  // The lessons mean nothing under another key. Both heads hold it, so one can vouch for the other.
+  if (!key && keys.size() == kModelKinds.size() && keys.front() == keys.back()) key = keys.front();
+  if (!key) throw Error(Fault::bad_data, "the model's hash key is lost: `thresher restore --force` a backup");
+  for (const ModelKind kind : damaged)
+    write_model_head(transaction, kind, {.key = *key, .version = model_version(transaction, kind)});
+}
+
 void reset_summaries(Transaction& transaction) {
   const std::string summary = encode_summary({});
   for (const ModelKind kind : kModelKinds) {
@@ -117,21 +146,16 @@ void require_key(Transaction& transaction, HashKey key) {
 
 StoredModel::StoredModel(Transaction& transaction, ModelKind kind) : transaction_(transaction), kind_(kind) {
   bool found = false;
-  transaction.run(
-      sql_for(kind,
-              "SELECT hash_key, version, bucket_bits, entries, checksum, summary, recent FROM {0}model"),
-      {}, [&](const Row& row) {
-        const auto bits = row.integer(2);
-        require_intact(head_checksum(row.integer(0), row.bytes(5), row.bytes(6)) == row.integer(4) &&
-                       bits >= FeatureTable::kFewestBits && bits <= FeatureTable::kMostBits);
-        head_ = {.key = HashKey(row.integer(0)),
-                 .version = row.integer(1),
-                 .bits = static_cast<unsigned>(bits),
-                 .size = static_cast<std::size_t>(row.integer(3)),
-                 .summary = decode_summary(row.bytes(5)),
-                 .recent = array_from<Entry>(row.bytes(6))};
-        found = true;
-      });
+  transaction.run(sql_for(kind, kSelectHead), {}, [&](const Row& row) {
+    require_intact(is_intact_head(row));
+    head_ = {.key = HashKey(row.integer(0)),
+             .version = row.integer(1),
+             .bits = static_cast<unsigned>(row.integer(2)),
+             .size = static_cast<std::size_t>(row.integer(3)),
+             .summary = decode_summary(row.bytes(5)),
+             .recent = array_from<Entry>(row.bytes(6))};
+    found = true;
+  });
   require_intact(found);
   has_rows_ = head_.size > 0;
   if (!has_rows_) head_.recent.clear();

@@ -13,6 +13,10 @@ enum class ModelKind { spam, categories };
 /// Writes empty models with this key, or else a new random one.
 void create_model(Transaction& transaction, std::optional<HashKey> key = std::nullopt);
 
+/// Empties each model whose head is damaged, so that it can be replaced in this transaction. Throws if the
+/// hash key cannot be recovered.
+void clear_damaged_models(Transaction& transaction);
+
 /// Gives both models an empty summary, whatever layout the stored ones have. All else in them stays.
 void reset_summaries(Transaction& transaction);
 

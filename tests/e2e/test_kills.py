@@ -47,7 +47,6 @@ def test_training(trained, batches):
 
 
 def test_training_in_bulk_and_alone(trained, folder):
-    """With no daemon, such a batch is written through a rollback journal."""
     firsts = itertools.count(1000, 250)
 
     def next_arguments():

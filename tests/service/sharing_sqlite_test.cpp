@@ -2,8 +2,6 @@
 #include <gtest/gtest.h>
 #include <sys/file.h>
 
-#include <future>
-
 #include "mailbox/descriptor.hpp"
 #include "storage/store.hpp"
 #include "tests/support/scratch.hpp"
@@ -23,10 +21,6 @@ class SharingSqlite : public testing::Test {
     const Descriptor log(open((path + "-wal").c_str(), O_RDONLY));
     return flock(log.get(), LOCK_EX | LOCK_NB) == 0;
   }
-  bool uses_log() {
-    rows_in(store);
-    return std::filesystem::exists(path + "-wal");
-  }
 
   Scratch scratch;
   std::string path = scratch.path() / "shared.db";
@@ -35,7 +29,7 @@ class SharingSqlite : public testing::Test {
 
 TEST_F(SharingSqlite, EachKindOfWriterHasTheTurnUntilItEnds) {
   Store other(path, Access::existing);
-  for (const auto begin : {&Store::write, &Store::write_in_bulk, &Store::append}) {
+  for (const auto begin : {&Store::write, &Store::append}) {
     const auto reading = other.read();
     EXPECT_TRUE(others_could_write());
     {
@@ -47,32 +41,14 @@ TEST_F(SharingSqlite, EachKindOfWriterHasTheTurnUntilItEnds) {
   }
 }
 
-TEST_F(SharingSqlite, ABulkWriteKeepsNoOpenConnectionWaiting) {
+TEST_F(SharingSqlite, AWriteKeepsNoOpenConnectionWaiting) {
   Store other(path, Access::existing);
   EXPECT_EQ(rows_in(other), 0);
-  auto transaction = store.write_in_bulk();
+  auto transaction = store.write();
   add_row(transaction);
   EXPECT_EQ(rows_in(other), 0);
   transaction.commit();
   EXPECT_EQ(rows_in(other), 1);
-}
-
-TEST_F(SharingSqlite, ALoneBulkWriteLeavesTheLogOnlyWhileItLasts) {
-  {
-    auto abandoned = store.write_in_bulk();
-    add_row(abandoned);
-    EXPECT_FALSE(std::filesystem::exists(path + "-wal"));
-  }
-  EXPECT_TRUE(uses_log());
-  auto transaction = store.write_in_bulk();
-  add_row(transaction);
-  auto latecomer = std::async(std::launch::async, [this] {
-    Store other(path, Access::create);
-    return rows_in(other);
-  });
-  transaction.commit();
-  EXPECT_EQ(latecomer.get(), 1);
-  EXPECT_TRUE(uses_log());
 }
 
 }  // namespace

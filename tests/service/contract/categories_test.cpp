@@ -123,7 +123,7 @@ TEST_P(CategoryLessons, GiveWayToTheSizeBudgetOldestFirst) {
   file(lessons);
   Settings settings;
   settings.size_budget = empty + (store.used_bytes() - empty) * 9 / 10;
-  EXPECT_TRUE(keep_within_budget(store, settings, Time()));
+  EXPECT_TRUE(keep_within_budget(store, settings));
   EXPECT_THAT(faults(), testing::IsEmpty());
   EXPECT_GT(sizes()["Work"], kLessons / 4);
   EXPECT_EQ(file({lessons.back()}).known, 1);

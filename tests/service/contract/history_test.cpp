@@ -99,7 +99,7 @@ TEST_P(History, PruningStopsWhenTheDaemonDoes) {
   settings.size_budget = 1;
   std::stop_source stop;
   stop.request_stop();
-  keep_within_budget(store, settings, now(), stop.get_token());
+  keep_within_budget(store, settings, stop.get_token());
   EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 100, .spam = 100}));
 }
 
@@ -116,19 +116,19 @@ TEST_P(History, TheBudgetTakesOldHistoryBeforeLessons) {
   teach_samples(store, 30);
   scan(std::vector(1500, sample_message(1, Label::ham)));
   settings.size_budget = store.used_bytes() * 2 / 3;
-  EXPECT_TRUE(keep_within_budget(store, settings, now()));
+  EXPECT_TRUE(keep_within_budget(store, settings));
   EXPECT_LE(store.used_bytes(), settings.size_budget);
   EXPECT_THAT(search({.text = "Q0"}), IsEmpty());
   EXPECT_THAT(search({.limit = 1}), ElementsAre("Q1499"));
   EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 30, .spam = 30}));
-  EXPECT_FALSE(keep_within_budget(store, settings, now()));
+  EXPECT_FALSE(keep_within_budget(store, settings));
 }
 
 TEST_P(History, TheBudgetPrunesTheModelAndItsCountsStillAddUp) {
   teach_samples(store, 800);
   settings.size_budget = store.used_bytes() / 2;
   testing::internal::CaptureStderr();
-  EXPECT_TRUE(keep_within_budget(store, settings, now()));
+  EXPECT_TRUE(keep_within_budget(store, settings));
   const Totals left = stored_model(store).summary.totals;
   EXPECT_THAT(testing::internal::GetCapturedStderr(),
               HasSubstr("dropped " + std::to_string(1600 - left.ham - left.spam) +
@@ -153,7 +153,7 @@ TEST_P(History, AnInterruptedSweepCostsNoFurtherLessons) {
   }
   const auto after_one_sweep = lessons_left();
   settings.size_budget = std::min(settings.size_budget, store.used_bytes() - 1);
-  keep_within_budget(store, settings, now());
+  keep_within_budget(store, settings);
   // On PostgreSQL a dropped lesson frees its space at once, so the budget there is a new and lower one.
   EXPECT_GE(lessons_left(), after_one_sweep * (GetParam() == DatabaseKind::sqlite ? 0.97 : 0.8));
 }

@@ -1,0 +1,89 @@
+#include <gmock/gmock.h>
+
+#include "service/categories/teach.hpp"
+#include "service/clock.hpp"
+#include "service/filter.hpp"
+#include "service/prune.hpp"
+#include "storage/tables/history.hpp"
+#include "tests/service/contract/database.hpp"
+#include "tests/service/contract/lessons.hpp"
+#include "tests/support/made_up_text.hpp"
+
+namespace thresher {
+namespace {
+
+class Budget : public OnEachDatabase {
+ protected:
+  Budget() { settings.database = location; }
+
+  void receive_mail_for_many(int messages) {
+    Envelope envelope;
+    for (int user = 0; user < 200; ++user)
+      envelope.recipients.push_back("reader" + std::to_string(user) + "@example.org");
+    Filter filter(settings);
+    for (int message = 0; message < messages; ++message)
+      filter.scan("Subject: Lunch\n\nAt noon?\n", envelope);
+  }
+  std::int64_t history_rows() {
+    auto transaction = store.read();
+    return count_history(transaction);
+  }
+
+  Settings settings;
+};
+
+RUN_ON_EACH_DATABASE(Budget);
+
+TEST_P(Budget, IncomingMailCostsNoLessonEvenIfLessonsNearlyFillIt) {
+  teach_samples(store, 400);
+  settings.size_budget = store.used_bytes() * 108 / 100;
+  for (int round = 0; round < 2; ++round) {
+    receive_mail_for_many(100);
+    EXPECT_TRUE(keep_within_budget(store, settings));
+    EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 400, .spam = 400}));
+    EXPECT_LE(store.used_bytes(), settings.size_budget);
+    EXPECT_GT(history_rows(), 0);
+  }
+}
+
+TEST_P(Budget, NeverEmptiesACategory) {
+  auto transaction = store.write();
+  const HashKey key = hash_key(transaction);
+  std::vector<CategoryLesson> lessons;
+  lessons.reserve(105);
+  for (int number = 0; number < 105; ++number) {
+    lessons.push_back(category_lesson_from(parse_message("Subject: A note\n\n" + made_up_text(number, 60)),
+                                           key, number < 5 ? "Rare" : "Work", "", Time(Duration(number))));
+  }
+  apply_category_lessons(transaction, key, std::move(lessons), {});
+  transaction.commit();
+  settings.size_budget = 1;
+  keep_within_budget(store, settings);
+  auto afterwards = store.read();
+  EXPECT_EQ(lessons_of_category(afterwards, "Rare").size(), 5);
+  EXPECT_EQ(lessons_of_category(afterwards, "Work").size(), 50);
+}
+
+TEST_P(Budget, TakesHistoryThatIsDatedInTheFuture) {
+  auto transaction = store.append();
+  const ScanRecord record{.id = make_scan_id(now() + std::chrono::days(400), 0),
+                          .subject = std::string(20'000, 'x')};
+  insert_history(transaction, std::span(&record, 1));
+  transaction.commit();
+  settings.size_budget = 1;
+  keep_within_budget(store, settings);
+  EXPECT_EQ(history_rows(), 0);
+}
+
+TEST_P(Budget, IsLeftToWhoeverIsPruningAlready) {
+  teach_samples(store, 100);
+  settings.size_budget = 1;
+  Store other(location, Access::existing);
+  auto claim = other.read();
+  ASSERT_TRUE(claim.claim_maintenance());
+  EXPECT_FALSE(keep_within_budget(store, settings));
+  EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 100, .spam = 100}));
+}
+
+}  // namespace
+}  // namespace thresher
