@@ -16,6 +16,14 @@ struct Estimate {
   double error_rate = 0;
 };
 
+// New kinds of good mail reach a young model as kept mail or from the admin, and must not be taken for
+// mistakes.
+double sharpness_for(const Lesson& lesson, const Summary& summary, const Tuning& tuning) {
+  if (!lesson.user.empty() && lesson.manner != Manner::kept) return tuning.reliability.sharpness;
+  return tuning.reliability.sharpness /
+         (1 + tuning.reliability.ham_for_half / std::max(summary.counted.ham, 1U));
+}
+
 }  // namespace
 
 void mark_bulk_decisions(std::span<Lesson> lessons, const Tuning& tuning) {
@@ -40,8 +48,6 @@ void weigh_claims(std::span<Claim> claims, const Summary& summary, const TrackRe
     with_sources.emplace_back(&claim, &found->second);
   }
 
-  const double sharpness = tuning.reliability.sharpness /
-                           (1 + tuning.reliability.ham_for_half / std::max(summary.counted.ham, 1U));
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     Calibration line = summary.calibration(Classifier::perceptron);
     for (const Claim& claim : claims) {
@@ -57,7 +63,8 @@ void weigh_claims(std::span<Claim> claims, const Summary& summary, const TrackRe
 
     for (const auto& [claim, estimate] : with_sources) {
       const double rate = estimate->error_rate;
-      const double support = sharpness * sign_of(claim->lesson->label) * line.score(claim->raw);
+      const double support = sharpness_for(*claim->lesson, summary, tuning) * sign_of(claim->lesson->label) *
+                             line.score(claim->raw);
       claim->doubt = probability_of(std::log(rate / (1 - rate)) - support);
       claim->on_probation = false;
       // The model's worst mistakes look just like wrong lessons. Only the user's record tells them apart.
