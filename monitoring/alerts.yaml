@@ -47,16 +47,19 @@ groups:
         for: 15m
         labels: {severity: critical}
         annotations:
-          summary: Thresher marks almost no spam ({{ $labels.state }}). The likely cause is {{ $labels.cause }}.
+          summary: >-
+            Thresher {{ if eq $labels.state "at_risk" }}has learnt doubtful lessons{{ else }}marks almost no spam{{ end }}
+            ({{ $labels.state }}). The likely cause is {{ $labels.cause }}.
           description: >-
-            {{ if eq $labels.cause "admin" }}Run `thresher forget --admin --since TIME`.
-            {{- else if eq $labels.cause "user" }}Run `thresher forget --user USER`.
+            {{ if eq $labels.cause "admin" }}Look at the admin's latest lessons.
+            {{- else if eq $labels.cause "user" }}Look at one user's lessons.
+            {{- else if eq $labels.cause "size_budget" }}Raise size_budget.
             {{- else if eq $labels.cause "threshold" }}Lower thresholds.bad.
             {{- else if eq $labels.cause "no_feedback" }}Set feedback.maildirs.
             {{- else if eq $labels.cause "no_junk_folder" }}Set feedback.junk_folders.
             {{- else if eq $labels.cause "no_kept_mail" }}Set feedback.kept_for to 7d.
             {{- else if eq $labels.cause "few_lessons" }}Run `thresher train`.
-            {{- else }}Run `thresher retrain`.{{ end }}
+            {{- else }}Run `thresher status`.{{ end }}
             `thresher doctor` prints the exact command.
 
       - alert: ThresherFeedbackBroken

@@ -23,10 +23,14 @@ std::vector<std::string> check_counts(Transaction& transaction) {
   Totals lessons;
   Totals counted;
   TrackRecords records;
+  std::uint32_t waiting = 0;
+  std::uint32_t of_users = 0;
   std::size_t wrong = 0;
   for_each_lesson(transaction, [&](const Lesson& lesson) {
     const bool is_spam = lesson.label == Label::spam;
     ++lessons.of(lesson.label);
+    if (!lesson.user.empty()) ++of_users;
+    if (lesson.appraisal.standing == Standing::waiting) ++waiting;
     if (lesson.appraisal.standing == Standing::shared) ++counted.of(lesson.label);
     if (lesson.appraisal.standing != Standing::waiting) records[source_of(lesson)].add(lesson.appraisal);
     for (const FeatureId id : counted_ids(lesson)) {
@@ -49,6 +53,12 @@ std::vector<std::string> check_counts(Transaction& transaction) {
     faults.push_back(fmt::format("the model has counted {} spam and {} ham, but the lessons are {} and {}",
                                  totals.spam, totals.ham, lessons.spam, lessons.ham));
   }
+  const auto compare = [&](std::string_view kind, std::uint32_t noted, std::uint32_t found) {
+    if (noted != found)
+      faults.push_back(fmt::format("the model has counted {} {}, but there are {}", noted, kind, found));
+  };
+  compare("waiting lessons", model.summary.waiting, waiting);
+  compare("lessons of users", model.summary.of_users, of_users);
   if (wrong > 0) faults.push_back(fmt::format("{} feature counts differ from the lessons", wrong));
   if (counted != model.summary.counted || records != all_track_records(transaction)) {
     faults.emplace_back("the users' track records differ from their lessons");

@@ -18,13 +18,15 @@ ChosenLessons lessons_chosen(Store& store, const LessonChoice& choice) {
   ChosenLessons chosen;
   if (choice.category) {
     chosen.of_categories = lessons_of_category(transaction, *choice.category);
-  } else if (choice.messages && !choice.since) {
+  } else if (choice.messages && !choice.since && choice.labels.empty()) {
     chosen = {lessons_about(transaction, *choice.messages),
               category_lessons_about(transaction, *choice.messages)};
   } else {
     const Time since = choice.since.value_or(Time());
-    chosen = {lessons_of_user(transaction, choice.user.value(), since),
-              category_lessons_of_user(transaction, choice.user.value(), since)};
+    const auto label = choice.labels.size() == 1 ? std::optional(*choice.labels.begin()) : std::nullopt;
+    chosen.of_spam = lessons_of_user(transaction, choice.user.value(), since, label);
+    if (choice.labels.empty())
+      chosen.of_categories = category_lessons_of_user(transaction, choice.user.value(), since);
   }
   std::set<Digest> messages;
   if (choice.messages) messages.insert(choice.messages->begin(), choice.messages->end());
@@ -37,21 +39,22 @@ ChosenLessons lessons_chosen(Store& store, const LessonChoice& choice) {
   return chosen;
 }
 
-bool is_quick_to_rebuild(Store& store) {
+bool needs_rebuild(Store& store, const LessonChoice& choice, std::size_t forgotten) {
   auto transaction = store.read();
-  return StoredModel(transaction).summary().totals.both() <= kMostLessonsRebuiltAtOnce;
+  const Summary summary = StoredModel(transaction).summary();
+  if (summary.is_rebuild_due() || forgotten > kTuning.reliability.most_at_once) return true;
+  const bool is_by_message_alone = choice.messages && !choice.since && choice.user.value_or("").empty();
+  return forgotten > 0 && (!is_by_message_alone || summary.totals.both() <= kMostLessonsRebuiltAtOnce);
 }
 
 }  // namespace
 
-std::size_t forget(Store& store, HashKey key, const LessonChoice& choice, const ProgressReport& report) {
+ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice, const ProgressReport& report) {
   const ChosenLessons chosen = lessons_chosen(store, choice);
   const std::size_t of_spam = forget_lessons(store, key, chosen.of_spam).forgotten;
   const std::size_t of_categories = forget_category_lessons(store, key, chosen.of_categories).forgotten;
-  const bool is_by_message_alone = choice.messages && !choice.since && choice.user.value_or("").empty();
-  if (of_spam > 0 && (!is_by_message_alone || is_quick_to_rebuild(store)))
-    rebuild_when_free(store.location(), report);
-  return of_spam + of_categories;
+  if (needs_rebuild(store, choice, of_spam)) rebuild_when_free(store.location(), report);
+  return {of_spam, of_categories};
 }
 
 }  // namespace thresher

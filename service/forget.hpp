@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,11 +16,19 @@ struct LessonChoice {
   std::optional<std::string> category;
   std::optional<std::string> user;  ///< Canonical. Empty for the admin.
   std::optional<Time> since;        ///< Only with a `user`.
+  std::set<Label> labels;  ///< Only with a `user`. If there are any, lessons of categories are spared.
 };
 
-/// Forgets the chosen lessons, of spam and of categories, and returns how many. It then rebuilds the model,
-/// which also weighs everybody else's lessons anew. Only single messages on a large model go without that.
+struct ForgottenLessons {
+  std::size_t of_spam = 0;  ///< Both spam and ham.
+  std::size_t of_categories = 0;
+};
+
+/// Forgets the chosen lessons. It then rebuilds the model, which also weighs everybody else's lessons anew.
+/// Only a few single messages on a large model go without that. A rebuild that is due is done even if nothing
+/// was chosen, so that repeating an interrupted call completes it.
 /// `key` is the one that the digests were made with.
-std::size_t forget(Store& store, HashKey key, const LessonChoice& choice, const ProgressReport& report = {});
+ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice,
+                        const ProgressReport& report = {});
 
 }  // namespace thresher

@@ -58,6 +58,7 @@ Json database_status(Store& store, const Settings& settings, Time time) {
   json["spam"] = model.summary().totals.spam;
   json["ham"] = model.summary().totals.ham;
   json["still_learning"] = missing.empty() ? Json() : Json(missing);
+  json["waiting"] = model.summary().waiting;
   json["categories"] = Json::object();
   for (const Category& category : list_categories(transaction))
     json["categories"][category.name] = category.messages;

@@ -133,6 +133,12 @@ Diagnosis examine_training(const Installation& installation) {
                  fmt::format("{}; no mail is marked yet, as it {}", learnt, missing),
                  {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"}}};
   }
+  if (summary.waiting > 0) {
+    findings = {{"training",
+                 Severity::fault,
+                 warning_of_waiting_lessons(summary.waiting),
+                 {installation.program + " retrain"}}};
+  }
   if (problem) findings.push_back({"marking", Severity::fault, problem->text, problem->fix});
   return findings;
 }

@@ -21,8 +21,12 @@ int run_check(const Invocation& invocation) {
                "the database is damaged: move it away, then `thresher restore` a backup");
   require_none(check_counts(transaction), "`thresher retrain` rebuilds the counts from the lessons");
   const auto problem = examine_marking(transaction, settings, invocation.program(), now()).problem;
-  print_totals(problem ? "There is no damage to" : "All is well with",
-               StoredModel(transaction).summary().totals);
+  const Summary summary = StoredModel(transaction).summary();
+  print_totals(problem || summary.waiting > 0 ? "There is no damage to" : "All is well with", summary.totals);
+  if (summary.waiting > 0) {
+    print_line(warning_of_waiting_lessons(summary.waiting) + ".");
+    print_line("  " + invocation.program() + " retrain");
+  }
   if (!problem) return 0;
   print_line(problem->text);
   for (const std::string& line : problem->fix) print_line("  " + line);
@@ -36,7 +40,7 @@ Command check_command() {
           .summary = "Verify the database, and its counts against the lessons",
           .details =
               "Changes nothing, and works while the daemon runs. Exits 65 if it finds damage. It also says "
-              "if marking has collapsed or never started, which leaves the exit code alone.",
+              "if marking fails or lessons wait to be learnt, which leaves the exit code alone.",
           .examples = {{"check", "Check the live database."}, {"check --db backup.db", "Check a backup."}},
           .run = run_check};
 }

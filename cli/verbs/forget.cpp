@@ -1,4 +1,7 @@
 #include "service/forget.hpp"
+
+#include <fmt/core.h>
+
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
@@ -6,8 +9,8 @@
 #include "core/categories/name.hpp"
 #include "core/error.hpp"
 #include "service/clock.hpp"
+#include "service/health/teachers.hpp"
 #include "service/learn.hpp"
-#include "service/users.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
@@ -40,6 +43,8 @@ void require_sound_choice(const Invocation& invocation, bool names_messages) {
     throw Error(Fault::usage, "--admin and --user do not go together");
   if (invocation.has("--since") && !names_teacher)
     throw Error(Fault::usage, "--since goes with --user or --admin");
+  if ((invocation.has("--spam") || invocation.has("--ham")) && (!names_teacher || category))
+    throw Error(Fault::usage, "--spam and --ham go with --user or --admin, and without --category");
   if (!names_messages && !category && !names_teacher)
     throw Error(Fault::usage, "say what to forget: PATH, --id, --user, --admin or --category");
 }
@@ -50,21 +55,24 @@ int run_forget(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   LessonChoice choice{.category = invocation.value("--category")};
   if (const auto since = invocation.value("--since")) choice.since = parse_moment(*since, now());
+  if (invocation.has("--spam")) choice.labels.insert(Label::spam);
+  if (invocation.has("--ham")) choice.labels.insert(Label::ham);
   Store store(settings.database, Access::existing);
   const HashKey key = hash_key(store);
   if (invocation.has("--admin")) choice.user = "";
   if (const auto user = invocation.value("--user")) {
     auto transaction = store.read();
-    choice.user = require_user(transaction, settings.identities, *user);
+    choice.user = user_by_name_or_pseudonym(transaction, settings.identities, *user);
   }
   if (names_messages) choice.messages = digests_to_forget(invocation, store, key);
 
-  const std::size_t forgotten = [&] {
+  const auto [of_spam, of_categories] = [&] {
     Progress progress("Retraining");
     return forget(store, key, choice,
                   [&](std::size_t done, std::size_t total) { progress.update(done, total); });
   }();
-  print_line("Forgot " + counted(forgotten, "lesson") + ".");
+  const std::string kinds = fmt::format(": {} of spam or ham, and {} of categories", of_spam, of_categories);
+  print_line("Forgot " + counted(of_spam + of_categories, "lesson") + (of_categories > 0 ? kinds : "") + ".");
   return 0;
 }
 
@@ -76,24 +84,28 @@ Command forget_command() {
       .name = "forget",
       .summary = "Undo lessons",
       .details =
-          "Removes what anyone taught about the given messages, or what one user or the admin taught. It "
-          "then "
-          "rebuilds the model from the other lessons, so that no trace stays. Only single messages on a "
-          "model of "
-          "over 8,192 lessons keep some influence until the next rebuild, or `thresher retrain`. A label "
-          "that a "
-          "forgotten lesson replaced does not come back. Exits 66 if there is no such user.",
-      .options = {{"--user", "USER", one, "Only this user's lessons; with no message named, all of them"},
+          "Removes what anyone taught about the given messages, or what one user or the admin taught. That "
+          "includes lessons of categories, unless --spam or --ham is given. It then rebuilds the model from "
+          "the other lessons, so that no trace stays. Only up to ten named messages on a model of over 8,192 "
+          "lessons keep some influence until the next rebuild, or `thresher retrain`. If it is interrupted, "
+          "run it again. A label that a forgotten lesson replaced does not come back. Exits 66 if there is "
+          "no such user.",
+      .options = {{"--user", "USER", one,
+                   "Only this user's lessons, by name or pseudonym; with no message named, all of them"},
                   {"--admin", "", nothing, "Only the admin's lessons; with no message named, all of them"},
                   {"--since", "TIME", one,
                    "With --user or --admin: only lessons since a date, a time, or 3d (ago)"},
+                  {"--spam", "", nothing, "With --user or --admin: only lessons of spam"},
+                  {"--ham", "", nothing,
+                   "With --user or --admin: only lessons of good mail; with --spam, both kinds"},
                   {"--category", "NAME", one, "All lessons of this category"},
                   {"--id", "ID", many, "Messages that the daemon scanned, by id or queue id"},
                   {"PATH", "", many, kPathsOption.help}},
       .examples = {{"forget message.eml", "Undo the lessons about one message."},
                    {"forget --user pat@example.org --since 2d",
                     "Undo what a user taught in the last two days."},
-                   {"forget --admin --since 1h", "Undo a mistaken `train`, and keep what users taught."}},
+                   {"forget --admin --ham --since 1h",
+                    "Undo a mistaken `train --ham`, and keep what users taught."}},
       .run = run_forget};
 }
 

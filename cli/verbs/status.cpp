@@ -19,7 +19,7 @@ void print_status_row(std::string_view name, std::string_view text) {
   print_line(fmt::format("{:10} {}", name, text));
 }
 
-void print_database_status(const Json& status) {
+void print_database_status(const Json& status, const std::string& program) {
   const auto number = [](const Json& json) { return json.get<std::int64_t>(); };
   const auto percent = [](const Json& json) { return 100 * json.get<double>(); };
   const auto budget = number(status["size_budget_bytes"]);
@@ -30,6 +30,10 @@ void print_database_status(const Json& status) {
                                          number(status["ham"]), number(status["features"])));
   if (status["still_learning"].is_string()) {
     print_status_row("", "still learning: " + status["still_learning"].get<std::string>());
+  }
+  if (const auto waiting = number(status["waiting"]); waiting > 0) {
+    print_status_row("Problem", warning_of_waiting_lessons(waiting));
+    print_status_row("Fix", program + " retrain");
   }
   for (const auto& [name, messages] : status["categories"].items()) {
     print_status_row("Category", fmt::format("{}, from {}", name, counted(number(messages), "message")));
@@ -162,7 +166,7 @@ int run_status(const Invocation& invocation) {
   if (invocation.has("--json")) {
     print_json(status);
   } else {
-    if (!failure) print_database_status(status);
+    if (!failure) print_database_status(status, invocation.program());
     print_daemon_status(daemon);
     if (!failure) {
       print_lessons_status(status["lessons"], invocation.has("--user"));

@@ -10,6 +10,7 @@
 #include "core/text/printable.hpp"
 #include "service/categories/teach.hpp"
 #include "service/clock.hpp"
+#include "service/health/marking.hpp"
 #include "service/learn.hpp"
 #include "service/prune.hpp"
 #include "service/retrain.hpp"
@@ -188,6 +189,7 @@ int run_train(const Invocation& invocation) {
     require_mail_paths(invocation.values("--spam"));
     require_mail_paths(invocation.values("--ham"));
   }
+  const Time start = now();
   Store store(settings.database, by_id ? Access::existing : Access::create);
   Inputs inputs(Inputs::Deleted::skip);
   const LessonCounts counts = by_id ? train_by_id(invocation, store, user)
@@ -200,6 +202,8 @@ int run_train(const Invocation& invocation) {
   print_lesson_counts(counts);
   keep_within_budget(store, settings);
   auto transaction = store.read();
+  const std::string warning = warning_of_doubted_lessons(transaction, start, invocation.program());
+  if (user.empty() && !warning.empty()) print_problem(warning);
   const std::string missing = missing_training(StoredModel(transaction).summary());
   if (!missing.empty()) print_line("Thresher is still learning: " + missing + ".");
   return 0;

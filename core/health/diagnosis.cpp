@@ -1,30 +1,17 @@
 #include "core/health/diagnosis.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "core/text/shell.hpp"
-
 namespace thresher {
 namespace {
-
-// The admin's lessons belong to one command unless they lie further apart.
-constexpr Duration kPauseBetweenCommands{10};
-// The admin is never doubted, so a handful of wrong lessons can stop all marking.
-constexpr std::size_t kFewestOfAdminToBlame = 5;
 
 struct Explanation {
   MarkingCause cause;
   std::string text;
   std::vector<std::string> fix;
-};
-
-struct AdminsLessons {
-  Time since;
-  Totals totals;
 };
 
 std::vector<std::string> change_of_setting(const Circumstances& site, std::string_view setting) {
@@ -36,48 +23,77 @@ std::int64_t fewest_to_blame(const Totals& lessons) {
   return std::max(kTuning.fewest_lessons, std::min(lessons.ham, lessons.spam) / 10);
 }
 
-// The latest commands that together gave enough lessons to matter.
-std::optional<AdminsLessons> latest_of_admin(const Circumstances& site) {
-  AdminsLessons latest;
-  const auto is_enough = [&] { return latest.totals.both() >= kFewestOfAdminToBlame; };
-  for (auto at = site.admins_lessons.rbegin(); at != site.admins_lessons.rend(); ++at) {
-    const auto& [time, totals] = *at;
-    if (is_enough() && latest.since - time > kPauseBetweenCommands) break;
-    latest = {time, {latest.totals.ham + totals.ham, latest.totals.spam + totals.spam}};
+// Wrong lessons make the right ones before them look wrong too, so the later suspect is the likelier.
+std::optional<Explanation> blame_recent_lessons(const MarkingSigns& signs, const Circumstances& site) {
+  const auto& of_admin = signs.doubted_of_admin;
+  if (const auto bulk = outsized_bulk(site.in_bulk, signs.lessons);
+      bulk && (!of_admin || bulk->since >= of_admin->since)) {
+    return Explanation{
+        MarkingCause::user,
+        fmt::format("the {} messages that {} has lately called {} in bulk, far more than anybody else",
+                    bulk->totals.both(), bulk->user, bulk->totals.spam > 0 ? "spam" : "good"),
+        {command_to_forget(*bulk, site.program)}};
   }
-  return is_enough() ? std::optional(latest) : std::nullopt;
-}
-
-Explanation blame_admin(const AdminsLessons& lessons, const Circumstances& site) {
-  const std::string since = fmt::format("{:%FT%TZ}", fmt::gmtime(lessons.since.time_since_epoch().count()));
-  return {
+  if (!of_admin) return std::nullopt;
+  return Explanation{
       MarkingCause::admin,
-      fmt::format("the admin's {} spam and {} ham lessons since {}, if their labels were swapped or Junk was "
-                  "trained as ham",
-                  lessons.totals.spam, lessons.totals.ham, since),
-      {site.program + " forget --admin --since " + since,
-       "# Then train that mail again, with the right labels."}};
+      fmt::format("the admin's latest {} spam and {} ham lessons, of which {} contradict the model",
+                  of_admin->totals.spam, of_admin->totals.ham, of_admin->doubted),
+      {command_to_forget(*of_admin, site.program), "# Then train that mail again, with the right labels."}};
 }
 
 // A careless user whose lessons are already set aside does no harm, so only those that count are weighed.
-std::optional<Explanation> blame_user(const MarkingSigns& signs, const Circumstances& site) {
+// A spoilt model doubts everybody, so the user must also err far more than the others do.
+std::optional<Explanation> blame_careless_user(const MarkingSigns& signs, const Circumstances& site) {
   const LessonSource* worst = nullptr;
-  std::int64_t most = fewest_to_blame(signs.lessons) - 1;
+  TrackRecord of_worst;
+  std::map<Act, TrackRecord> of_all;
   for (const auto& [source, record] : site.records) {
-    const std::int64_t counted = record.lessons - record.set_aside;
-    const bool is_unreliable = record.error_rate() >= kTuning.reliability.trusted_error_rate;
-    // Rescues are rare on a sound site. So many of them may have made the model agree with them.
-    const bool outweighs_spam = source.act == Act::rescued && 2 * counted >= signs.lessons.spam;
-    if (source.user.empty() || counted <= most || !(is_unreliable || outweighs_spam)) continue;
+    of_all[source.act].lessons += record.lessons;
+    of_all[source.act].doubt += record.doubt;
+    if (source.user.empty() || record.lessons - record.set_aside < fewest_to_blame(signs.lessons)) continue;
+    if (worst != nullptr && record.error_rate() <= of_worst.error_rate()) continue;
     worst = &source;
-    most = counted;
+    of_worst = record;
   }
   if (worst == nullptr) return std::nullopt;
-  return Explanation{MarkingCause::user,
-                     fmt::format("the {} messages that {} has {}, which count for everybody", most,
-                                 worst->user, name_of(worst->act)),
-                     {site.program + (worst->user.starts_with('-') ? " forget --user=" : " forget --user ") +
-                      shell_word(worst->user)}};
+  const TrackRecord of_others{.lessons = of_all[worst->act].lessons - of_worst.lessons,
+                              .doubt = of_all[worst->act].doubt - of_worst.doubt};
+  if (of_worst.error_rate() < std::max(kTuning.reliability.trusted_error_rate, 3 * of_others.error_rate()))
+    return std::nullopt;
+  return Explanation{
+      MarkingCause::user,
+      fmt::format("the {} messages that {} has {}, which count for everybody but are often wrong",
+                  of_worst.lessons - of_worst.set_aside, worst->user, name_of(worst->act)),
+      {site.program + " forget " + user_option(worst->user)}};
+}
+
+// The model agrees with whoever gave much of a label, right or wrong, so this is only a lead.
+std::optional<Explanation> name_main_teacher(const MarkingSigns& signs, const Circumstances& site) {
+  Totals others = signs.lessons;
+  for (const LessonGroup& group : site.of_admin) others.of(group.label) -= group.lessons;
+  const bool is_first_training = std::min(others.ham, others.spam) < kLessonsOfGrownModel;
+  if (const auto bulk = outsized_bulk(site.of_admin, signs.lessons); bulk && !is_first_training) {
+    return Explanation{
+        MarkingCause::admin,
+        fmt::format(
+            "the admin's latest {} spam and {} ham lessons, though only their number speaks against them",
+            bulk->totals.spam, bulk->totals.ham),
+        {site.program + " status",
+         "# Check what was trained lately. `thresher help forget` shows how to undo it."}};
+  }
+  for (const auto& [source, record] : site.records) {
+    const std::int64_t counted = record.lessons - record.set_aside;
+    const std::int64_t all = signs.lessons.of(source.act == Act::junked ? Label::spam : Label::ham);
+    if (source.user.empty() || source.act == Act::kept || 2 * counted <= all || record.lessons == all)
+      continue;
+    return Explanation{MarkingCause::user,
+                       fmt::format("the {} messages that {} has {}, which outweigh everybody else's", counted,
+                                   source.user, name_of(source.act)),
+                       {site.program + " status " + user_option(source.user),
+                        "# Look at that user's folders to see whether the lessons are right."}};
+  }
+  return std::nullopt;
 }
 
 Explanation explain_lack_of(Label label, const MarkingSigns& signs, const Circumstances& site) {
@@ -107,21 +123,27 @@ Explanation explain_lack_of(Label label, const MarkingSigns& signs, const Circum
 Explanation explain_symptom(const Symptom& symptom, const MarkingSigns& signs, const Circumstances& site) {
   const Label rarer = signs.lessons.ham < signs.lessons.spam ? Label::ham : Label::spam;
   const bool is_learning = signs.lessons.of(rarer) < kTuning.fewest_lessons;
-  const bool has_collapsed = symptom.failure == MarkingFailure::collapsed;
-  if (is_learning && !has_collapsed) return explain_lack_of(rarer, signs, site);
-  if (!is_learning && is_held_back_by_threshold(signs)) {
+  const bool has_started = symptom.failure != MarkingFailure::never_started;
+  if (is_learning && !has_started) return explain_lack_of(rarer, signs, site);
+  if (!is_learning && symptom.failure != MarkingFailure::at_risk && is_held_back_by_threshold(signs)) {
     return {MarkingCause::threshold,
             fmt::format("that thresholds.bad is too high: at its default the model would mark {:.0f}%",
                         100 * signs.estimate_at_default),
             change_of_setting(site, fmt::format("thresholds.bad: {:g}", Thresholds().bad))};
   }
   const bool is_young = signs.lessons.of(rarer) < kLessonsOfGrownModel;
-  if (is_young && !has_collapsed) return explain_lack_of(rarer, signs, site);
-  // The admin's mistakes make careful users look wrong too, so the admin comes first.
-  if (const auto lessons = latest_of_admin(site)) return blame_admin(*lessons, site);
-  if (auto explanation = blame_user(signs, site)) return *explanation;
+  if (is_young && !has_started) return explain_lack_of(rarer, signs, site);
+  if (auto explanation = blame_recent_lessons(signs, site)) return *explanation;
+  if (auto explanation = blame_careless_user(signs, site)) return *explanation;
+  if (site.fills_budget) {
+    return {MarkingCause::size_budget, "that the database has reached size_budget, so lessons are dropped",
+            change_of_setting(site, "a larger size_budget, and train again")};
+  }
   if (is_young) return explain_lack_of(rarer, signs, site);
-  return {MarkingCause::unknown, "that the model has drifted from its lessons", {site.program + " retrain"}};
+  if (auto explanation = name_main_teacher(signs, site)) return *explanation;
+  Explanation unknown{MarkingCause::unknown, "", {site.program + " status --all-users"}};
+  if (site.has_changed) unknown.fix.insert(unknown.fix.begin(), site.program + " retrain");
+  return unknown;
 }
 
 }  // namespace
@@ -130,15 +152,14 @@ MarkingProblem diagnose(const Symptom& symptom, const MarkingSigns& signs,
                         const Circumstances& circumstances) {
   auto [cause, text, fix] = explain_symptom(symptom, signs, circumstances);
   return {symptom.failure, cause,
-          fmt::format("Marking has {}: {}. The likely cause is {}.",
-                      symptom.failure == MarkingFailure::collapsed ? "collapsed" : "not started",
-                      symptom.evidence, text),
+          fmt::format("Marking {}: {}. {}.", predicate_of(symptom.failure), symptom.evidence,
+                      cause == MarkingCause::unknown ? "No cause stands out" : "The likely cause is " + text),
           std::move(fix)};
 }
 
 std::string_view name_of(MarkingCause cause) {
-  constexpr std::array kNames{"no_feedback", "no_junk_folder", "no_kept_mail", "few_lessons",
-                              "threshold",   "admin",          "user",         "unknown"};
+  constexpr std::array kNames{"no_feedback", "no_junk_folder", "no_kept_mail", "few_lessons", "threshold",
+                              "admin",       "user",           "size_budget",  "unknown"};
   return kNames.at(static_cast<std::size_t>(cause));
 }
 

@@ -7,14 +7,14 @@
 
 namespace thresher {
 
-/// Older lessons of the admin's are not blamed.
-inline constexpr std::chrono::days kBlamePeriod{14};
-
 /// What may explain a symptom.
 struct Circumstances {
   TrackRecords records;
-  std::map<Time, Totals> admins_lessons;  ///< Those of `kBlamePeriod`, by the second.
-  bool lacks_junk_folder = false;         ///< Mailboxes are followed, and none has a folder known as Junk.
+  LessonGroups in_bulk;            ///< What users decided in bulk within `kBlamePeriod`.
+  LessonGroups of_admin;           ///< The admin's lessons of that period.
+  bool has_changed = false;        ///< Lessons have come or gone since the model was rebuilt.
+  bool fills_budget = false;       ///< The database is as large as pruning leaves it.
+  bool lacks_junk_folder = false;  ///< Mailboxes are followed, and none has a folder known as Junk.
   Duration kept_for{};
   std::string program = "thresher";  ///< With the options that select this installation.
   std::string config_file;
@@ -28,6 +28,7 @@ enum class MarkingCause {
   threshold,
   admin,
   user,
+  size_budget,
   unknown
 };
 

@@ -18,6 +18,8 @@ constexpr std::int64_t kCaughtOnceStarted = 50;
 constexpr double kLeastEstimate = 0.05;
 // A sound model marks nearly all of the spam that it has learnt.
 constexpr double kLeastRecall = 0.6;
+// Fewer doubted lessons than this may well be corrections of the model's own mistakes.
+constexpr std::int64_t kDoubtedForAlarm = 30;
 
 // Recent traffic is the fewest hours that hold this much known spam.
 constexpr std::int64_t kSpamForEvidence = 20;
@@ -43,14 +45,16 @@ bool is_mostly_missed(const TrafficCounts& traffic) {
 
 std::optional<Symptom> symptom_of_model(const MarkingSigns& signs) {
   const bool has_marked = total_traffic(signs.traffic).caught >= kCaughtOnceStarted;
-  const auto failure = has_marked ? MarkingFailure::collapsed : MarkingFailure::never_started;
+  const bool is_young = std::min(signs.lessons.ham, signs.lessons.spam) < kLessonsOfGrownModel;
+  // A grown model is broken if it marks nothing, however little mail it has seen.
+  const bool has_collapsed = has_marked || (!is_young && !is_held_back_by_threshold(signs));
+  const auto failure = has_collapsed ? MarkingFailure::collapsed : MarkingFailure::never_started;
   const bool is_overdue = has_marked || has_had_time_to_start(signs);
   if (const std::string missing = missing_training({.totals = signs.lessons}); !missing.empty()) {
     if (!is_overdue) return std::nullopt;
     return Symptom{failure, "the model " + missing + " before it marks any mail"};
   }
   if (signs.is_importing) return std::nullopt;
-  const bool is_young = std::min(signs.lessons.ham, signs.lessons.spam) < kLessonsOfGrownModel;
   if (is_young && !is_overdue && !is_held_back_by_threshold(signs)) return std::nullopt;
   if (signs.recall < kLeastRecall) {
     return Symptom{failure, fmt::format("the model marks only {:.0f}% of the very spam that it has learnt",
@@ -92,7 +96,11 @@ std::optional<Symptom> symptom_of_traffic(const MarkingSigns& signs) {
 
 std::optional<Symptom> find_symptom(const MarkingSigns& signs) {
   if (auto symptom = symptom_of_model(signs)) return symptom;
-  return symptom_of_traffic(signs);
+  if (auto symptom = symptom_of_traffic(signs)) return symptom;
+  const auto& suspects = signs.doubted_of_admin;
+  if (!suspects || suspects->doubted < kDoubtedForAlarm) return std::nullopt;
+  return Symptom{MarkingFailure::at_risk,
+                 "the model has lately learnt many lessons that contradict the rest"};
 }
 
 bool is_held_back_by_threshold(const MarkingSigns& signs) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/classify/summary.hpp"
+#include "core/health/recent_lessons.hpp"
 #include "core/health/traffic.hpp"
 
 namespace thresher {
@@ -29,9 +30,14 @@ struct MarkingSigns {
   double recall = 1;
   bool is_importing = false;  ///< Lessons wait for a rebuild, so the shares above are out of date.
   bool has_feedback = false;
+  std::optional<SuspectLessons> doubted_of_admin;  ///< Within `kBlamePeriod`.
 };
 
-enum class MarkingFailure { never_started, collapsed };
+enum class MarkingFailure {
+  never_started,
+  collapsed,
+  at_risk,  ///< The model has learnt many lessons that contradict it, and cannot tell what they have cost.
+};
 
 struct Symptom {
   MarkingFailure failure = MarkingFailure::collapsed;
@@ -45,7 +51,14 @@ std::optional<Symptom> find_symptom(const MarkingSigns& signs);
 bool is_held_back_by_threshold(const MarkingSigns& signs);
 
 constexpr std::string_view name_of(MarkingFailure failure) {
+  if (failure == MarkingFailure::at_risk) return "at_risk";
   return failure == MarkingFailure::collapsed ? "collapsed" : "never_started";
+}
+
+/// The words that follow "Marking".
+constexpr std::string_view predicate_of(MarkingFailure failure) {
+  if (failure == MarkingFailure::at_risk) return "is at risk";
+  return failure == MarkingFailure::collapsed ? "has collapsed" : "has not started";
 }
 
 }  // namespace thresher

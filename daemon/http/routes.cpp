@@ -46,9 +46,8 @@ Response health_of(const DaemonContext& context) {
   if (!filter.database_problem().empty())
     return {.status = HttpStatus::unavailable, .body = "the database fails\n"};
   // A restart would mend nothing, so the status stays 200.
-  if (const auto problem = context.marking.get().problem;
-      problem && problem->failure == MarkingFailure::collapsed)
-    return {.body = "marking has collapsed; run `thresher doctor`\n"};
+  if (const auto problem = context.marking.get().problem)
+    return {.body = fmt::format("marking {}; run `thresher doctor`\n", predicate_of(problem->failure))};
   return {.body = "ok\n"};
 }
 

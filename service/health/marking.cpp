@@ -1,5 +1,7 @@
 #include "service/health/marking.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -17,6 +19,8 @@ namespace thresher {
 namespace {
 
 constexpr std::int64_t kLessonsRecalled = 40;
+// Pruning leaves the database a little above this share of its budget.
+constexpr double kShareOfFullBudget = 0.8;
 
 double recall_of(Transaction& transaction, const StoredModel& model, const Settings& settings) {
   const Thresholds thresholds{.bad = std::min(settings.thresholds.bad, Thresholds().bad)};
@@ -37,15 +41,17 @@ MarkingSigns signs_of_marking(Transaction& transaction, const Settings& settings
   const auto estimate_at = [&](const Thresholds& thresholds) {
     return summary.still_learning() ? 0 : summary.share_of_spam_marked(settings.classifier, thresholds);
   };
-  return {.now = time,
-          .traffic = traffic_since(transaction, time - kTrafficPeriod),
-          .lessons = summary.totals,
-          .estimate = estimate_at(settings.thresholds),
-          .estimate_at_default = estimate_at({}),
-          .recall = recall_of(transaction, model, settings),
-          .is_importing = summary.waiting > 0,
-          .has_feedback =
-              !feedback.maildirs.empty() || !feedback.imap.url.empty() || !feedback.hook_queue.empty()};
+  return {
+      .now = time,
+      .traffic = traffic_since(transaction, time - kTrafficPeriod),
+      .lessons = summary.totals,
+      .estimate = estimate_at(settings.thresholds),
+      .estimate_at_default = estimate_at({}),
+      .recall = recall_of(transaction, model, settings),
+      .is_importing = summary.waiting > 0,
+      .has_feedback =
+          !feedback.maildirs.empty() || !feedback.imap.url.empty() || !feedback.hook_queue.empty(),
+      .doubted_of_admin = doubted_lessons_of_admin(group_admins_lessons(transaction, time - kBlamePeriod))};
 }
 
 }  // namespace
@@ -55,16 +61,33 @@ MarkingHealth examine_marking(Transaction& transaction, const Settings& settings
   const MarkingSigns signs = signs_of_marking(transaction, settings, time);
   const auto symptom = find_symptom(signs);
   if (!symptom) return {signs.estimate, signs.recall};
-  // These take a pass over all lessons, which a healthy site is spared.
   const Circumstances circumstances{
       .records = all_track_records(transaction),
-      .admins_lessons = count_admins_lessons(transaction, time - kBlamePeriod),
+      .in_bulk = group_users_bulk_lessons(transaction, time - kBlamePeriod),
+      .of_admin = group_admins_lessons(transaction, time - kBlamePeriod),
+      .has_changed = StoredModel(transaction).summary().changes.both() > 0,
+      .fills_budget =
+          settings.size_budget > 0 && static_cast<double>(transaction.backend().used_bytes()) >=
+                                          kShareOfFullBudget * static_cast<double>(settings.size_budget),
       .lacks_junk_folder = count_folders(transaction, FolderRole::ordinary) > 0 &&
                            count_folders(transaction, FolderRole::junk) == 0,
       .kept_for = settings.feedback.kept_for,
       .program = program,
       .config_file = settings.file.empty() ? std::string(kDefaultConfigFile) : settings.file};
   return {signs.estimate, signs.recall, diagnose(*symptom, signs, circumstances)};
+}
+
+std::string warning_of_doubted_lessons(Transaction& transaction, Time since, const std::string& program) {
+  const auto suspects = doubted_lessons_of_admin(group_admins_lessons(transaction, since));
+  if (!suspects) return "";
+  return fmt::format(
+      "{} of {} new lessons contradict the model; if their label is wrong, undo them with:\n{}",
+      suspects->doubted, suspects->totals.both(), command_to_forget(*suspects, program));
+}
+
+std::string warning_of_waiting_lessons(std::int64_t waiting) {
+  return fmt::format("{} lessons are stored but not learnt yet, as a `train` is running or was interrupted",
+                     waiting);
 }
 
 std::string program_for(const Settings& settings) {

@@ -19,6 +19,12 @@ struct MarkingHealth {
 MarkingHealth examine_marking(Transaction& transaction, const Settings& settings, const std::string& program,
                               Time time);
 
+/// Two lines, if many of the admin's lessons since then contradict the model. Otherwise it is empty.
+std::string warning_of_doubted_lessons(Transaction& transaction, Time since, const std::string& program);
+
+/// A clause about `Summary::waiting`. The fix is `retrain`.
+std::string warning_of_waiting_lessons(std::int64_t waiting);
+
 /// "thresher", with the option that selects the config file of these settings, or else their database.
 std::string program_for(const Settings& settings);
 

@@ -36,6 +36,15 @@ std::optional<double> TeacherRecord::error_rate(Act act) const {
   return of(act).error_rate();
 }
 
+std::string user_by_name_or_pseudonym(Transaction& transaction, const Identities& identities,
+                                      const std::string& given) {
+  const HashKey key = hash_key(transaction);
+  for (const auto& [source, record] : all_track_records(transaction)) {
+    if (!source.user.empty() && pseudonym_of(source.user, key) == given) return source.user;
+  }
+  return require_user(transaction, identities, given);
+}
+
 Teachers least_reliable_teachers(Transaction& transaction, std::size_t most) {
   Teachers teachers;
   auto& users = teachers.users;
@@ -56,9 +65,7 @@ Teachers least_reliable_teachers(Transaction& transaction, std::size_t most) {
 Teachers one_teacher(Transaction& transaction, const Identities& identities, const std::string& given) {
   Teachers teachers = least_reliable_teachers(transaction, kAllUsers);
   auto& users = teachers.users;
-  const auto disguised = std::ranges::find(users, given, &TeacherRecord::pseudonym);
-  const std::string user =
-      disguised != users.end() ? disguised->user : require_user(transaction, identities, given);
+  const std::string user = user_by_name_or_pseudonym(transaction, identities, given);
   std::erase_if(users, [&](const TeacherRecord& other) { return other.user != user; });
   if (users.empty()) users.push_back({user, pseudonym_of(user, hash_key(transaction))});
   return teachers;

@@ -25,7 +25,7 @@ struct TeacherRecord {
   std::array<TrackRecord, kActs.size()> records{};
 
   const TrackRecord& of(Act act) const { return records.at(static_cast<std::size_t>(act)); }
-  /// Nothing without lessons, and for the admin, whose lessons are never doubted.
+  /// Nothing without lessons, and for the admin, whose lessons always count.
   std::optional<double> error_rate(Act act) const;
 };
 
@@ -34,6 +34,10 @@ struct Teachers {
   std::vector<TeacherRecord> users;  ///< Those asked for, by their highest error rate, the highest first.
   std::size_t user_count = 0;        ///< All who have given lessons.
 };
+
+/// The user with this pseudonym, or else what `require_user` makes of the name.
+std::string user_by_name_or_pseudonym(Transaction& transaction, const Identities& identities,
+                                      const std::string& given);
 
 Teachers least_reliable_teachers(Transaction& transaction, std::size_t most);
 /// Lists only the user with this name or pseudonym. Throws as `require_user` does.

@@ -33,6 +33,19 @@ std::vector<Lesson> lessons_where(Transaction& transaction, std::string_view con
   return lessons;
 }
 
+LessonGroups lesson_groups_where(Transaction& transaction, const std::string& condition, Time since) {
+  LessonGroups groups;
+  transaction.run(
+      "SELECT owner, label, time, COUNT(*), COUNT(CASE WHEN standing = $2 THEN 1 END), "
+      "COUNT(CASE WHEN standing = $2 AND doubt > 50 THEN 1 END) FROM lessons WHERE time >= $1 AND " +
+          condition + " GROUP BY time, owner, label ORDER BY time",
+      {seconds_of(since), Standing::shared}, [&](const Row& row) {
+        groups.push_back({std::string(row.bytes(0)), static_cast<Label>(row.integer(1)),
+                          Time(Duration(row.integer(2))), row.integer(3), row.integer(4), row.integer(5)});
+      });
+  return groups;
+}
+
 }  // namespace
 
 std::vector<Table> lessons_tables() {
@@ -95,10 +108,12 @@ std::vector<LessonKey> lessons_about(Transaction& transaction, std::span<const D
   return keys;
 }
 
-std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since) {
+std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since,
+                                       std::optional<Label> label) {
   std::vector<LessonKey> keys;
-  transaction.run("SELECT digest, owner FROM lessons WHERE owner = $1 AND time >= $2",
-                  {user, seconds_of(since)}, key_collector(keys));
+  transaction.run("SELECT digest, owner FROM lessons WHERE owner = $1 AND time >= $2 AND label IN ($3, $4)",
+                  {user, seconds_of(since), label.value_or(Label::ham), label.value_or(Label::spam)},
+                  key_collector(keys));
   return keys;
 }
 
@@ -109,14 +124,13 @@ Owners users_with_lessons(Transaction& transaction) {
   return users;
 }
 
-std::map<Time, Totals> count_admins_lessons(Transaction& transaction, Time since) {
-  std::map<Time, Totals> counts;
-  transaction.run(
-      "SELECT time, label, COUNT(*) FROM lessons WHERE owner = '' AND time >= $1 GROUP BY time, label",
-      {seconds_of(since)}, [&](const Row& row) {
-        counts[Time(Duration(row.integer(0)))].of(static_cast<Label>(row.integer(1))) = row.integer(2);
-      });
-  return counts;
+LessonGroups group_admins_lessons(Transaction& transaction, Time since) {
+  return lesson_groups_where(transaction, "owner = ''", since);
+}
+
+LessonGroups group_users_bulk_lessons(Transaction& transaction, Time since) {
+  return lesson_groups_where(
+      transaction, "owner <> '' AND manner = " + std::to_string(static_cast<int>(Manner::in_bulk)), since);
 }
 
 std::vector<LessonNumber> list_lessons(Transaction& transaction) {

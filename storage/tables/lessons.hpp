@@ -6,6 +6,7 @@
 #include "core/classify/lesson.hpp"
 #include "core/classify/summary.hpp"
 #include "core/feedback/identity.hpp"
+#include "core/health/recent_lessons.hpp"
 #include "storage/store.hpp"
 
 namespace thresher {
@@ -39,11 +40,12 @@ std::vector<Lesson> sample_of_spam_lessons(Transaction& transaction, std::int64_
 
 /// Every user's lessons about these messages.
 std::vector<LessonKey> lessons_about(Transaction& transaction, std::span<const Digest> digests);
-std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since);
+std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since,
+                                       std::optional<Label> label = {});
 /// The admin is not among them.
 Owners users_with_lessons(Transaction& transaction);
-/// By the second in which they were given.
-std::map<Time, Totals> count_admins_lessons(Transaction& transaction, Time since);
+LessonGroups group_admins_lessons(Transaction& transaction, Time since);
+LessonGroups group_users_bulk_lessons(Transaction& transaction, Time since);
 
 /// All lessons, in the order of their digests: a shuffle that depends only on which lessons there are.
 std::vector<LessonNumber> list_lessons(Transaction& transaction);

@@ -46,7 +46,7 @@ def establish(trained):
 
 def teach(thresher, label, messages, user=None):
     mbox = write_mbox(thresher.folder / "taught.mbox", messages)
-    thresher.run("train", f"--{label}", mbox, *([f"--user={user}"] if user else []))
+    return thresher.run("train", f"--{label}", mbox, *([f"--user={user}"] if user else []))
 
 
 def junk(number):

@@ -85,6 +85,26 @@ def test_a_mailbox_or_a_category_lesson_makes_a_user_known(trained):
     assert "Forgot 1 " in trained.run("forget", "--user", PAT).stdout
 
 
+@pytest.mark.parametrize(
+    "labels, answer",
+    [
+        ([], "81 lessons: 80 of spam or ham, and 1 of categories."),
+        (["--spam", "--ham"], "80 lessons."),
+        (["--ham"], "40 lessons."),
+        (["--spam", "-"], "0 lessons."),
+    ],
+)
+def test_a_label_spares_the_other_lessons(trained, labels, answer):
+    trained.run("train", "--category", "Work", "-", stdin=ham(1))
+    assert trained.run("forget", "--admin", *labels, stdin=ham(1)).stdout == f"Forgot {answer}\n"
+
+
+def test_a_pseudonym_stands_for_its_user(trained):
+    teach(trained, "spam", [spam()], PAT)
+    trained.run("forget", "--user", trained.json("status")["lessons"]["users"][0]["pseudonym"])
+    assert lessons_of(trained) == {"admin": 80}
+
+
 def test_an_alias_does_not_turn_the_command_on_another_user(trained, folder):
     teach(trained, "spam", [spam(200)], PAT)
     teach(trained, "spam", [spam(201), spam(202)], "sam@example.test")
@@ -101,6 +121,8 @@ def test_an_alias_does_not_turn_the_command_on_another_user(trained, folder):
         (["--since", "1h"], "--since goes with --user or --admin"),
         (["--since", "1h", "-"], "--since goes with --user or --admin"),
         (["--admin", "--since", "1h", "--category", "Work"], "a whole category"),
+        (["--ham", "-"], "go with --user or --admin"),
+        (["--admin", "--ham", "--category", "Work"], "without --category"),
         (["--user", ""], "name is empty"),
     ],
 )
@@ -109,7 +131,7 @@ def test_a_muddled_choice_forgets_nothing(trained, arguments, words):
     assert lessons_of(trained) == {"admin": 80}
 
 
-def test_a_large_model_is_rebuilt_without_a_user_too(thresher):
+def test_a_large_model_is_rebuilt_without_a_user_or_many_messages_too(thresher):
     for label, make in (("spam", spam), ("ham", ham)):
         teach(thresher, label, (make(n, body=f"{label} number {n}") for n in range(4200)))
     thresher.run("retrain")
@@ -117,4 +139,7 @@ def test_a_large_model_is_rebuilt_without_a_user_too(thresher):
     teach(thresher, "spam", [unfamiliar(), ham()], PAT)
     assert scores(thresher) != pytest.approx(before, abs=1e-4)
     thresher.run("forget", "--user", PAT)
+    assert scores(thresher) == pytest.approx(before, abs=1e-4)
+    teach(thresher, "ham", map(spam, range(5000, 5011)))
+    thresher.run("forget", thresher.folder / "taught.mbox")
     assert scores(thresher) == pytest.approx(before, abs=1e-4)

@@ -1,5 +1,6 @@
 """Whose lessons count, and what is said when marking collapses or never starts."""
 import re
+import time
 
 import pytest
 
@@ -8,6 +9,7 @@ from mishaps import (
     HOSTILE_NAME,
     HOSTILE_NAME_AS_SHOWN,
     add_traffic,
+    age_lessons,
     database_of,
     establish,
     junk,
@@ -16,7 +18,8 @@ from mishaps import (
     train_junk_as_ham,
 )
 from postgres import Postgres
-from sample_mail import ham, spam
+from program import BAD_DATA
+from sample_mail import ham, spam, write_mbox
 from waiting import free_port, wait_until
 from web_client import Web
 
@@ -56,34 +59,45 @@ def test_a_large_site_lists_its_least_reliable_users(trained):
     assert sum(name.startswith("thresher_user_") for name in metrics) == 900
 
 
-def test_a_collapse_shows_everywhere_and_the_logged_command_mends_it(trained):
-    establish(trained)
-    web = Web.serve(trained)
-    train_junk_as_ham(trained)
-    assert marked(trained) == 0
+def test_a_collapse_shows_everywhere_and_the_logged_command_mends_it(thresher):
+    thresher.train_on_samples(400)
+    establish(thresher)
+    web = Web.serve(thresher)
+    teach(thresher, "ham", map(junk, range(1000, 1030)))
+    assert marked(thresher) == 0
 
-    problem = problem_of(trained)
+    problem = problem_of(thresher)
     assert (problem["state"], problem["cause"]) == ("collapsed", "admin")
-    assert "0 spam and 200 ham lessons" in problem["text"]
+    assert "0 spam and 30 ham lessons" in problem["text"]
     web.daemon.wait_for_log(f"to mend it: {problem['fix'][0]}\n")
     for command in ("status", "check"):
-        output = trained.run(command).stdout
+        output = thresher.run(command).stdout
         assert problem["text"] in output and problem["fix"][0] in output and "All is well" not in output
     health = web.request("GET", "/healthz")
     assert (health.status, health.text) == (200, "marking has collapsed; run `thresher doctor`\n")
     assert web.metrics()['thresher_marking_fails{state="collapsed",cause="admin"}'] == 1
 
-    estimate = web.metrics()["thresher_marking_estimate_ratio"]
-    teach(trained, "ham", map(junk, range(1200, 1220)))
-    trained.configure(thresholds={"bad": 200})
-    trained.run("reload")
-    Doctor(trained).apply(problem["fix"][0])
+    teach(thresher, "ham", map(junk, range(1200, 1205)))
+    thresher.configure(thresholds={"bad": 200})
+    thresher.run("reload")
+    Doctor(thresher).apply(problem["fix"][0])
     web.daemon.wait_for_log("marking has recovered")
     assert web.daemon.log.count("Marking has collapsed") == 1
-    assert marked(trained) == 20 and problem_of(trained) is None
+    assert marked(thresher) == 20 and problem_of(thresher) is None
     assert web.request("GET", "/healthz").text == "ok\n"
-    assert web.metrics()["thresher_marking_estimate_ratio"] > 0.5 > estimate
-    assert "All is well" in trained.run("check").stdout
+    assert web.metrics()["thresher_marking_estimate_ratio"] > 0.5
+    assert "All is well" in thresher.run("check").stdout
+
+
+def test_a_large_mistake_of_the_admin_is_named_though_the_rebuilt_model_may_agree_with_it(trained):
+    establish(trained)
+    train_junk_as_ham(trained)
+    problem = problem_of(trained)
+    assert (problem["state"], problem["cause"]) == ("collapsed", "admin")
+    assert "0 spam and 200 ham lessons" in problem["text"]
+    web = Web.serve(trained)
+    web.daemon.wait_for_log("Marking has collapsed")
+    assert web.metrics()["thresher_marking_estimate_ratio"] < 0.5
 
 
 def test_a_few_wrong_lessons_are_noticed_before_the_next_rebuild(thresher):
@@ -94,13 +108,55 @@ def test_a_few_wrong_lessons_are_noticed_before_the_next_rebuild(thresher):
     assert "of the very spam that it has learnt" in problem_of(thresher)["text"]
 
 
+def test_train_warns_of_lessons_that_contradict_the_model_and_says_how_to_undo_them(thresher):
+    thresher.train_on_samples(400)
+    age_lessons(thresher, 1)
+    assert teach(thresher, "spam", map(spam, range(2000, 2030))).stderr == ""
+    warning, command = teach(thresher, "ham", map(junk, range(1000, 1030))).stderr.splitlines()
+    assert "of 30 new lessons contradict the model" in warning
+    thresher.run("train", "--category", "Work", "-", stdin=ham())
+    Doctor(thresher).apply(command.removeprefix("thresher: "))
+    status = thresher.json("status")
+    assert (status["spam"], status["ham"], status["categories"]) == (430, 400, {"Work": 1})
+
+
+@pytest.mark.parametrize(
+    "change, fault",
+    [("standing = 0", "0 waiting lessons, but there are 80"), ("owner = 'pat'", "0 lessons of users")],
+)
+def test_check_compares_the_summary_with_the_lessons(trained, change, fault):
+    with database_of(trained) as database:
+        database.execute(f"UPDATE lessons SET {change}")
+    assert fault in trained.run("check", code=BAD_DATA).stderr
+
+
+def test_lessons_that_an_interrupted_train_left_waiting_are_reported(thresher):
+    teach(thresher, "ham", (ham(n, body=f"ham number {n}") for n in range(4200)))
+    # The rebuild that ends the command is the first to rewrite a lesson's standing.
+    with database_of(thresher) as database:
+        database.execute(
+            "CREATE TRIGGER halt BEFORE UPDATE ON lessons BEGIN SELECT RAISE(ABORT, 'halt'); END"
+        )
+    mbox = write_mbox(thresher.folder / "spam.mbox", (spam(n, body=f"spam number {n}") for n in range(4200)))
+    assert "halt" in thresher.run("train", "--spam", mbox, code=None).stderr
+    with database_of(thresher) as database:
+        database.execute("DROP TRIGGER halt")
+    for command in ("check", "status", "doctor"):
+        output = thresher.run(command, code=None).stdout
+        assert "4200 lessons are stored but not learnt" in output and " retrain\n" in output
+    assert "Forgot 0" in thresher.run("forget", "-", stdin=spam(9000)).stdout
+    assert thresher.json("status")["waiting"] == 0
+
+
 def test_it_works_on_postgresql(thresher, folder, running):
     thresher.configure(database=running(Postgres(free_port())).url, state_folder=str(folder))
-    thresher.train_on_samples()
+    thresher.train_on_samples(400)
+    trained_at = int(time.time())
     web = Web.serve(thresher)
     web.scan(*map(spam, range(100, 160)))
     teach(thresher, "spam", [spam()], "pat")
-    train_junk_as_ham(thresher)
+    wait_until(lambda: time.time() > trained_at + 1.1, "the next second, which tells the lessons apart")
+    teach(thresher, "ham", map(junk, range(1000, 1030)))
     problem = problem_of(thresher)
     assert (problem["state"], problem["cause"]) == ("collapsed", "admin")
     assert "Forgot 1 " in thresher.run("forget", "--user", "pat").stdout
@@ -141,7 +197,7 @@ def test_a_site_that_never_starts_is_told_what_it_lacks(thresher, folder, label,
     web = Web.serve(thresher)
     web.daemon.wait_for_log("Marking has not started: the model needs 10 more")
     wait_until(lambda: problem_of(thresher)["cause"] == cause, cause)
-    assert web.request("GET", "/healthz").text == "ok\n"
+    assert web.request("GET", "/healthz").text == "marking has not started; run `thresher doctor`\n"
 
 
 def test_a_new_site_raises_no_alarm(thresher):

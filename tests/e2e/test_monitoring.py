@@ -109,8 +109,7 @@ def test_the_alert_for_a_collapse_names_the_cause_and_the_command(folder):
     labels = {"state": "collapsed", "cause": "admin"}
     annotations = {
         "summary": "Thresher marks almost no spam (collapsed). The likely cause is admin.",
-        "description": "Run `thresher forget --admin --since TIME`. "
-        "`thresher doctor` prints the exact command.",
+        "description": "Look at the admin's latest lessons. " "`thresher doctor` prints the exact command.",
     }
     firing = [{"exp_labels": labels | {"severity": "critical"}, "exp_annotations": annotations}]
     test = {

@@ -68,7 +68,8 @@ export function showStatus(status) {
   const notices = status.keeps_history ? [] : ["history.keep is off, so new mail is counted but not listed."];
   if (status.marking.problem) {
     const { state, text, fix } = status.marking.problem;
-    showHealth("spam", state === "collapsed" ? "Marking has collapsed" : "Marking has not started", [text, ...notices], fix);
+    const predicate = { collapsed: "has collapsed", never_started: "has not started", at_risk: "is at risk" }[state];
+    showHealth("spam", `Marking ${predicate}`, [text, ...notices], fix);
   } else if (status.still_learning) {
     showHealth("unsure", "Still learning", [`No mail is marked yet: training ${status.still_learning}.`, ...notices]);
   } else if (sources.some(({ problems }) => problems.length)) {

@@ -47,6 +47,11 @@ MarkingSigns with_recall(double recall, MarkingSigns signs) {
   return signs;
 }
 
+MarkingSigns with_doubted(std::int64_t doubted, MarkingSigns signs) {
+  signs.doubted_of_admin = {.since = kToday - 2h, .totals = {.ham = 100}, .doubted = doubted};
+  return signs;
+}
+
 MarkingSigns while_importing(MarkingSigns signs) {
   signs.is_importing = true;
   return signs;
@@ -73,12 +78,15 @@ TEST(MarkingSymptom, ShowsOnlyOnASiteThatFails) {
       {"recovered", site_after({{20, kUsualDay}, {5, kDayOfMisses}, {1, kUsualDay}}), "none"},
       {"an import waits to be learnt", while_importing(site_after({}, {9000, 9000}, 0)), "none"},
       {"hard lessons", with_recall(0.8, site_after({{30, kUsualDay}})), "none"},
+      {"the admin corrects a few mistakes", with_doubted(12, site_after({{30, kUsualDay}})), "none"},
+      {"the admin contradicts the model", with_doubted(90, site_after({{30, kUsualDay}})), "at_risk"},
+      {"spoilt before any mail", with_recall(0.4, site_after({})), "collapsed"},
       {"the weights are spoilt", with_recall(0.4, site_after({{30, kUsualDay}})), "collapsed"},
       {"no ham for weeks", site_after({{14, {300, 0, 60}}}, {0, 800}, 0), "never_started"},
       {"nobody teaches", without_feedback(site_after({{4, {300, 0, 0}}}, {}, 0)), "never_started"},
       {"young for weeks", site_after({{14, {300, 0, 0}}}, {15, 480}, 0), "never_started"},
       {"always missed", site_after({{14, kDayOfMisses}}), "never_started"},
-      {"useless from the start", site_after({}, {400, 400}, 0.01), "never_started"},
+      {"useless from the start", site_after({}, {400, 400}, 0.01), "collapsed"},
       {"held back from the start", with_high_threshold(site_after({}, {20, 20})), "never_started"},
       {"the estimate falls", site_after({{30, kUsualDay}}, {1000, 400}, 0.01), "collapsed"},
       {"a label is lost", site_after({{1, kUsualDay}}, {1000, 0}, 0), "collapsed"},
@@ -103,10 +111,8 @@ TEST(MarkingDiagnosis, NamesTheLikelyCauseAndItsFix) {
   const MarkingSigns collapsed = site_after({{30, kUsualDay}}, {1000, 400}, 0);
   const TrackRecord careless{.lessons = 100, .set_aside = 20, .doubt = 3000};
   const TrackRecord discounted{.lessons = 100, .set_aside = 95, .doubt = 9500};
-  const std::map<Time, Totals> mishap{{kToday - days(3), {900, 400}},
-                                      {kToday - 2h - 5s, {30, 0}},
-                                      {kToday - 2h, {70, 0}},
-                                      {kToday - 1h, {0, 1}}};
+  const TrackRecord sound{.lessons = 300, .doubt = 600};
+  const auto bulk_at = [](Time time) { return LessonGroups{{"pat", Label::spam, time, 200, 200}}; };
   const Case cases[] = {
       {without_feedback(lacking({})), {}, "no_feedback", "feedback.maildirs"},
       {lacking({500, 0}), {.lacks_junk_folder = true}, "no_junk_folder", "feedback.junk_folders"},
@@ -114,30 +120,79 @@ TEST(MarkingDiagnosis, NamesTheLikelyCauseAndItsFix) {
       {lacking({0, 500}), {.kept_for = days(0)}, "no_kept_mail", "feedback.kept_for: 7d"},
       {lacking({0, 500}), {.kept_for = days(60)}, "no_kept_mail", "feedback.kept_for: 7d"},
       {lacking({0, 500}), {.kept_for = days(7)}, "few_lessons", "--ham HAM_PATH"},
-      {with_high_threshold(site_after({{30, kUsualDay}})),
-       {.admins_lessons = mishap},
-       "threshold",
-       "thresholds.bad: 150"},
-      {collapsed,
-       {.admins_lessons = mishap},
-       "admin",
-       "thresher forget --admin --since 2027-01-30T21:59:55Z"},
-      {site_after({{30, kUsualDay}}, {1000, 0}, 0), {.admins_lessons = mishap}, "admin", "--admin"},
-      {collapsed,
-       {.records = {{{"pat", Act::junked}, careless}}, .admins_lessons = mishap},
-       "admin",
-       "--admin"},
+      {with_high_threshold(site_after({{30, kUsualDay}})), {}, "threshold", "thresholds.bad: 150"},
+      {with_doubted(5, collapsed), {}, "admin", "thresher forget --admin --ham --since 2027-01-30T22:00:00Z"},
+      {with_doubted(90, site_after({})), {}, "admin", "--admin"},
+      {with_doubted(90, collapsed), {.records = {{{"pat", Act::junked}, careless}}}, "admin", "--admin"},
+      {with_doubted(90, collapsed), {.in_bulk = bulk_at(kToday - 3h)}, "admin", "--admin"},
+      {with_doubted(90, collapsed),
+       {.in_bulk = bulk_at(kToday - 1h)},
+       "user",
+       "forget --user pat --spam --since 2027-01-30T23:00:00Z"},
       {collapsed, {.records = {{{"o'b; rm", Act::kept}, careless}}}, "user", R"(forget --user 'o'\''b; rm')"},
-      {collapsed, {.records = {{{"-x", Act::rescued}, {.lessons = 300}}}}, "user", "forget --user=-x"},
-      {collapsed, {.records = {{{"pat", Act::rescued}, discounted}}}, "unknown", "thresher retrain"},
-      {collapsed, {.records = {{{"pat", Act::kept}, {.lessons = 900}}}}, "unknown", "thresher retrain"},
-      {collapsed, {.admins_lessons = {{kToday - 1h, {2, 1}}}}, "unknown", "thresher retrain"},
+      {collapsed,
+       {.records = {{{"-x", Act::kept}, careless}, {{"sam", Act::kept}, sound}}},
+       "user",
+       "forget --user=-x"},
+      {collapsed, {.records = {{{"pat", Act::junked}, sound}}}, "user", "thresher status --user pat"},
+      {collapsed, {.of_admin = {{"", Label::ham, kToday, 300, 300}}}, "admin", "thresher status"},
+      {collapsed, {.of_admin = {{"", Label::ham, kToday, 985, 985}}}, "unknown", "thresher status"},
+      {collapsed, {.fills_budget = true}, "size_budget", "a larger size_budget"},
+      {collapsed,
+       {.records = {{{"pat", Act::kept}, careless}, {{"sam", Act::kept}, careless}}},
+       "unknown",
+       "thresher status"},
+      {collapsed, {.records = {{{"pat", Act::rescued}, discounted}}}, "unknown", "thresher status"},
+      {collapsed, {.records = {{{"pat", Act::kept}, {.lessons = 900}}}}, "unknown", "thresher status"},
+      {collapsed, {.records = {{{"pat", Act::junked}, {.lessons = 400}}}}, "unknown", "thresher status"},
+      {collapsed, {.has_changed = true}, "unknown", "thresher retrain"},
   };
   for (const auto& [signs, circumstances, cause, fix] : cases) {
     const MarkingProblem problem = diagnose(find_symptom(signs).value(), signs, circumstances);
     EXPECT_EQ(name_of(problem.cause), cause) << problem.text;
     EXPECT_THAT(problem.fix.at(0), testing::HasSubstr(fix));
   }
+}
+
+LessonGroup group_of(std::string user, Label label, int hour, std::int64_t lessons,
+                     std::int64_t doubted = 0) {
+  return {std::move(user), label, kToday + std::chrono::hours(hour), lessons, lessons, doubted};
+}
+
+std::string advice_on(const std::optional<SuspectLessons>& suspects) {
+  return suspects ? std::to_string(suspects->totals.both()) + command_to_forget(*suspects, "") : "none";
+}
+
+TEST(RecentLessons, OfTheAdminAreSuspectOnlyIfManyAreDoubted) {
+  using enum Label;
+  const std::pair<LessonGroups, std::string_view> cases[] = {
+      {{group_of("", ham, 1, 2000, 40), group_of("", spam, 1, 900, 30)}, "none"},
+      {{group_of("", ham, 1, 4, 4)}, "none"},
+      {{group_of("", ham, 1, 20, 20), group_of("", ham, 2, 900)}, "none"},
+      {{{"", spam, kToday, 48, 1, 1}}, "none"},
+      {{group_of("", ham, 1, 900, 9), group_of("", ham, 2, 30, 20), group_of("", spam, 2, 500, 9),
+        group_of("", ham, 3, 70, 60), group_of("", ham, 4, 1)},
+       "101 forget --admin --ham --since 2027-01-31T02:00:00Z"},
+      {{group_of("", spam, 1, 50, 45), group_of("", ham, 2, 50, 45)},
+       "100 forget --admin --spam --ham --since 2027-01-31T01:00:00Z"},
+  };
+  for (const auto& [groups, advice] : cases) EXPECT_EQ(advice_on(doubted_lessons_of_admin(groups)), advice);
+}
+
+TEST(RecentLessons, OfAUserAreSuspectOnlyIfTheirBulkStandsOut) {
+  using enum Label;
+  const std::pair<LessonGroups, std::string_view> cases[] = {
+      {{group_of("pat", spam, 1, 50)}, "none"},
+      {{group_of("pat", spam, 1, 1000)}, "none"},
+      {{group_of("pat", spam, 1, 400), group_of("sam", spam, 2, 300)}, "none"},
+      {{{"pat", spam, kToday, 500, 20}}, "none"},
+      {{group_of("sam", spam, 1, 50), group_of("pat", spam, 2, 150), group_of("pat", spam, 3, 150)},
+       "300 forget --user pat --spam --since 2027-01-31T02:00:00Z"},
+      {{group_of("sam", spam, 1, 500), group_of("pat", ham, 2, 300)},
+       "300 forget --user pat --ham --since 2027-01-31T02:00:00Z"},
+  };
+  for (const auto& [groups, advice] : cases)
+    EXPECT_EQ(advice_on(outsized_bulk(groups, {1000, 1000})), advice);
 }
 
 }  // namespace
