@@ -101,24 +101,30 @@ class BatchTrainer {
   }
 
   // A source that is large enough to sway the model would vouch for itself, so its lessons start out
-  // unbelieved, provided that there are enough others to judge them by.
+  // unbelieved. That needs enough others to judge them by: earlier lessons, the admin's, or those of smaller
+  // sources.
   void put_large_sources_on_probation() {
-    std::map<LessonSource, double> sizes;
+    std::map<LessonSource, std::vector<Claim*>> sources;
     Totals in_batch;
-    for (const Claim& claim : claims_) {
-      ++sizes[source_of(*claim.lesson)];
+    for (Claim& claim : claims_) {
+      sources[source_of(*claim.lesson)].push_back(&claim);
       ++in_batch.of(claim.lesson->label);
     }
-    Totals others = model_.summary.counted;
-    for (Claim& claim : claims_) {
-      const Label label = claim.lesson->label;
-      claim.on_probation =
-          sizes[source_of(*claim.lesson)] >= tuning_.reliability.probation_share * in_batch.of(label);
-      if (!claim.on_probation) ++others.of(label);
-    }
-    for (Claim& claim : claims_) {
-      claim.on_probation &= others.of(claim.lesson->label) >= tuning_.fewest_lessons;
-      claim.believed = !claim.on_probation;
+    std::multimap<std::size_t, std::span<Claim*>> by_size;
+    for (auto& [source, claims] : sources) by_size.emplace(source.user.empty() ? 0 : claims.size(), claims);
+
+    Totals judges = model_.summary.counted;
+    for (const auto& [size, claims] : by_size) {
+      const Label label = claims.front()->lesson->label;
+      const double share = static_cast<double>(claims.size()) / in_batch.of(label);
+      if (share < tuning_.reliability.probation_share || judges.of(label) < tuning_.fewest_lessons) {
+        judges.of(label) += claims.size();
+        continue;
+      }
+      for (Claim* claim : claims) {
+        claim->on_probation = true;
+        claim->believed = false;
+      }
     }
   }
 

@@ -32,7 +32,7 @@ Tuning textbook(float smoothing_weight, double odds_of_spam) {
   return tuning;
 }
 
-enum Word : FeatureId { other = 1, casino, money, more, watch, emily, credit };
+enum KnownWord : FeatureId { other = 1, casino, money, more, watch, emily, credit };
 
 Judgement judged_by_bayes(const MemoryModel& model, std::vector<FeatureId> words,
                           Thresholds thresholds = {}) {
