@@ -58,6 +58,9 @@ class Mailbox {
   /// the folder cannot be read.
   virtual std::optional<Listing> changes(const Folder& folder, std::string_view stamp) = 0;
 
+  /// A number that a folder keeps when it is renamed, and that one made in its place lacks. Zero if unknown.
+  virtual std::int64_t identity(const Folder& /*folder*/) { return 0; }
+
   /// When the message was delivered. A move does not change that.
   virtual Time arrival(const Folder& folder, const ListedMessage& message) = 0;
   /// Passes over messages that are gone. Returns false if any other could not be read.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "core/feedback/fold.hpp"
 #include "core/text/ascii.hpp"
@@ -40,10 +41,10 @@ constexpr std::string_view kUsualOutgoing =
     "Απεσταλμένα|Πρόχειρα|Отправленные|Черновики|Надіслані|Чернетки|送信済み|送信済みアイテム|送信済みトレイ|"
     "下書き|已发送|已发送邮件|寄件備份|草稿|草稿箱|보낸 편지함|임시 보관함|נשלח|טיוטות|المرسلة|المسودات";
 constexpr std::string_view kUsualViews =
-    "All Mail|All Messages|Alle Nachrichten|Alle E-Mails|Tous les messages|"
+    "All|All Mail|All Messages|Alle Nachrichten|Alle E-Mails|Tous les messages|"
     "Todos los mensajes|Tutti i messaggi|Alle berichten|Вся почта|すべてのメール|所有邮件";
 // People give real folders these names too, so they count only under Dovecot's usual prefix for views.
-constexpr std::string_view kUsualVirtualViews = "All|Unread|Unseen|Flagged|Starred|Inbox";
+constexpr std::string_view kUsualVirtualViews = "Unread|Unseen|Flagged|Starred|Inbox";
 
 // Without case, spaces, hyphens and underscores: "Junk E-mail" and "junk_email" are one name.
 std::string folder_key(std::string_view name) {
@@ -125,6 +126,18 @@ FolderRole role_of_folder(std::string_view path, std::span<const std::string> sp
   }
   return configured_role(key, names)
       .value_or(role.value_or(hints_at_junk(key) ? FolderRole::neutral : FolderRole::ordinary));
+}
+
+bool is_trash(std::string_view path, std::span<const std::string> special_use, const FolderNames& names) {
+  static const auto usual = [] {
+    std::set<std::string, std::less<>> all;
+    for (const std::string_view name : split(kUsualTrash, "|")) all.insert(folder_key(name));
+    return all;
+  }();
+  const std::string key = folder_key(path);
+  if (configured_role(key, names)) return false;
+  return std::ranges::any_of(special_use, [](const auto& use) { return ascii::lower(use) == "\\trash"; }) ||
+         std::ranges::any_of(split(key, "/"), [](std::string_view level) { return usual.contains(level); });
 }
 
 bool is_named_like_view(std::string_view path) {

@@ -7,10 +7,18 @@
 
 #include "core/classify/verdict.hpp"
 #include "core/feedback/folders.hpp"
+#include "core/time.hpp"
 
 namespace thresher {
 
 // What users' actions teach. Maildirs, IMAP and the hook all end here.
+//
+// Only a decision teaches. Restores, renames and new UIDs make mail appear too, but they take it from
+// nowhere, or move the folder along with it. So a message that comes back to where it has been, or that
+// comes out of Junk, teaches only if the place that it came from has given it up.
+
+/// The two halves of a move, such as COPY and \Deleted, are seen within this time of each other.
+inline constexpr Duration kLongestMove{60};
 
 /// The flags of one message in one folder, as far as they matter.
 struct Marks {
@@ -34,9 +42,11 @@ enum class Flagged { by_nobody, by_us, by_another };
 
 /// What is remembered of one delivered message as it goes from folder to folder.
 struct Trail {
-  FolderRole last = FolderRole::neutral;  ///< Where it last arrived. Neutral until it has been seen.
+  FolderRole last = FolderRole::neutral;  ///< Where it was last put. Neutral until it has been seen.
   std::optional<Label> taught;            ///< It stays if the lesson is forgotten, which keeps that away.
+  unsigned visited = 0;                   ///< A bit for each role of folder that it has been in.
 
+  bool has_been_in(FolderRole folder) const;
   bool operator==(const Trail&) const = default;
 };
 
@@ -44,9 +54,9 @@ struct Trail {
 struct Sighting {
   enum class Event {
     imported,  ///< It was in `folder` when the mailbox was first read.
-    arrived,   ///< By delivery, MOVE, COPY or APPEND: nothing tells them apart.
-    refiled,   ///< It arrived as a copy left an ordinary folder, or along with its whole folder.
-    stayed,    ///< It is where it was. Its marks may have changed.
+    arrived,   ///< By delivery, MOVE, COPY, APPEND or a restore.
+    carried,   ///< It came along with its whole folder.
+    stayed,    ///< It is where it was, if under another name. Its marks may have changed.
   };
 
   Event event = Event::arrived;
@@ -55,6 +65,12 @@ struct Sighting {
   Marks marks;
   Marks marks_before;      ///< If it stayed.
   bool kept_long = false;  ///< It has been kept, read, for as long as the site asks.
+  Duration age{};          ///< Since it was delivered.
+  /// Trash, or a folder on the other side of Junk's border, has just lost a copy or flagged one as deleted.
+  bool left_its_source = false;
+  bool lies_in_junk = false;         ///< A copy that is not flagged as deleted.
+  bool passed_through_junk = false;  ///< It left Junk before we had seen it there.
+  bool is_newcomer = false;          ///< It first showed up in this same look at the mailbox.
 };
 
 struct Step {
@@ -62,8 +78,41 @@ struct Step {
   std::optional<Label> lesson;
   /// The lesson is nobody's express decision, and gives way to any that is already stored.
   bool presumed = false;
+  /// It may be the first half of a move. Ask again if its source gives it up within `kLongestMove`.
+  bool awaits_departure = false;
+  /// A user may have decided it, but so may a restore. It gives way to the user's own stored lesson.
+  bool may_be_restored = false;
 };
 
 Step next_step(Trail trail, const Sighting& sighting);
+
+/// The same for the hook, which sees only what mail clients do and remembers nothing. `from` is empty for
+/// an APPEND, which is also how mail is migrated and restored.
+Step step_of_hooked_move(std::optional<FolderRole> from, FolderRole to, Flagged flagged);
+
+/// What is already stored about a message.
+struct EarlierLessons {
+  std::optional<Label> users;
+  bool has_admins = false;
+};
+
+/// Whether a lesson is to be stored.
+bool prevails(Label lesson, bool gives_way, const EarlierLessons& earlier);
+
+/// One copy of a message, for `start_of_keeping`.
+struct Keeping {
+  FolderRole folder = FolderRole::ordinary;
+  Marks marks;
+  std::optional<Marks> marks_before;  ///< Empty if it has just arrived.
+  std::optional<Time> since;          ///< What `start_of_keeping` said the last time.
+  Time delivered;
+  bool is_imported = false;
+};
+
+/// When the wait began that makes the copy kept mail. Empty if it is not waiting for that.
+std::optional<Time> start_of_keeping(const Trail& trail, const Keeping& copy, Time time);
+
+/// Whether the first reading of a mailbox may learn the message, if its share has room.
+bool is_worth_importing(FolderRole folder, Marks marks, bool kept_long, bool has_category);
 
 }  // namespace thresher

@@ -91,6 +91,19 @@ std::optional<std::string> ImapMailbox::current_stamp(const Folder& folder) {
   return done ? std::optional(fmt::to_string(fmt::join(words, " "))) : std::nullopt;
 }
 
+std::int64_t ImapMailbox::identity(const Folder& folder) {
+  close_folder();
+  std::uint64_t validity = 0;
+  session_.attempt(fmt::format("STATUS {} (UIDVALIDITY)", imap_quoted(folder.id)),
+                   [&](const ImapResponse& response) {
+                     const bool is_answer = response.has(1, "status") && response.text(2) == folder.id;
+                     const auto found = is_answer ? response.number_of("uidvalidity") : std::nullopt;
+                     has_news_ |= !found || validity != 0;
+                     validity = found.value_or(validity);
+                   });
+  return static_cast<std::int64_t>(validity);
+}
+
 std::optional<Listing> ImapMailbox::changes(const Folder& folder, std::string_view stamp) {
   const auto current = current_stamp(folder);
   if (!current) return std::nullopt;

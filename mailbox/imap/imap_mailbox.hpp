@@ -15,6 +15,7 @@ class ImapMailbox final : public Mailbox {
 
   std::vector<Folder> folders() override;
   std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override;
+  std::int64_t identity(const Folder& folder) override;
   Time arrival(const Folder& /*folder*/, const ListedMessage& message) override { return *message.arrival; }
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
             const Take& take) override;

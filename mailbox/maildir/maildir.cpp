@@ -154,6 +154,18 @@ void Maildir::add_marks(const Folder& folder, Listing& listing, FolderNews& news
   }
 }
 
+// Inode numbers are used again, so the time of birth counts too where the file system records it.
+std::int64_t Maildir::identity(const Folder& folder) {
+  const Descriptor directory = open_directory(directory_of(folder.id));
+  struct statx status {};
+  if (!directory || statx(directory.get(), "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) != 0)
+    return 0;
+  const auto birth =
+      std::chrono::seconds(status.stx_btime.tv_sec) + std::chrono::nanoseconds(status.stx_btime.tv_nsec);
+  return static_cast<std::int64_t>(status.stx_ino) ^
+         ((status.stx_mask & STATX_BTIME) != 0 ? birth.count() : 0);
+}
+
 Time Maildir::arrival(const Folder& folder, const ListedMessage& message) {
   struct stat status {};
   const std::string path = directory_of(folder.id, part_of(message)) + "/" + file_of(message);

@@ -1,51 +1,76 @@
 #include "service/feedback/decide.hpp"
 
+#include <algorithm>
+
 #include "core/categories/name.hpp"
 
 namespace thresher {
 namespace {
 
-// Keeps a renamed or migrated archive from flooding the model with the mail of years ago.
-constexpr std::chrono::days kOldestKeptMail{365};
-
+// Gathers the facts that the rules ask for, and records their answers.
 struct Decider {
-  TrailId trail_id(const Delivery& delivery) const {
-    return TrailId{static_cast<std::int64_t>(delivery.fingerprint) ^
-                   static_cast<std::int64_t>(id_of(mailbox))};
+  TrailId trail_id(const Delivery& delivery) const { return trail_of(delivery, id_of(mailbox)); }
+
+  std::optional<Time> kept_since(const Change& change, const SeenMessage* before, const Trail& trail) const {
+    if (settings.kept_for == Duration::zero()) return std::nullopt;
+    return start_of_keeping(trail,
+                            {.folder = folder.record.role,
+                             .marks = change.message.marks,
+                             .marks_before = before != nullptr ? std::optional(before->marks) : std::nullopt,
+                             .since = before != nullptr ? before->kept_since : std::nullopt,
+                             .delivered = change.message.arrival.value_or(time),
+                             .is_imported = change.treatment == Change::Treatment::import},
+                            time);
   }
 
-  // The wait starts when we see the mail read, so that spam which is opened after a holiday is not
-  // ham at once. Only mail that we have never seen unread counts from its arrival.
-  std::optional<Time> kept_since(const Change& change, const SeenMessage* before, const Trail& trail) const {
-    const FolderRole role = folder.record.role;
-    if (!is_being_kept(role, change.message.marks) || trail.taught || settings.kept_for == Duration::zero()) {
-      return std::nullopt;
-    }
-    if (before != nullptr) return is_being_kept(role, before->marks) ? before->kept_since : time;
-    const Time arrival = std::min(change.message.arrival.value_or(time), time);
-    if (change.treatment != Change::Treatment::import && arrival + kOldestKeptMail < time)
-      return std::nullopt;
-    return trail.last == FolderRole::neutral ? arrival : time;
-  }
+  bool is_recent(std::optional<Time> moment) const { return moment && time < *moment + kLongestMove; }
 
   Sighting::Event event_of(const Change& change, const SeenMessage* before, TrailId trail) const {
-    if (before != nullptr) return Sighting::Event::stayed;
-    if (change.treatment != Change::Treatment::observe) return Sighting::Event::imported;
-    const bool is_renamed = came_full(folder) && plan.renamed.contains(trail);
-    return is_renamed || plan.refiled.contains(trail) ? Sighting::Event::refiled : Sighting::Event::arrived;
+    using enum Sighting::Event;
+    if (before != nullptr) {
+      const bool is_undecided = is_recent(before->copied) && !change.message.marks.discarded &&
+                                before->marks.not_junk == change.message.marks.not_junk;
+      return is_undecided ? arrived : stayed;
+    }
+    if (change.treatment != Change::Treatment::observe) return imported;
+    return folder.is_renamed || (came_full(folder) && plan.renamed.contains(trail)) ? carried : arrived;
   }
 
-  // Where the message came from, which is not always where we last saw it.
-  FolderRole origin_of(const Change& change, TrailId id, FolderRole last) const {
+  bool lies_in_junk(TrailId trail) {
+    if (!in_junk) {
+      in_junk.emplace();
+      for (const FolderPlan& other : plan.folders) {
+        if (other.record.role != FolderRole::junk) continue;
+        const std::vector<SeenId> departures = ids_of(other.departures);
+        for (const SeenMessage& message : seen_in_folder(transaction, other.record.id)) {
+          if (!message.marks.discarded && !std::ranges::binary_search(departures, message.id))
+            in_junk->insert(message.trail);
+        }
+      }
+    }
+    return in_junk->contains(trail);
+  }
+
+  Sighting sighting_of(const Change& change, const Delivery& delivery, const SeenMessage* before,
+                       const SeenMessage& after, const TrailRecord& record) {
     const FolderRole role = folder.record.role;
-    if (role == FolderRole::ordinary && last == FolderRole::neutral && change.was_in_junk) {
-      return FolderRole::junk;
-    }
-    // It came into both at once: a rule made a copy, or the other folder only shows what is in Junk.
-    if (role == FolderRole::junk && last == FolderRole::ordinary && plan.newcomers.contains(id)) {
-      return FolderRole::neutral;
-    }
-    return last;
+    // The last visit can have come between the two halves of a move.
+    const bool was_given_up = record.copies == 1 && is_recent(record.departed);
+    const bool left_its_source = was_given_up || plan.losses.has_source_of(role, after);
+    // Looking takes time, so it is left out where the answer changes nothing.
+    const bool may_lie_in_junk =
+        !left_its_source && role != FolderRole::junk && record.trail.last == FolderRole::junk;
+    return {.event = event_of(change, before, after.trail),
+            .folder = role,
+            .flagged = delivery.flagged,
+            .marks = after.marks,
+            .marks_before = before != nullptr ? before->marks : Marks(),
+            .kept_long = is_kept_long(after.kept_since, settings, time),
+            .age = time - after.arrival.value_or(time),
+            .left_its_source = left_its_source,
+            .lies_in_junk = may_lie_in_junk && lies_in_junk(after.trail),
+            .passed_through_junk = change.was_in_junk,
+            .is_newcomer = plan.newcomers.contains(after.trail)};
   }
 
   void apply_rules(const Change& change, const Delivery& delivery, const SeenMessage* before,
@@ -55,21 +80,15 @@ struct Decider {
       after.trail = trail_id(delivery);
       ++record.copies;
     }
-    record.trail.last = origin_of(change, after.trail, record.trail.last);
     if (!is_sent_by(delivery, mailbox.user)) after.kept_since = kept_since(change, before, record.trail);
-    const Step step = next_step(record.trail, {.event = event_of(change, before, after.trail),
-                                               .folder = folder.record.role,
-                                               .flagged = delivery.flagged,
-                                               .marks = after.marks,
-                                               .marks_before = before != nullptr ? before->marks : Marks(),
-                                               .kept_long = is_kept_long(after.kept_since, settings, time)});
-    if (change.treatment == Change::Treatment::remember) {
-      record.trail.last = step.trail.last;
+    const Step step = next_step(record.trail, sighting_of(change, delivery, before, after, record));
+    after.copied = step.awaits_departure ? std::optional(after.copied.value_or(time)) : std::nullopt;
+    const bool is_first_sight = record.trail.last == FolderRole::neutral && !change.was_in_junk;
+    if (change.treatment == Change::Treatment::remember || (change.was_passed_over && is_first_sight)) {
+      record.trail = {step.trail.last, record.trail.taught, step.trail.visited};
       return;
     }
-    const bool is_first_sight = record.trail.last == FolderRole::neutral;
-    if (is_first_sight && step.trail == Trail{FolderRole::ordinary} &&
-        delivery.flagged != Flagged::by_nobody) {
+    if (is_first_sight && step.trail.last == FolderRole::ordinary && delivery.flagged != Flagged::by_nobody) {
       decision.newcomers.insert(after.trail);
     }
     // Mail that a rule has filed by our own category header teaches nothing.
@@ -81,12 +100,24 @@ struct Decider {
     record.trail = step.trail;
   }
 
+  // Our record of the copy, which may be under its old name.
+  const SeenMessage* record_of(const Change& change) {
+    if (const auto found = seen.find(change.id); found != seen.end()) return &found->second;
+    const auto old = change.replaces ? seen.find(*change.replaces) : seen.end();
+    if (old == seen.end()) return nullptr;
+    decision.replaced.push_back(old->first);
+    return &old->second;
+  }
+
   void observe(const Observation& observation) {
     const Change& change = *observation.change;
-    const auto found = seen.find(change.id);
-    const SeenMessage* before = found == seen.end() ? nullptr : &found->second;
+    const SeenMessage* before = record_of(change);
     if (before == nullptr && !change.is_new) return;  // Another node has seen it go.
-    SeenMessage after{change.id, change.message.marks, before != nullptr ? before->trail : TrailId::none};
+    SeenMessage after = before != nullptr ? *before : SeenMessage{.arrival = change.message.arrival};
+    after.id = change.id;
+    after.marks = change.message.marks;
+    after.kept_since.reset();
+    if (!is_recent(after.copied)) after.copied.reset();
     if (observation.delivery) {
       apply_rules(change, *observation.delivery, before, after);
     } else {
@@ -99,12 +130,14 @@ struct Decider {
     decision.seen.push_back(after);
   }
 
+  Transaction& transaction;
   const MailboxName& mailbox;
   const MailboxPlan& plan;
   const FolderPlan& folder;
   const FeedbackSettings& settings;
   Time time;
   std::map<SeenId, SeenMessage> seen;
+  std::optional<std::set<TrailId>> in_junk;
   Decision decision;
 };
 
@@ -113,11 +146,12 @@ struct Decider {
 Decision decide_changes(Transaction& transaction, const MailboxName& mailbox, const MailboxPlan& plan,
                         const FolderPlan& folder, std::span<const Observation> observations,
                         const FeedbackSettings& settings, Time time) {
-  Decider decider{mailbox, plan, folder, settings, time};
+  Decider decider{transaction, mailbox, plan, folder, settings, time};
   std::vector<SeenId> ids;
   std::vector<TrailId> trails;
   for (const auto& [change, delivery] : observations) {
     ids.push_back(change->id);
+    if (change->replaces) ids.push_back(*change->replaces);
     if (delivery) trails.push_back(decider.trail_id(*delivery));
   }
   for (const SeenMessage& message : seen_in_folder(transaction, folder.record.id, std::move(ids))) {

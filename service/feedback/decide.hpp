@@ -24,6 +24,7 @@ struct Wish {
 
 struct Decision {
   std::vector<SeenMessage> seen;
+  std::vector<SeenId> replaced;  ///< The old names of some of those.
   Trails trails;
   std::vector<Wish> wishes;
   std::set<TrailId> newcomers;  ///< For the plan's.

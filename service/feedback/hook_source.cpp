@@ -24,11 +24,6 @@ FolderRole role_of_hooked(const std::string& folder, const FolderNames& names) {
   return role_of_folder(folder_path(folder, '.'), {}, names);
 }
 
-// The hook sees only what users do, so that no header can mean that a rule filed the message.
-std::optional<Label> lesson_of_move(FolderRole from, FolderRole to) {
-  return next_step({.last = from == FolderRole::junk ? from : FolderRole::ordinary}, {.folder = to}).lesson;
-}
-
 Owners maildir_owners(const FeedbackSettings& settings) {
   Owners owners;
   for (const auto& [path, owner] : find_maildirs(settings.maildirs, [](const std::string&) {}).owners) {
@@ -110,11 +105,13 @@ class HookSource final : public FeedbackSource {
                          fmt::format(R"(neither "{}" nor "{}" is known as Junk)", move->from, move->to),
                          "add your Junk folder's name to feedback.junk_folders"};
     }
-    const auto label = lesson_of_move(from, to);
-    if (!label) return std::nullopt;
+    const Delivery delivery = delivery_of(parse_headers(move->message), key);
+    const Step step =
+        step_of_hooked_move(move->from.empty() ? std::nullopt : std::optional(from), to, delivery.flagged);
+    if (!step.lesson) return std::nullopt;
     const Reading reading = read_message(move->message, key, teacher_.settings());
-    return FolderLesson{.lesson = lesson_from(reading, key, *label, user, now()),
-                        .scan = delivery_of(reading.message, key).scan};
+    return FolderLesson{lesson_from(reading, key, *step.lesson, user, now()), step.presumed, delivery.scan,
+                        step.may_be_restored};
   }
 
   void commit(HashKey key, std::vector<FolderLesson> lessons) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "service/feedback/recognise.hpp"
 #include "storage/tables/owners.hpp"
 
 namespace thresher {
@@ -32,17 +33,20 @@ class Planner {
           Time time)
       : store_(store), mailbox_(mailbox), name_(name), settings_(settings), time_(time) {}
 
-  MailboxPlan plan(std::size_t import_share) {
+  MailboxPlan plan(const Identify& identify, std::size_t import_share) {
     match_folders();
     for (const FolderPlan& folder : plan_.folders) {
       if (folder.record.role == FolderRole::junk) junk_folders_.push_back(&folder.folder);
     }
     for (FolderPlan& folder : plan_.folders) compare(folder);
+    recognise_renames();
+    recognise_renumbered(plan_, identify);
     for (const FolderRecord& record : missing_) plan_missing(record);
+    for (const TrailId trail : left_listed_junk_) plan_.renamed.erase(trail);
     spare_folders_dragged_into_junk();
+    recognise_passed_over(store_, plan_, settings_, time_);
     choose_import(Label::spam, import_share / 2);
     choose_import(Label::ham, import_share - import_share / 2);
-    for (const TrailId trail : left_junk_) plan_.refiled.erase(trail);
     return std::move(plan_);
   }
 
@@ -72,15 +76,21 @@ class Planner {
     for (Folder& folder : mailbox_.folders()) {
       const FolderRole role = role_of(folder);
       const auto id = hashed_id<FolderId>(folder.id, static_cast<std::int64_t>(id_of(name_)));
-      if (role == FolderRole::neutral || !listed.insert(id).second) continue;
+      if (!listed.insert(id).second) continue;
       auto known = stored.extract(id);
-      if (!known) added.push_back({.id = id, .role = role, .importing = is_first_visit, .visited = time_});
+      if (!known)
+        added.push_back(
+            {.id = id, .role = role, .importing = is_first_visit, .visited = time_, .owner = name_.user});
       FolderPlan plan{
           .category = role == FolderRole::ordinary ? category_of_folder(folder.path, settings_.folders) : "",
           .record = known ? known.mapped() : added.back()};
-      plan.is_new = !plan.record.importing && plan.record.stamp.empty();
-      plan.needs_saving = plan.record.role != role || plan.record.visited + kRenewRecordsAfter < time_;
+      plan.is_listed =
+          role != FolderRole::neutral || is_trash(folder.path, folder.special_use, settings_.folders);
+      plan.is_new = plan.is_listed && !plan.record.importing && plan.record.stamp.empty();
+      plan.needs_saving = !known || plan.record.owner != name_.user || plan.record.role != role ||
+                          plan.record.visited + kRenewRecordsAfter < time_;
       plan.record.role = role;
+      plan.record.owner = name_.user;
       plan.record.visited = time_;
       plan.folder = std::move(folder);
       plan_.folders.push_back(std::move(plan));
@@ -104,8 +114,10 @@ class Planner {
   }
 
   std::optional<Listing> list(const FolderPlan& plan) {
+    // An empty listing clears what is recorded of a folder that the site has come to ignore.
+    if (!plan.is_listed) return plan.record.stamp.empty() ? Listing() : Listing{.whole = true, .stamp = ""};
     const auto due = due_time(plan.record, settings_);
-    const bool needs_all = plan.record.importing || (due && *due <= time_);
+    const bool needs_all = plan.record.importing || plan.record.stamp == kListAgain || (due && *due <= time_);
     return mailbox_.changes(plan.folder, needs_all ? std::string_view() : plan.record.stamp);
   }
 
@@ -132,6 +144,7 @@ class Planner {
       keeps_missing_ |= plan.is_new;  // It may be a missing folder under a new name.
       return;
     }
+    if (listing->whole || plan.needs_saving) check_identity(plan);
     const std::vector<SeenMessage> seen = recorded(plan.record.id, *listing);
     std::set<SeenId> removed;
     for (const std::string& name : listing->removed) removed.insert(hashed_id<SeenId>(name));
@@ -144,26 +157,14 @@ class Planner {
       if (message.has_unknown_keyword && !message.marks.junk && (is_new || known->marks.not_junk)) {
         message.marks.not_junk = true;
       }
-      if (is_new) {
-        message.arrival = mailbox_.arrival(plan.folder, message);
-        const bool was_in_junk = has_passed_through_junk(message);
-        plan.changes.push_back({std::move(message), id,
-                                plan.record.importing ? Treatment::note : Treatment::observe, true,
-                                was_in_junk});
-        continue;
+      if (known != seen.end() && known->id == id) {
+        if (is_new && !stays[known - seen.begin()]) plan.returns.push_back(*known);
+        stays[known - seen.begin()] = true;
       }
-      stays[known - seen.begin()] = true;
-      if (keywords_differ(known->marks, message.marks) || is_kept_long(known->kept_since, settings_, time_)) {
-        plan.changes.push_back({std::move(message), id, Treatment::observe});
-      } else if (known->marks != message.marks) {
-        plan.changes.push_back({std::move(message), id, Treatment::note});
-      }
+      is_new ? plan_arrival(plan, std::move(message), id) : plan_stay(plan, std::move(message), *known);
     }
     for (std::size_t i = 0; i < seen.size(); ++i) {
-      if (stays[i]) continue;
-      plan.departures.push_back(seen[i].id);
-      if (plan.record.role == FolderRole::junk) left_listed_junk_.insert(seen[i].trail);
-      note_departure(plan.record.role, seen[i].trail);
+      if (!stays[i]) plan_departure(plan, seen[i], seen.size());
     }
     if (plan.is_new) plan.new_folder_size = listing->messages.size();
     plan.was_listed_whole = listing->whole;
@@ -171,28 +172,69 @@ class Planner {
     if (listing->stamp) plan.record.stamp = *listing->stamp;
   }
 
-  void note_departure(FolderRole from, TrailId trail) {
-    (from == FolderRole::junk ? left_junk_ : plan_.refiled).insert(trail);
+  void check_identity(FolderPlan& plan) {
+    const std::int64_t identity = mailbox_.identity(plan.folder);
+    if (identity == 0 || identity == plan.record.identity) return;
+    plan.is_replaced = plan.record.identity != 0;
+    if (plan.is_replaced) vacated_.insert(plan.record.identity);
+    plan.record.identity = identity;
+    plan.needs_saving = true;
+    newly_identified_.push_back(&plan);
+  }
+
+  void plan_arrival(FolderPlan& plan, ListedMessage message, SeenId id) {
+    message.arrival = mailbox_.arrival(plan.folder, message);
+    const bool is_trash = plan.record.role == FolderRole::neutral;
+    const bool was_in_junk = has_passed_through_junk(message);
+    plan.changes.push_back({std::move(message), id,
+                            plan.record.importing || is_trash ? Treatment::note : Treatment::observe, true,
+                            was_in_junk});
+  }
+
+  void plan_stay(FolderPlan& plan, ListedMessage message, const SeenMessage& known) {
+    const bool may_teach = keywords_differ(known.marks, message.marks) || known.copied ||
+                           is_kept_long(known.kept_since, settings_, time_);
+    if (!may_teach && known.marks == message.marks) return;
+    const bool discards = message.marks.discarded && !known.marks.discarded;
+    if (discards) plan_.losses.lose(plan.record.role, known);
+    const bool is_opened = may_teach && plan.record.role != FolderRole::neutral;
+    plan.changes.push_back({.message = std::move(message),
+                            .id = known.id,
+                            .treatment = is_opened ? Treatment::observe : Treatment::note,
+                            .discards = discards});
+  }
+
+  // Mail that goes along with its folder is not given up.
+  void plan_departure(FolderPlan& plan, const SeenMessage& message, std::size_t folder_size) {
+    plan.departures.push_back(message);
+    if (plan.is_replaced) return note_possible_rename(plan.record.role, message, folder_size);
+    if (plan.is_listed) plan_.losses.lose(plan.record.role, message);
+    if (plan.record.role == FolderRole::junk) left_listed_junk_.insert(message.trail);
+  }
+
+  // For servers on which a folder's identity does not outlast a rename.
+  void note_possible_rename(FolderRole role, const SeenMessage& message, std::size_t folder_size) {
+    if (role != FolderRole::junk || folder_size > kMostInFreshFolder) plan_.renamed.insert(message.trail);
+  }
+
+  void recognise_renames() {
+    if (newly_identified_.empty()) return;
+    for (FolderPlan& plan : plan_.folders) {
+      if (!plan.is_listed) check_identity(plan);  // A client makes Sent anew as soon as it is gone.
+    }
+    for (const FolderRecord& record : missing_) vacated_.insert(record.identity);
+    for (FolderPlan* plan : newly_identified_) plan->is_renamed = vacated_.contains(plan->record.identity);
   }
 
   void plan_missing(const FolderRecord& record) {
     const std::vector<SeenMessage> seen = recorded(record.id, {.whole = true});
-    if (record.role != FolderRole::junk || seen.size() > kMostInFreshFolder) {
-      for (const SeenMessage& message : seen) {
-        if (!left_listed_junk_.contains(message.trail)) plan_.renamed.insert(message.trail);
-      }
-    }
+    for (const SeenMessage& message : seen) note_possible_rename(record.role, message, seen.size());
     if (keeps_missing_) return;
-    FolderPlan gone{.record = record, .is_gone = true, .needs_saving = true};
-    for (const SeenMessage& message : seen) {
-      gone.departures.push_back(message.id);
-      note_departure(record.role, message.trail);
-    }
-    plan_.folders.push_back(std::move(gone));
+    plan_.folders.push_back({.record = record, .is_gone = true, .needs_saving = true, .departures = seen});
   }
 
-  // Moving a whole folder is no judgement of each message in it, and is easily done by accident. We may never
-  // have seen its messages, or opened them, so they are not matched one by one.
+  // For the same servers. We may never have seen or opened the messages of a folder that was dragged into
+  // Junk, so they are not matched one by one.
   void spare_folders_dragged_into_junk() {
     const auto is_junk = [](const FolderRecord& record) { return record.role == FolderRole::junk; };
     if (std::ranges::all_of(missing_, is_junk)) return;
@@ -200,17 +242,8 @@ class Planner {
     for (const FolderPlan& plan : plan_.folders) dragged += is_junk(plan.record) ? plan.new_folder_size : 0;
     if (dragged <= kMostInFreshFolder) return;
     for (FolderPlan& plan : plan_.folders) {
-      if (!plan.is_new || !is_junk(plan.record)) continue;
-      for (Change& change : plan.changes) change.treatment = Treatment::note;
+      plan.is_renamed |= plan.is_new && is_junk(plan.record);
     }
-  }
-
-  bool is_worth_importing(const FolderPlan& plan, const ListedMessage& message) const {
-    // A client that moves by COPY leaves rescued mail in Junk, flagged as deleted.
-    if (message.marks.discarded) return false;
-    return plan.record.role != FolderRole::ordinary || !plan.category.empty() ||
-           (is_being_kept(plan.record.role, message.marks) &&
-            is_kept_long(message.arrival, settings_, time_));
   }
 
   void choose_import(Label label, std::size_t most) {
@@ -219,7 +252,11 @@ class Planner {
       if (!plan.record.importing || (plan.record.role == FolderRole::junk) != (label == Label::spam))
         continue;
       for (Change& change : plan.changes) {
-        if (change.is_new && is_worth_importing(plan, change.message)) candidates.push_back(&change);
+        if (change.is_new && is_worth_importing(plan.record.role, change.message.marks,
+                                                is_kept_long(change.message.arrival, settings_, time_),
+                                                !plan.category.empty())) {
+          candidates.push_back(&change);
+        }
       }
     }
     std::ranges::sort(candidates, std::greater(),
@@ -242,7 +279,8 @@ class Planner {
   std::vector<const Folder*> junk_folders_;
   std::vector<FolderRecord> missing_;  ///< Stored, and not listed.
   bool keeps_missing_ = false;
-  std::set<TrailId> left_junk_;
+  std::set<std::int64_t> vacated_;  ///< The identities of folders that have lost their names.
+  std::vector<FolderPlan*> newly_identified_;
   std::set<TrailId> left_listed_junk_;
 };
 
@@ -252,13 +290,28 @@ bool came_full(const FolderPlan& folder) {
   return folder.new_folder_size > kMostInFreshFolder;
 }
 
+std::vector<SeenId> ids_of(std::span<const SeenMessage> messages) {
+  std::vector<SeenId> ids(messages.size());
+  std::ranges::transform(messages, ids.begin(), &SeenMessage::id);
+  std::ranges::sort(ids);
+  return ids;
+}
+
 MailboxId id_of(const MailboxName& name) {
   return hashed_id<MailboxId>(name.location);
 }
 
-MailboxPlan plan_visit(Store& store, Mailbox& mailbox, const MailboxName& name,
+TrailId trail_of(const Delivery& delivery, MailboxId mailbox) {
+  return TrailId{static_cast<std::int64_t>(delivery.fingerprint) ^ static_cast<std::int64_t>(mailbox)};
+}
+
+std::uint64_t fingerprint_of(TrailId trail, MailboxId mailbox) {
+  return static_cast<std::uint64_t>(trail) ^ static_cast<std::uint64_t>(mailbox);
+}
+
+MailboxPlan plan_visit(Store& store, Mailbox& mailbox, const MailboxName& name, const Identify& identify,
                        const FeedbackSettings& settings, std::size_t import_share, Time time) {
-  return Planner(store, mailbox, name, settings, time).plan(import_share);
+  return Planner(store, mailbox, name, settings, time).plan(identify, import_share);
 }
 
 bool is_kept_long(std::optional<Time> kept_since, const FeedbackSettings& settings, Time time) {

@@ -3,7 +3,9 @@
 #include <set>
 
 #include "config/feedback_settings.hpp"
+#include "core/feedback/delivery.hpp"
 #include "mailbox/mailbox.hpp"
+#include "service/feedback/losses.hpp"
 #include "storage/tables/folders.hpp"
 
 namespace thresher {
@@ -22,33 +24,42 @@ struct Change {
   ListedMessage message;
   SeenId id{};
   Treatment treatment = Treatment::observe;
-  bool is_new = false;       ///< If so, `message.arrival` is set.
-  bool was_in_junk = false;  ///< It left Junk before we had seen it there.
+  bool is_new = false;             ///< If so, `message.arrival` is set.
+  bool was_in_junk = false;        ///< It left Junk before we had seen it there.
+  bool was_passed_over = false;    ///< Mail delivered at the same time lies unopened in such a folder.
+  std::optional<SeenId> replaces;  ///< The name that the same message had in the same folder.
+  bool discards = false;           ///< It has just been flagged as deleted.
 };
 
 struct FolderPlan {
   Folder folder;
   std::string category;
-  FolderRecord record;   ///< As it should be once all is done.
-  bool is_gone = false;  ///< Its records are to be deleted, once they have served to recognise a rename.
-  bool is_new = false;   ///< It has appeared since the import, and no visit has finished with it yet.
+  FolderRecord record;       ///< As it should be once all is done.
+  bool is_gone = false;      ///< Its records are to be deleted, once they have served to recognise a rename.
+  bool is_new = false;       ///< It has appeared since the import, and no visit has finished with it yet.
+  bool is_listed = true;     ///< Of neutral folders, only Trash is.
+  bool is_replaced = false;  ///< Another folder has taken its name.
+  bool is_renamed = false;   ///< It is one that we knew by another name.
   std::size_t new_folder_size = 0;
   bool was_listed_whole = false;
   bool needs_saving = false;
-  std::vector<SeenId> departures;
+  std::vector<SeenMessage> returns;  ///< They have left and come back, so they are among the changes too.
+  std::vector<SeenMessage> departures;
   std::vector<Change> changes;
 };
 
 /// How a mailbox differs from our record of it.
 struct MailboxPlan {
   std::vector<FolderPlan> folders;
-  /// Messages that have left an ordinary folder, and have not left Junk.
-  std::set<TrailId> refiled;
+  Losses losses;
   /// Messages of folders that may have been renamed, unless they have left a Junk folder that is still there.
   std::set<TrailId> renamed;
   /// Marked spam that this visit has so far been the first to see, in an ordinary folder.
   std::set<TrailId> newcomers;
 };
+
+/// In place of a folder's stamp, this has the next visit list all of it.
+inline constexpr std::string_view kListAgain = "again";
 
 struct MailboxName {
   std::string location;  ///< Names it for good: a path or a URL.
@@ -58,11 +69,21 @@ struct MailboxName {
 /// Whether the folder is new and already holds much mail, as when it has been renamed.
 bool came_full(const FolderPlan& folder);
 
+/// Sorted.
+std::vector<SeenId> ids_of(std::span<const SeenMessage> messages);
+
 MailboxId id_of(const MailboxName& name);
 
-/// Lists what it must and opens no message. It writes only to record folders that are new. In a mailbox
-/// that is new, it picks up to `import_share` messages to import, half of each label and newest first.
-MailboxPlan plan_visit(Store& store, Mailbox& mailbox, const MailboxName& name,
+TrailId trail_of(const Delivery& delivery, MailboxId mailbox);
+std::uint64_t fingerprint_of(TrailId trail, MailboxId mailbox);
+
+/// Reads headers. A message that cannot be read has no trail.
+using Identify = std::function<std::vector<TrailId>(const Folder&, std::span<const ListedMessage* const>)>;
+
+/// Lists what it must, and opens only messages that may be ones that have gone, under new names. It writes
+/// only to record folders that are new. In a mailbox that is new, it picks up to `import_share` messages to
+/// import, half of each label and newest first.
+MailboxPlan plan_visit(Store& store, Mailbox& mailbox, const MailboxName& name, const Identify& identify,
                        const FeedbackSettings& settings, std::size_t import_share, Time time);
 
 bool is_kept_long(std::optional<Time> kept_since, const FeedbackSettings& settings, Time time);

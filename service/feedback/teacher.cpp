@@ -42,11 +42,11 @@ void draw_on_history(Transaction& transaction, std::span<FolderLesson> lessons) 
   std::map<ScanId, ScanRecord> records;
   for (ScanRecord& record : scans_numbered(transaction, ids)) records[record.id] = std::move(record);
   std::map<ScanId, Label> corrections;
-  for (auto& [lesson, presumed, scan] : lessons) {
+  for (auto& [lesson, presumed, scan, may_be_restored] : lessons) {
     const auto record = scan ? records.find(*scan) : records.end();
     if (record == records.end() || record->second.digest != lesson.digest) continue;
     lesson.features = record->second.features;
-    if (!presumed) corrections[*scan] = lesson.label;
+    if (!presumed && !(may_be_restored && record->second.label)) corrections[*scan] = lesson.label;
   }
   for (const Label label : {Label::spam, Label::ham}) {
     ids.clear();
@@ -83,12 +83,13 @@ void Teacher::commit(Transaction& transaction, HashKey key, std::vector<FolderLe
   draw_on_history(transaction, lessons);
   SourceTotals more{.last_event = now()};
   std::vector<Lesson> news;
-  for (auto& [lesson, presumed, scan] : lessons) {
-    if (presumed && known.contains({lesson.digest, ""})) continue;
+  for (auto& [lesson, presumed, scan, may_be_restored] : lessons) {
     const Label label = lesson.label;
-    const auto [stored, is_first] = known.try_emplace({lesson.digest, lesson.user}, label);
-    if (!is_first && (presumed || stored->second == label)) continue;
-    stored->second = label;
+    const auto own = known.find(key_of(lesson));
+    const EarlierLessons earlier{own == known.end() ? std::nullopt : std::optional(own->second),
+                                 presumed && known.contains({lesson.digest, ""})};
+    if (!prevails(label, presumed || may_be_restored, earlier)) continue;
+    known[key_of(lesson)] = label;
     if (presumed) lesson.manner = label == Label::ham ? Manner::kept : Manner::in_bulk;
     ++(label == Label::spam ? more.spam : more.ham);
     news.push_back(std::move(lesson));

@@ -12,8 +12,9 @@ namespace thresher {
 /// A lesson that a user has given by handling their mail.
 struct FolderLesson {
   Lesson lesson;
-  bool presumed = false;       ///< As in `Step`.
-  std::optional<ScanId> scan;  ///< What the message's header claims.
+  bool presumed = false;         ///< As in `Step`.
+  std::optional<ScanId> scan;    ///< What the message's header claims.
+  bool may_be_restored = false;  ///< As in `Step`.
 };
 
 /// One source's way to the database, the live model and the status. It belongs to the source's thread;

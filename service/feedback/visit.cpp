@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/feedback/renamed_user.hpp"
 #include "service/learn.hpp"
 #include "storage/tables/model.hpp"
 #include "storage/tables/owners.hpp"
@@ -20,7 +21,12 @@ std::size_t import_share(std::int64_t total, std::size_t mailboxes) {
 // A message that lies both in Junk and elsewhere is to be spam, so Junk comes first in the import and last
 // afterwards. A copy there that is flagged as deleted comes first: a rescue by COPY leaves one behind.
 std::pair<Change::Treatment, int> turn_of(const Change& change, FolderRole role) {
-  enum { kEarly, kUsual, kLate };
+  enum { kEarly, kUsual, kLate, kDiscardOpened, kDiscardNoted };
+  // Like a departure, it is what shows a move.
+  if (change.discards) {
+    return {Change::Treatment::observe,
+            change.treatment == Change::Treatment::note ? kDiscardNoted : kDiscardOpened};
+  }
   if (role != FolderRole::junk) return {change.treatment, kUsual};
   const bool is_late = change.treatment == Change::Treatment::observe && !change.message.marks.discarded;
   return {change.treatment, is_late ? kLate : kEarly};
@@ -40,19 +46,34 @@ Visit::Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::s
       mailbox_(mailbox),
       name_(name),
       time_(time),
-      plan_(plan_visit(teacher.store(), mailbox, name, teacher.settings().feedback,
+      plan_(plan_visit(teacher.store(), mailbox, name, std::bind_front(&Visit::identify, this),
+                       teacher.settings().feedback,
                        import_share(teacher.settings().feedback.import, mailboxes), time)) {
+  for (const std::string& former :
+       former_names(teacher.store(), plan_, name, std::bind_front(&Visit::identify, this))) {
+    hand_over_lessons(teacher, former, name.user);
+  }
   add_tasks();
+}
+
+std::vector<TrailId> Visit::identify(const Folder& folder, std::span<const ListedMessage* const> messages) {
+  const HashKey key = hash_key(teacher_.store());
+  std::vector<TrailId> trails(messages.size(), TrailId::none);
+  mailbox_.read(folder, messages, Mailbox::Extent::headers, [&](std::size_t index, std::string_view bytes) {
+    teacher_.check_stop();
+    if (!bytes.empty()) trails[index] = trail_of(delivery_of(parse_headers(bytes), key), id_of(name_));
+  });
+  return trails;
 }
 
 void Visit::add_tasks() {
   std::vector<Task> changes;
-  // They come last: a visit that is cut short leaves the next one what it needs to recognise a rename.
+  // They come last: a visit that is cut short leaves the next one what it needs to recognise a move.
   std::vector<Task> gone;
   for (FolderPlan& folder : plan_.folders) {
-    for (const auto part : in_parts<const SeenId>(folder.departures, kRecordsPerStep)) {
-      const Task task{.folder = &folder, .departures = part};
-      folder.is_gone ? gone.push_back(task) : tasks_.push_back(task);
+    if (!folder.returns.empty()) tasks_.push_back({.folder = &folder, .departures = folder.returns});
+    for (const auto part : in_parts<const SeenMessage>(folder.departures, kRecordsPerStep)) {
+      gone.push_back({.folder = &folder, .departures = part});
     }
     const auto turn = [&](const Change& change) { return turn_of(change, folder.record.role); };
     std::ranges::sort(folder.changes, {}, [&](const Change& change) {
@@ -85,9 +106,9 @@ bool Visit::step() {
   return !tasks_.empty();
 }
 
-// A folder that is gone stays on record while one that may be its new name is unsettled.
+// A folder that has lost its name stays on record while one that may be its new name is unsettled.
 bool Visit::must_keep(const FolderPlan& folder) const {
-  return folder.is_gone && has_unsettled_new_folder_;
+  return (folder.is_gone || folder.is_replaced) && has_unsettled_new_folder_;
 }
 
 void Visit::unsettle(const FolderPlan& folder) {
@@ -98,7 +119,10 @@ void Visit::unsettle(const FolderPlan& folder) {
 void Visit::record_departures(const Task& task) {
   if (must_keep(*task.folder)) return;
   auto transaction = teacher_.store().write();
-  delete_seen(transaction, task.folder->record.id, task.departures, time_);
+  // Mail that went with its folder must not pass for the first half of a move.
+  const bool is_given_up = !task.folder->is_gone && !task.folder->is_replaced;
+  delete_seen(transaction, task.folder->record.id, ids_of(task.departures),
+              is_given_up ? time_ : time_ - kLongestMove);
   transaction.commit();
 }
 
@@ -187,10 +211,15 @@ void Visit::record_changes(const Task& task) {
     if (found->second.lesson) lessons.push_back(std::move(*found->second.lesson));
     if (found->second.category) categories.push_back(std::move(*found->second.category));
   }
+  delete_replaced(transaction, task.folder->record.id, decision.replaced);
   save_seen(transaction, task.folder->record.id, decision.seen);
   save_trails(transaction, decision.trails);
   teacher_.commit(transaction, key, std::move(lessons), std::move(categories));
   plan_.newcomers.merge(decision.newcomers);
+  if (std::ranges::any_of(decision.seen, [](const SeenMessage& seen) { return seen.copied.has_value(); })) {
+    task.folder->record.stamp = kListAgain;
+    task.folder->needs_saving = true;
+  }
 }
 
 void Visit::finish() {

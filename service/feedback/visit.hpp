@@ -25,11 +25,12 @@ class Visit {
  private:
   struct Task {
     FolderPlan* folder = nullptr;
-    std::span<const SeenId> departures;
+    std::span<const SeenMessage> departures;
     std::span<const Change> changes;
   };
   struct Prepared;
 
+  std::vector<TrailId> identify(const Folder& folder, std::span<const ListedMessage* const> messages);
   void add_tasks();
   bool must_keep(const FolderPlan& folder) const;
   void unsettle(const FolderPlan& folder);

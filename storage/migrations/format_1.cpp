@@ -16,6 +16,17 @@ void describe_format_1(std::vector<Table>& tables) {
   std::ranges::find(tables, "lessons", &Table::name)->columns = {{"number", integer}, {"digest", blob},
                                                                  {"owner", text},     {"label", integer},
                                                                  {"time", integer},   {"note", blob}};
+  const auto table_named = [&](const char* name) -> Table& {
+    return *std::ranges::find(tables, name, &Table::name);
+  };
+  const auto drop_from = [&](const char* table, const char* first_new) {
+    auto& columns = table_named(table).columns;
+    columns.erase(std::ranges::find(columns, first_new, &Column::name), columns.end());
+  };
+  drop_from("folders", "identity");
+  drop_from("folder_messages", "arrival");
+  drop_from("trails", "visited");
+  table_named("folders").indexes = {"mailbox"};
 }
 
 // The summary of format 1 starts with the numbers of ham and spam lessons.
@@ -41,6 +52,10 @@ void convert_format_1(Transaction& transaction) {
       " WHEN digest IN (SELECT digest FROM history WHERE label = $1 AND verdict = $2) THEN 0"
       " ELSE 1 END",
       {Label::ham, Verdict::spam});
+  transaction.run("UPDATE folders SET identity = 0, owner = ''");
+  transaction.run("CREATE INDEX folders_2 ON folders (identity)");
+  // A message that has taught anything may have been in an ordinary folder (2) and in Junk (4).
+  transaction.run("UPDATE trails SET visited = CASE WHEN taught IS NULL THEN 0 ELSE 6 END");
 }
 
 }  // namespace

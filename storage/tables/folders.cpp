@@ -27,8 +27,28 @@ RowHandler seen_collector(std::vector<SeenMessage>& messages) {
         {SeenId{row.integer(0)},
          {has(kReadBit), has(kDiscardedBit), has(kJunkBit), has(kNotJunkBit), has(kMayBeJunkBit)},
          TrailId{row.integer(2)},
-         time_in_column(row, 3)});
+         time_in_column(row, 3),
+         time_in_column(row, 4),
+         time_in_column(row, 5)});
   };
+}
+
+std::string select_seen(std::string_view condition) {
+  return "SELECT id, marks, trail, kept_since, arrival, copied FROM folder_messages WHERE folder = $1 " +
+         std::string(condition);
+}
+
+std::string select_folders(std::string_view condition) {
+  return "SELECT id, role, importing, stamp, kept_since, visited, identity, owner, mailbox FROM folders "
+         "WHERE " +
+         std::string(condition);
+}
+
+FolderRecord folder_in_row(const Row& row) {
+  return {FolderId{row.integer(0)}, static_cast<FolderRole>(row.integer(1)),
+          row.integer(2) != 0,      std::string(row.bytes(3)),
+          time_in_column(row, 4),   Time(Duration(row.integer(5))),
+          row.integer(6),           std::string(row.bytes(7))};
 }
 
 Batch batch_of_seen(FolderId folder, std::span<const SeenId> ids) {
@@ -49,22 +69,27 @@ std::vector<Table> folders_tables() {
                        {"stamp", blob},
                        {"kept_since", integer},
                        {"visited", integer},
-                       {"messages", integer}},
+                       {"messages", integer},
+                       {"identity", integer},
+                       {"owner", text}},
            .primary_key = "id",
-           .indexes = {"mailbox"}},
+           .indexes = {"mailbox", "identity"}},
           {.name = "folder_messages",
            .columns = {{"folder", integer},
                        {"id", integer},
                        {"marks", integer},
                        {"trail", integer},
-                       {"kept_since", integer}},
+                       {"kept_since", integer},
+                       {"arrival", integer},
+                       {"copied", integer}},
            .primary_key = "folder, id"},
           {.name = "trails",
            .columns = {{"id", integer},
                        {"role", integer},
                        {"taught", integer},
                        {"copies", integer},
-                       {"departed", integer}},
+                       {"departed", integer},
+                       {"visited", integer}},
            .primary_key = "id"},
           {.name = "feedback_sources",
            .columns = {{"kind", text}, {"last_event", integer}, {"spam", integer}, {"ham", integer}},
@@ -73,12 +98,18 @@ std::vector<Table> folders_tables() {
 
 std::vector<FolderRecord> folders_of_mailbox(Transaction& transaction, MailboxId mailbox) {
   std::vector<FolderRecord> folders;
-  transaction.run("SELECT id, role, importing, stamp, kept_since, visited FROM folders WHERE mailbox = $1",
-                  {mailbox}, [&](const Row& row) {
-                    folders.push_back({FolderId{row.integer(0)}, static_cast<FolderRole>(row.integer(1)),
-                                       row.integer(2) != 0, std::string(row.bytes(3)), time_in_column(row, 4),
-                                       Time(Duration(row.integer(5)))});
-                  });
+  transaction.run(select_folders("mailbox = $1"), {mailbox},
+                  [&](const Row& row) { folders.push_back(folder_in_row(row)); });
+  return folders;
+}
+
+std::vector<std::pair<MailboxId, FolderRecord>> folders_of_others(Transaction& transaction,
+                                                                  const std::string& owner,
+                                                                  std::int64_t identity) {
+  std::vector<std::pair<MailboxId, FolderRecord>> folders;
+  transaction.run(select_folders("identity = $1 AND owner <> $2"), {identity, owner}, [&](const Row& row) {
+    folders.emplace_back(MailboxId{row.integer(8)}, folder_in_row(row));
+  });
   return folders;
 }
 
@@ -88,9 +119,11 @@ std::int64_t count_folders(Transaction& transaction, FolderRole role) {
 
 void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord& folder, bool recount) {
   transaction.run(
-      "INSERT INTO folders VALUES ($1, $2, $3, $4, $5, NULL, $6, 0) "
-      "ON CONFLICT (id) DO UPDATE SET role = $3, importing = $4, stamp = $5, visited = $6",
-      {folder.id, mailbox, folder.role, folder.importing, Blob{folder.stamp}, seconds_of(folder.visited)});
+      "INSERT INTO folders VALUES ($1, $2, $3, $4, $5, NULL, $6, 0, $7, $8) "
+      "ON CONFLICT (id) DO UPDATE SET role = $3, importing = $4, stamp = $5, visited = $6, identity = $7, "
+      "owner = $8",
+      {folder.id, mailbox, folder.role, folder.importing, Blob{folder.stamp}, seconds_of(folder.visited),
+       folder.identity, folder.owner});
   if (!recount) return;
   transaction.run(
       "UPDATE folders SET (kept_since, messages) = "
@@ -104,8 +137,7 @@ void delete_folder(Transaction& transaction, FolderId folder) {
 
 std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder) {
   std::vector<SeenMessage> messages;
-  transaction.run("SELECT id, marks, trail, kept_since FROM folder_messages WHERE folder = $1 ORDER BY id",
-                  {folder}, seen_collector(messages));
+  transaction.run(select_seen("ORDER BY id"), {folder}, seen_collector(messages));
   return messages;
 }
 
@@ -113,27 +145,38 @@ std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folde
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   std::vector<SeenMessage> messages;
-  transaction.run_each(
-      "SELECT id, marks, trail, kept_since FROM folder_messages WHERE folder = $1 AND id = $2",
-      batch_of_seen(folder, ids), seen_collector(messages));
+  transaction.run_each(select_seen("AND id = $2"), batch_of_seen(folder, ids), seen_collector(messages));
+  return messages;
+}
+
+std::vector<SeenMessage> unopened_in_folder(Transaction& transaction, FolderId folder) {
+  std::vector<SeenMessage> messages;
+  transaction.run(select_seen("AND trail = $2"), {folder, TrailId::none}, seen_collector(messages));
   return messages;
 }
 
 void save_seen(Transaction& transaction, FolderId folder, std::span<const SeenMessage> messages) {
   Batch batch;
   std::optional<Time> earliest;
-  for (const auto& [id, marks, trail, kept_since] : messages) {
-    batch.add({folder, id, bits_of_marks(marks), trail, value_of_time(kept_since)});
+  for (const auto& [id, marks, trail, kept_since, arrival, copied] : messages) {
+    batch.add({folder, id, bits_of_marks(marks), trail, value_of_time(kept_since), value_of_time(arrival),
+               value_of_time(copied)});
     if (kept_since) earliest = std::min(*kept_since, earliest.value_or(*kept_since));
   }
   transaction.run_each(
-      "INSERT INTO folder_messages VALUES ($1, $2, $3, $4, $5) "
-      "ON CONFLICT (folder, id) DO UPDATE SET marks = $3, trail = $4, kept_since = $5",
+      "INSERT INTO folder_messages VALUES ($1, $2, $3, $4, $5, $6, $7) "
+      "ON CONFLICT (folder, id) DO UPDATE SET marks = $3, trail = $4, kept_since = $5, arrival = $6, copied "
+      "= $7",
       batch);
   if (!earliest) return;
   transaction.run(
       "UPDATE folders SET kept_since = $2 WHERE id = $1 AND (kept_since IS NULL OR kept_since > $2)",
       {folder, seconds_of(*earliest)});
+}
+
+void delete_replaced(Transaction& transaction, FolderId folder, std::span<const SeenId> ids) {
+  transaction.run_each("DELETE FROM folder_messages WHERE folder = $1 AND id = $2",
+                       batch_of_seen(folder, ids));
 }
 
 void delete_seen(Transaction& transaction, FolderId folder, std::span<const SeenId> ids, Time time) {
@@ -152,9 +195,13 @@ Trails find_trails(Transaction& transaction, std::span<const TrailId> ids) {
     if (trails.try_emplace(id).second) batch.add({id});
   }
   transaction.run_each(
-      "SELECT id, role, taught, copies FROM trails WHERE id = $1", batch, [&](const Row& row) {
+      "SELECT id, role, taught, copies, departed, visited FROM trails WHERE id = $1", batch,
+      [&](const Row& row) {
         const auto taught = row.is_null(2) ? std::nullopt : std::optional(static_cast<Label>(row.integer(2)));
-        trails[TrailId{row.integer(0)}] = {{static_cast<FolderRole>(row.integer(1)), taught}, row.integer(3)};
+        trails[TrailId{row.integer(0)}] = {
+            {static_cast<FolderRole>(row.integer(1)), taught, static_cast<unsigned>(row.integer(5))},
+            row.integer(3),
+            Time(Duration(row.integer(4)))};
       });
   return trails;
 }
@@ -162,12 +209,14 @@ Trails find_trails(Transaction& transaction, std::span<const TrailId> ids) {
 void save_trails(Transaction& transaction, const Trails& trails) {
   Batch batch;
   for (const auto& [id, record] : trails) {
-    const auto& [last, taught] = record.trail;
-    if (record.copies > 0) batch.add({id, last, taught ? Value(*taught) : Value(), record.copies});
+    const auto& [last, taught, visited] = record.trail;
+    if (record.copies > 0)
+      batch.add({id, last, taught ? Value(*taught) : Value(), record.copies, std::int64_t{visited}});
   }
   transaction.run_each(
-      "INSERT INTO trails VALUES ($1, $2, $3, $4, 0) ON CONFLICT (id) DO UPDATE SET role = $2, taught = $3, "
-      "copies = $4",
+      "INSERT INTO trails VALUES ($1, $2, $3, $4, 0, $5) ON CONFLICT (id) DO UPDATE SET role = $2, taught = "
+      "$3, "
+      "copies = $4, visited = $5",
       batch);
 }
 

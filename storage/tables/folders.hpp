@@ -21,9 +21,15 @@ struct FolderRecord {
   std::string stamp;
   std::optional<Time> kept_since;  ///< The earliest among its messages, or earlier.
   Time visited;
+  std::int64_t identity = 0;  ///< As `Mailbox::identity` gave it.
+  std::string owner;
 };
 
 std::vector<FolderRecord> folders_of_mailbox(Transaction& transaction, MailboxId mailbox);
+/// The folders of other owners than `owner` that have this identity, each with its mailbox.
+std::vector<std::pair<MailboxId, FolderRecord>> folders_of_others(Transaction& transaction,
+                                                                  const std::string& owner,
+                                                                  std::int64_t identity);
 /// In all mailboxes.
 std::int64_t count_folders(Transaction& transaction, FolderRole role);
 /// Works out `kept_since` anew if `recount`, and otherwise leaves the stored one.
@@ -37,20 +43,28 @@ struct SeenMessage {
   Marks marks;
   TrailId trail = TrailId::none;   ///< None until its headers have been read.
   std::optional<Time> kept_since;  ///< While it waits to count as kept.
+  std::optional<Time> arrival;     ///< When it was delivered, which is all that tells unopened mail apart.
+  std::optional<Time> copied;      ///< When it was first seen here, while it may be the first half of a move.
 };
 
 /// Both in the order of their ids.
 std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder);
 std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder, std::vector<SeenId> ids);
 
+/// Those whose headers have not been read.
+std::vector<SeenMessage> unopened_in_folder(Transaction& transaction, FolderId folder);
+
 /// Adds or replaces them. The caller counts new copies in their trails.
 void save_seen(Transaction& transaction, FolderId folder, std::span<const SeenMessage> messages);
+/// Removes the old records of messages that are saved under new ids. Their trails stay as they are.
+void delete_replaced(Transaction& transaction, FolderId folder, std::span<const SeenId> ids);
 /// Removes those that are there, and counts their trails down.
 void delete_seen(Transaction& transaction, FolderId folder, std::span<const SeenId> ids, Time time);
 
 struct TrailRecord {
   Trail trail;
   std::int64_t copies = 0;  ///< How many seen messages refer to it.
+  Time departed;            ///< When one of them last went.
 };
 
 using Trails = std::map<TrailId, TrailRecord>;

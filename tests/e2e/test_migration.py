@@ -16,6 +16,7 @@ from waiting import free_port, wait_until
 JUNKED = FIXTURES / "junked.eml"
 VERSION = "SELECT schema_version FROM thresher"
 REBUILT_TABLES = {"lessons", "model", "buckets", "model_changes", "category_model", "thresher"}
+ADDED_COLUMNS = {"folders": 2, "folder_messages": 2, "trails": 1}
 
 
 @pytest.fixture
@@ -84,7 +85,8 @@ def test_all_that_does_not_derive_from_lessons_stays(thresher, database, origina
     new = SqliteFile(folder / "new.db")
     content = new.content()
     for table, rows in original.content().items():
-        assert table in REBUILT_TABLES or content[table] == rows, table
+        old_columns = {row[: len(row) - ADDED_COLUMNS.get(table, 0)] for row in content[table]}
+        assert table in REBUILT_TABLES or old_columns == rows, table
     for kept in (
         "SELECT number, digest, owner, label, time FROM lessons ORDER BY number",
         "SELECT hash_key FROM model",

@@ -30,10 +30,10 @@ TEST(Folders, AnUnknownNameThatSpeaksOfSpamIsNoHomeForGoodMail) {
 }
 
 TEST(Folders, AViewIsKnownByItsWholePath) {
-  for (const char* path : {"All Mail", "INBOX/all mail", "virtual/Flagged", "Virtual/All Mail"})
+  for (const char* path : {"All", "All Mail", "INBOX/all mail", "virtual/Flagged", "Virtual/All Mail"})
     EXPECT_TRUE(is_named_like_view(path)) << path;
-  for (const char* path :
-       {"INBOX", "Lists/All Mail", "All", "Unread", "Unseen", "Virtual", "Virtual/Meetings", "All Mail/2026"})
+  for (const char* path : {"INBOX", "Lists/All Mail", "Lists/All", "Unread", "Unseen", "Virtual",
+                           "Virtual/Meetings", "All Mail/2026"})
     EXPECT_FALSE(is_named_like_view(path)) << path;
 }
 

@@ -22,7 +22,7 @@ struct Journey {
     return step.lesson;
   }
   std::optional<Label> arrive(FolderRole folder, Marks marks = {}) {
-    return see({.folder = folder, .marks = marks});
+    return see({.folder = folder, .marks = marks, .left_its_source = true});
   }
   std::optional<Label> mark(FolderRole folder, Marks before, Marks after) {
     return see({.event = Sighting::Event::stayed, .folder = folder, .marks = after, .marks_before = before});
@@ -75,7 +75,7 @@ TEST(Rules, FilingTheOriginalOfACopyInJunkIsNoRescue) {
   Journey message;
   message.arrive(ordinary);
   message.arrive(junk);
-  EXPECT_EQ(message.see({Sighting::Event::refiled, ordinary}), kNothing);
+  EXPECT_EQ(message.see({.folder = ordinary, .lies_in_junk = true}), kNothing);
   EXPECT_EQ(message.wait_a_week(ordinary, kRead), kNothing);
   EXPECT_EQ(message.arrive(ordinary), Label::ham);
 }

@@ -36,6 +36,7 @@ struct CountingMailbox : Mailbox {
     if (folder.path == faults.unlistable) return std::nullopt;
     return maildir.changes(folder, stamp);
   }
+  std::int64_t identity(const Folder& folder) override { return maildir.identity(folder); }
   Time arrival(const Folder& folder, const ListedMessage& message) override {
     return maildir.arrival(folder, message);
   }

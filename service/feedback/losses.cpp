@@ -1,0 +1,30 @@
+#include "service/feedback/losses.hpp"
+
+#include <algorithm>
+
+namespace thresher {
+
+void Losses::count(FolderRole folder, const SeenMessage& copy, int change) {
+  if (copy.marks.discarded) return;
+  if (folder == FolderRole::neutral) {
+    if (copy.arrival) in_trash_[*copy.arrival] += change;
+  } else if (copy.trail != TrailId::none) {
+    (folder == FolderRole::junk ? in_junk_ : elsewhere_)[copy.trail] += change;
+  }
+}
+
+bool Losses::has_any(bool in_junk) const {
+  return std::ranges::any_of(in_junk ? in_junk_ : elsewhere_,
+                             [](const auto& pair) { return pair.second > 0; });
+}
+
+bool Losses::has_source_of(FolderRole folder, const SeenMessage& copy) const {
+  const auto is_lost = [](const auto& counts, auto key) {
+    const auto found = counts.find(key);
+    return found != counts.end() && found->second > 0;
+  };
+  return is_lost(folder == FolderRole::junk ? elsewhere_ : in_junk_, copy.trail) ||
+         (copy.arrival && is_lost(in_trash_, *copy.arrival));
+}
+
+}  // namespace thresher

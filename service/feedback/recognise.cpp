@@ -1,0 +1,117 @@
+#include "service/feedback/recognise.hpp"
+
+#include <algorithm>
+
+namespace thresher {
+namespace {
+
+bool may_teach(const Change& change) {
+  return change.treatment == Change::Treatment::observe;
+}
+
+std::vector<Change*> arrivals_in(FolderPlan& folder) {
+  const std::vector<SeenId> returns = ids_of(folder.returns);
+  std::vector<Change*> arrivals;
+  for (Change& change : folder.changes) {
+    if (change.is_new && !std::ranges::binary_search(returns, change.id)) arrivals.push_back(&change);
+  }
+  return arrivals;
+}
+
+// `keys` has one for each arrival, and `key_of_departure` gives the like for a message that has left.
+template <class Key>
+void pair_with_departures(FolderPlan& folder, std::span<Change* const> arrivals, const std::vector<Key>& keys,
+                          Key SeenMessage::*key_of_departure) {
+  std::multimap<std::pair<Key, bool>, SeenMessage> departures;
+  for (const SeenMessage& message : folder.departures) {
+    departures.insert({{message.*key_of_departure, message.marks.discarded}, message});
+  }
+  for (std::size_t i = 0; i < arrivals.size(); ++i) {
+    if (keys[i] == Key{}) continue;
+    if (const auto old = departures.extract({keys[i], arrivals[i]->message.marks.discarded})) {
+      arrivals[i]->treatment = Change::Treatment::note;
+      arrivals[i]->replaces = old.mapped().id;
+    }
+  }
+  folder.departures.clear();
+  for (const auto& [key, message] : departures) folder.departures.push_back(message);
+}
+
+void recognise_by_delivery_time(FolderPlan& trash, Losses& losses) {
+  const std::vector<Change*> arrivals = arrivals_in(trash);
+  std::vector<std::optional<Time>> times;
+  for (const Change* change : arrivals) {
+    times.push_back(change->message.arrival);
+    losses.gain(trash.record.role, {.marks = change->message.marks, .arrival = times.back()});
+  }
+  pair_with_departures(trash, arrivals, times, &SeenMessage::arrival);
+}
+
+void recognise_by_headers(FolderPlan& folder, Losses& losses, const Identify& identify) {
+  std::vector<Change*> arrivals = arrivals_in(folder);
+  std::erase_if(arrivals, [](const Change* change) { return !may_teach(*change); });
+  if (arrivals.empty()) return;
+  std::vector<const ListedMessage*> messages(arrivals.size());
+  std::ranges::transform(arrivals, messages.begin(), [](const Change* change) { return &change->message; });
+  const std::vector<TrailId> trails = identify(folder.folder, messages);
+  for (std::size_t i = 0; i < arrivals.size() && !folder.is_replaced; ++i) {
+    losses.gain(folder.record.role, {.marks = messages[i]->marks, .trail = trails[i]});
+  }
+  pair_with_departures(folder, arrivals, trails, &SeenMessage::trail);
+}
+
+// Whether one side of Junk's border has lost mail while some may have arrived on the other.
+bool may_have_crossed(const MailboxPlan& plan, bool from_junk) {
+  return plan.losses.has_any(from_junk) && std::ranges::any_of(plan.folders, [&](const FolderPlan& folder) {
+           return (folder.record.role == FolderRole::junk) != from_junk &&
+                  std::ranges::any_of(folder.changes, may_teach);
+         });
+}
+
+std::set<Time> deliveries_passed_over(Store& store, const MailboxPlan& plan, FolderRole role) {
+  std::set<Time> times;
+  auto transaction = store.read();
+  for (const FolderPlan& folder : plan.folders) {
+    if (folder.record.role != role) continue;
+    for (const SeenMessage& message : unopened_in_folder(transaction, folder.record.id)) {
+      if (message.arrival && !message.kept_since && is_worth_importing(role, message.marks, true, false)) {
+        times.insert(*message.arrival);
+      }
+    }
+  }
+  return times;
+}
+
+}  // namespace
+
+void recognise_renumbered(MailboxPlan& plan, const Identify& identify) {
+  const bool from_junk = may_have_crossed(plan, true);
+  const bool into_junk = may_have_crossed(plan, false);
+  const auto was_opened = [](const SeenMessage& message) { return message.trail != TrailId::none; };
+  for (FolderPlan& folder : plan.folders) {
+    if (folder.record.role == FolderRole::neutral) {
+      recognise_by_delivery_time(folder, plan.losses);
+    } else if (std::ranges::any_of(folder.departures, was_opened) ||
+               (folder.record.role == FolderRole::junk ? from_junk : into_junk)) {
+      recognise_by_headers(folder, plan.losses, identify);
+    }
+  }
+}
+
+void recognise_passed_over(Store& store, MailboxPlan& plan, const FeedbackSettings& settings, Time time) {
+  std::map<FolderRole, std::set<Time>> passed_over;
+  for (FolderPlan& folder : plan.folders) {
+    const FolderRole role = folder.record.role;
+    for (Change& change : folder.changes) {
+      const ListedMessage& message = change.message;
+      if (!change.is_new || !may_teach(change) ||
+          !is_worth_importing(role, message.marks, is_kept_long(message.arrival, settings, time), false)) {
+        continue;
+      }
+      if (!passed_over.contains(role)) passed_over[role] = deliveries_passed_over(store, plan, role);
+      change.was_passed_over = passed_over[role].contains(message.arrival.value_or(time));
+    }
+  }
+}
+
+}  // namespace thresher

@@ -1,0 +1,117 @@
+#include "service/feedback/renamed_user.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/classify/tuning.hpp"
+#include "service/learn.hpp"
+#include "service/log.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+// Two accounts can have the same UIDVALIDITY, and the same welcome message under the same UID.
+constexpr std::size_t kFewestShared = 3;
+constexpr std::size_t kMostCompared = 16;
+
+struct Likeness {
+  std::size_t same = 0;
+  std::size_t different = 0;
+};
+
+// Compares the messages that have the same name in both folders.
+void compare_folders(Store& store, const FolderPlan& folder, MailboxId mailbox,
+                     const std::pair<MailboxId, FolderRecord>& other, const Identify& identify,
+                     Likeness& likeness) {
+  std::map<SeenId, const ListedMessage*> listed;
+  for (const Change& change : folder.changes) listed[change.id] = &change.message;
+  std::vector<SeenMessage> known = [&] {
+    auto transaction = store.read();
+    return seen_in_folder(transaction, other.second.id);
+  }();
+  std::erase_if(known, [&](const SeenMessage& seen) {
+    return seen.trail == TrailId::none || !listed.contains(seen.id);
+  });
+  known.resize(std::min(known.size(), kMostCompared));
+  if (known.empty()) return;
+  std::vector<const ListedMessage*> messages(known.size());
+  std::ranges::transform(known, messages.begin(),
+                         [&](const SeenMessage& seen) { return listed.at(seen.id); });
+  const std::vector<TrailId> trails = identify(folder.folder, messages);
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    if (trails[i] == TrailId::none) continue;
+    const bool is_same = fingerprint_of(trails[i], mailbox) == fingerprint_of(known[i].trail, other.first);
+    ++(is_same ? likeness.same : likeness.different);
+  }
+}
+
+template <class Find, class Apply>
+void hand_over_part(Store& store, std::span<const LessonKey> keys, const std::string& to, Find find,
+                    Apply apply) {
+  auto transaction = store.write();
+  std::vector<LessonKey> new_keys;
+  for (const LessonKey& key : keys) new_keys.push_back({key.digest, to});
+  std::set<Digest> taken;
+  for (const auto& lesson : find(transaction, new_keys)) taken.insert(lesson.digest);
+  auto lessons = find(transaction, keys);
+  std::erase_if(lessons, [&](const auto& lesson) { return taken.contains(lesson.digest); });
+  for (auto& lesson : lessons) lesson.user = to;
+  apply(transaction, hash_key(transaction), std::move(lessons), keys);
+  transaction.commit();
+}
+
+}  // namespace
+
+Owners former_names(Store& store, const MailboxPlan& plan, const MailboxName& name,
+                    const Identify& identify) {
+  std::map<std::string, Likeness> candidates;
+  for (const FolderPlan& folder : plan.folders) {
+    if (!folder.record.importing || folder.record.identity == 0 || folder.changes.empty()) continue;
+    const auto others = [&] {
+      auto transaction = store.read();
+      return folders_of_others(transaction, name.user, folder.record.identity);
+    }();
+    for (const auto& other : others) {
+      compare_folders(store, folder, id_of(name), other, identify, candidates[other.second.owner]);
+    }
+  }
+  Owners names;
+  for (const auto& [owner, likeness] : candidates) {
+    if (!owner.empty() && likeness.same >= kFewestShared && likeness.different == 0) names.insert(owner);
+  }
+  return names;
+}
+
+void hand_over_lessons(Teacher& teacher, const std::string& from, const std::string& to) {
+  Store& store = teacher.store();
+  std::vector<LessonKey> singles;
+  std::vector<LessonKey> others;
+  std::vector<LessonKey> categories;
+  {
+    auto transaction = store.read();
+    const std::vector<LessonKey> all = lessons_of_user(transaction, from, Time());
+    for (const auto part : in_parts<const LessonKey>(all, kLessonsPerTransaction)) {
+      for (const Lesson& lesson : find_lessons(transaction, part)) {
+        (lesson.manner == Manner::singly ? singles : others).push_back(key_of(lesson));
+      }
+    }
+    categories = category_lessons_of_user(transaction, from, Time());
+  }
+  const auto hand_over = [&](std::span<const LessonKey> keys, std::size_t most, auto find, auto apply) {
+    for (const auto part : in_parts(keys, most)) {
+      teacher.check_stop();
+      hand_over_part(store, part, to, find, apply);
+    }
+  };
+  // Any more at once would pass for one decision in bulk.
+  hand_over(singles, kTuning.reliability.most_at_once, find_lessons, apply_lessons);
+  hand_over(others, kLessonsPerTransaction, find_lessons, apply_lessons);
+  hand_over(categories, kLessonsPerTransaction, find_category_lessons, apply_category_lessons);
+  if (singles.empty() && others.empty() && categories.empty()) return;
+  log(Level::info,
+      fmt::format("feedback: the mailbox of {} is now that of {}, and so are its lessons", from, to));
+}
+
+}  // namespace thresher
