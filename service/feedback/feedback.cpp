@@ -68,8 +68,8 @@ class Feedback::Runner {
         if (wait(rest)) wait({instant_now() + kSettlePause});
       } catch (const std::exception& error) {
         if (stop_.stop_requested()) return;
-        teacher_.set_failure(error.what());
-        failures_.failed(error.what());
+        teacher_.set_failure(cause_of(error));
+        failures_.failed(cause_of(error));
         wait({instant_now() + kFailurePause});
       }
     }
