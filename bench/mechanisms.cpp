@@ -44,6 +44,7 @@ const std::vector<Variant> kVariants{
     {"A user's record of texts", [](Tuning& t) { t.personal.near_copy = kNever; }},
     {"Fitting the calibration",
      [](Tuning& t) { t.calibration.slope_firmness = t.calibration.offset_firmness = kNever; }},
+    {"A firmer offset with much ham", [](Tuning& t) { t.calibration.most_times_firmer = 1; }},
     {"Allowing for drift", [](Tuning& t) { t.calibration.allowance_for_drift = 1; }},
     {"Caution with little ham", [](Tuning& t) { t.calibration.ham_for_half = 0; }},
     {"The perceptron", [](Tuning& t) { t.perceptron.largest_step = 0; }},
@@ -142,7 +143,8 @@ class Trial {
       const Judgement judgement = model.judged(mail_[i].lesson.features);
       outcomes.push_back({corpus_[i].label, judgement.verdict, judgement.score});
       if (corpus_[i].label == Label::ham) {
-        good_text = std::string(first_bytes(corpus_[i].message.text + good_text, kPaddingBytes));
+        good_text.insert(0, corpus_[i].message.text);
+        good_text.resize(first_bytes(good_text, kPaddingBytes).size());
         continue;
       }
       Message message = corpus_[i].message;

@@ -55,13 +55,15 @@ void Calibration::fit(const Tuning& tuning) {
   const double spam_weight = std::min(1.0, hams / spams);
 
   const Tuning::Calibration& prior = tuning.calibration;
+  const double times_firmer = std::clamp(hams / prior.ham_for_firmness, 1.0, prior.most_times_firmer);
   double slope = prior.first_slope;
   double offset = prior.first_offset;
   for (int step = 0; step < kMostSteps; ++step) {
+    const double offset_firmness = prior.offset_firmness * (offset < prior.first_offset ? times_firmer : 1);
     double slope_pull = prior.slope_firmness * (prior.first_slope - slope);
-    double offset_pull = prior.offset_firmness * (prior.first_offset - offset);
+    double offset_pull = offset_firmness * (prior.first_offset - offset);
     double slope_curve = prior.slope_firmness;
-    double offset_curve = prior.offset_firmness;
+    double offset_curve = offset_firmness;
     double cross_curve = 0;
     for (std::size_t bin = 0; bin < kBins; ++bin) {
       const double raw = raw_score_of(bin);

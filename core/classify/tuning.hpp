@@ -66,7 +66,12 @@ struct Tuning {
     double first_slope = 6.5;
     double first_offset = 3;
     double slope_firmness = 3.5;
-    double offset_firmness = 0.5;
+    double offset_firmness = 0.3;
+    /// The offset is that much firmer against falling for each this many ham lessons, up to a limit. Among a
+    /// few, hard ones warn of unseen kinds of good mail. Among many they do not, and would only stop the
+    /// marking of clear spam.
+    double ham_for_firmness = 25;
+    double most_times_firmer = 20;
     /// With `classifier: bayes`, the Bayes score is multiplied by this, to reach as far as both together do.
     double bayes_alone = 2;
     /// The log of the odds of spam before a message is read. Lessons are no guide to it, since users junk
@@ -74,7 +79,7 @@ struct Tuning {
     double prior = -1;
     /// Scores are multiplied by this, since tomorrow's mail is less like the lessons than they are like each
     /// other.
-    double allowance_for_drift = 0.61;
+    double allowance_for_drift = 0.6;
     /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
     double ham_for_half = 5;
   } calibration;
@@ -92,8 +97,8 @@ struct Tuning {
     /// Scores are multiplied by this when they are the evidence about a lesson. The calibration is flatter
     /// than it should be for as long as wrong lessons are in it.
     double sharpness = 1.55;
-    /// That evidence is halved with this many ham lessons, since good mail of a new kind then looks like
-    /// spam.
+    /// For kept mail and the admin's lessons, that evidence is halved with this many ham lessons, since good
+    /// mail of a new kind then looks like spam.
     double ham_for_half = 150;
     /// A source that gives this share of a batch's lessons of one label is first judged by the others alone.
     double probation_share = 1.0 / 3;

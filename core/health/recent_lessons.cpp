@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "core/classify/tuning.hpp"
 #include "core/text/shell.hpp"
@@ -25,14 +26,14 @@ std::optional<Time> start_of_doubt(const LessonGroups& groups, Label label) {
   std::int64_t counted = 0;
   std::int64_t doubted = 0;
   std::int64_t best = 0;
-  for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
-    if (group->label != label) continue;
-    counted += group->counted;
-    doubted += group->doubted;
+  for (const auto& group : std::views::reverse(groups)) {
+    if (group.label != label) continue;
+    counted += group.counted;
+    doubted += group.doubted;
     const std::int64_t excess = kLessonsToADoubted * doubted - counted;
     if (doubted < kFewestDoubted || excess <= best) continue;
     best = excess;
-    start = group->time;
+    start = group.time;
   }
   return start;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cassert>
+#include <ranges>
 
 #include "storage/migrations/format_1.hpp"
 #include "storage/schema.hpp"
@@ -18,7 +19,7 @@ std::span<const MigrationStep> steps_from(int version) {
 std::vector<Table> tables_of(int version) {
   std::vector<Table> tables = all_tables();
   const auto steps = steps_from(version);
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) step->describe(tables);
+  for (const MigrationStep& step : std::views::reverse(steps)) step.describe(tables);
   return tables;
 }
 
