@@ -128,7 +128,8 @@ FolderRole role_of_folder(std::string_view path, std::span<const std::string> sp
       .value_or(role.value_or(hints_at_junk(key) ? FolderRole::neutral : FolderRole::ordinary));
 }
 
-bool is_trash(std::string_view path, std::span<const std::string> special_use, const FolderNames& names) {
+bool is_like_trash(std::string_view path, std::span<const std::string> special_use,
+                   const FolderNames& names) {
   static const auto usual = [] {
     std::set<std::string, std::less<>> all;
     for (const std::string_view name : split(kUsualTrash, "|")) all.insert(folder_key(name));
@@ -136,8 +137,11 @@ bool is_trash(std::string_view path, std::span<const std::string> special_use, c
   }();
   const std::string key = folder_key(path);
   if (configured_role(key, names)) return false;
+  const auto levels = split(key, "/");
+  const auto has_role = [](std::string_view level) { return usual_role(level).has_value(); };
+  if (!declared_role(special_use) && std::ranges::none_of(levels, has_role)) return hints_at_junk(key);
   return std::ranges::any_of(special_use, [](const auto& use) { return ascii::lower(use) == "\\trash"; }) ||
-         std::ranges::any_of(split(key, "/"), [](std::string_view level) { return usual.contains(level); });
+         std::ranges::any_of(levels, [](std::string_view level) { return usual.contains(level); });
 }
 
 bool is_named_like_view(std::string_view path) {

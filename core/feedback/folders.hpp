@@ -31,8 +31,9 @@ struct FolderNames {
 FolderRole role_of_folder(std::string_view path, std::span<const std::string> special_use,
                           const FolderNames& names);
 
-/// Whether it is Trash or one of its subfolders, and the site does not ignore it.
-bool is_trash(std::string_view path, std::span<const std::string> special_use, const FolderNames& names);
+/// Whether it is Trash, one of its subfolders, or neutral only because its name hints at junk or trash. One
+/// that the site ignores is not.
+bool is_like_trash(std::string_view path, std::span<const std::string> special_use, const FolderNames& names);
 
 /// Whether it is called what servers call a folder that shows the mail of others, such as "All Mail".
 bool is_named_like_view(std::string_view path);

@@ -31,11 +31,16 @@ FolderRole origin_of(const Trail& trail, const Sighting& sighting) {
   return trail.last;
 }
 
+// What was delivered while we were away may have been filed by a rule, and not been seen by its user yet.
+bool is_migrated(const Sighting& sighting) {
+  return sighting.age >= kLongestDelivery + (sighting.is_old ? Duration::zero() : sighting.since_last_look);
+}
+
 // What an earlier filter left in Junk is worth learning: its users have had time to take out its mistakes.
 bool is_earlier_filters_junk(const Trail& trail, const Sighting& sighting) {
   return sighting.folder == FolderRole::junk && trail.last == FolderRole::neutral &&
          sighting.flagged == Flagged::by_another && !sighting.marks.discarded &&
-         (sighting.event == Event::imported || sighting.age >= kLongestDelivery);
+         (sighting.event == Event::imported || is_migrated(sighting));
 }
 
 // What it teaches if a user has put the message there.

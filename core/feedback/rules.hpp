@@ -63,9 +63,11 @@ struct Sighting {
   FolderRole folder = FolderRole::ordinary;
   Flagged flagged = Flagged::by_nobody;
   Marks marks;
-  Marks marks_before;      ///< If it stayed.
-  bool kept_long = false;  ///< It has been kept, read, for as long as the site asks.
-  Duration age{};          ///< Since it was delivered.
+  Marks marks_before;          ///< If it stayed.
+  bool kept_long = false;      ///< It has been kept, read, for as long as the site asks.
+  Duration age{};              ///< Since it was delivered.
+  bool is_old = false;         ///< It was delivered at least as long ago as kept mail has to wait.
+  Duration since_last_look{};  ///< At the folder, or at the mailbox if the folder is new.
   /// Trash, or a folder on the other side of Junk's border, has just lost a copy or flagged one as deleted.
   bool left_its_source = false;
   bool lies_in_junk = false;         ///< A copy that is not flagged as deleted.

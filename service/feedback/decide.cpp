@@ -67,6 +67,8 @@ struct Decider {
             .marks_before = before != nullptr ? before->marks : Marks(),
             .kept_long = is_kept_long(after.kept_since, settings, time),
             .age = time - after.arrival.value_or(time),
+            .is_old = is_kept_long(after.arrival, settings, time),
+            .since_last_look = time - folder.last_look,
             .left_its_source = left_its_source,
             .lies_in_junk = may_lie_in_junk && lies_in_junk(after.trail),
             .passed_through_junk = change.was_in_junk,
@@ -84,16 +86,20 @@ struct Decider {
     const Step step = next_step(record.trail, sighting_of(change, delivery, before, after, record));
     after.copied = step.awaits_departure ? std::optional(after.copied.value_or(time)) : std::nullopt;
     const bool is_first_sight = record.trail.last == FolderRole::neutral && !change.was_in_junk;
+    // Mail that a rule has filed by our own category header teaches nothing.
+    const bool filed_by_us = is_first_sight && same_category(delivery.category, folder.category);
+    const bool teaches_category = before == nullptr && !folder.category.empty() && !filed_by_us;
     if (change.treatment == Change::Treatment::remember || (change.was_passed_over && is_first_sight)) {
+      // It is too old to teach a label, but a user has filed it if it comes from another folder.
+      if (teaches_category && !change.was_passed_over_here && !folder.is_renamed) {
+        decision.wishes.push_back({.change = &change, .teaches_category = true, .before = record.trail});
+      }
       record.trail = {step.trail.last, record.trail.taught, step.trail.visited};
       return;
     }
     if (is_first_sight && step.trail.last == FolderRole::ordinary && delivery.flagged != Flagged::by_nobody) {
       decision.newcomers.insert(after.trail);
     }
-    // Mail that a rule has filed by our own category header teaches nothing.
-    const bool filed_by_us = is_first_sight && same_category(delivery.category, folder.category);
-    const bool teaches_category = before == nullptr && !folder.category.empty() && !filed_by_us;
     if (step.lesson || teaches_category) {
       decision.wishes.push_back({&change, step.lesson, step.presumed, teaches_category, record.trail});
     }

@@ -70,7 +70,9 @@ class ImapSource final : public FeedbackSource {
     const std::set<std::string> logins = imap_logins(settings_);
     std::erase_if(accounts_,
                   [&](const auto& pair) { return !pair.second.visit && !logins.contains(pair.first); });
+    owners_.clear();
     for (const std::string& login : logins) {
+      owners_.insert(owner_named(login));
       accounts_[login].login = login;
       accounts_[login].name = {fmt::format("{} {}", settings_.url, login), owner_named(login)};
     }
@@ -114,7 +116,7 @@ class ImapSource final : public FeedbackSource {
     if (!account.mailbox) {
       account.mailbox = std::make_unique<ImapMailbox>(login_for(settings_, account.login), teacher_.stop());
     }
-    account.visit.emplace(teacher_, *account.mailbox, account.name, accounts_.size(), now());
+    account.visit.emplace(teacher_, *account.mailbox, account.name, accounts_.size(), now(), owners_);
   }
 
   void end_visit(ImapAccount& account) {
@@ -138,6 +140,7 @@ class ImapSource final : public FeedbackSource {
   Teacher& teacher_;
   const ImapSettings& settings_;
   std::map<std::string, ImapAccount> accounts_;
+  Owners owners_;  ///< Of the logins that are listed now.
   std::list<ImapAccount*> visiting_;
   Instant next_reading_;
 };

@@ -80,7 +80,9 @@ class MaildirSource final : public FeedbackSource {
     if (unwatched) search_problems_.push_back(*unwatched);
     std::erase_if(mailboxes_,
                   [&](const auto& pair) { return !pair.second.visit && !found.owners.contains(pair.first); });
+    owners_.clear();
     for (const auto& [path, owner] : found.owners) {
+      owners_.insert(owner);
       mailboxes_.try_emplace(path, path, owner, changes_).first->second.maildir.check_path();
     }
   }
@@ -107,7 +109,7 @@ class MaildirSource final : public FeedbackSource {
     // Unless the visit ends well, the events that it has used up are made up for from the disk.
     box.has_failed = true;
     box.next_visit = instant_now() + kFailedVisitPause;
-    box.visit.emplace(teacher_, box.maildir, box.name, mailboxes_.size(), now());
+    box.visit.emplace(teacher_, box.maildir, box.name, mailboxes_.size(), now(), owners_);
     return box;
   }
 
@@ -152,6 +154,7 @@ class MaildirSource final : public FeedbackSource {
   Inotify arrivals_;  ///< Of new mailboxes. One directory can need a watch in both.
   Inotify changes_;
   std::map<std::string, WatchedMaildir> mailboxes_;
+  Owners owners_;  ///< As the last search found them.
   std::list<WatchedMaildir*> visiting_;
   std::vector<MailboxProblem> search_problems_;
   Instant last_search_;

@@ -71,6 +71,8 @@ class Planner {
     // A mailbox that could not be read yet has a record of its inbox alone.
     const bool is_first_visit =
         std::ranges::all_of(stored, [](const auto& pair) { return pair.second.importing; });
+    Time last_look = stored.empty() ? time_ : Time();
+    for (const auto& [id, record] : stored) last_look = std::max(last_look, record.visited);
     std::vector<FolderRecord> added;
     std::set<FolderId> listed;
     for (Folder& folder : mailbox_.folders()) {
@@ -80,12 +82,13 @@ class Planner {
       auto known = stored.extract(id);
       if (!known)
         added.push_back(
-            {.id = id, .role = role, .importing = is_first_visit, .visited = time_, .owner = name_.user});
+            {.id = id, .role = role, .importing = is_first_visit, .visited = last_look, .owner = name_.user});
       FolderPlan plan{
           .category = role == FolderRole::ordinary ? category_of_folder(folder.path, settings_.folders) : "",
           .record = known ? known.mapped() : added.back()};
+      plan.last_look = plan.record.visited;
       plan.is_listed =
-          role != FolderRole::neutral || is_trash(folder.path, folder.special_use, settings_.folders);
+          role != FolderRole::neutral || is_like_trash(folder.path, folder.special_use, settings_.folders);
       plan.is_new = plan.is_listed && !plan.record.importing && plan.record.stamp.empty();
       plan.needs_saving = !known || plan.record.owner != name_.user || plan.record.role != role ||
                           plan.record.visited + kRenewRecordsAfter < time_;

@@ -24,20 +24,22 @@ struct Change {
   ListedMessage message;
   SeenId id{};
   Treatment treatment = Treatment::observe;
-  bool is_new = false;             ///< If so, `message.arrival` is set.
-  bool was_in_junk = false;        ///< It left Junk before we had seen it there.
-  bool was_passed_over = false;    ///< Mail delivered at the same time lies unopened in such a folder.
-  std::optional<SeenId> replaces;  ///< The name that the same message had in the same folder.
-  bool discards = false;           ///< It has just been flagged as deleted.
+  bool is_new = false;                ///< If so, `message.arrival` is set.
+  bool was_in_junk = false;           ///< It left Junk before we had seen it there.
+  bool was_passed_over = false;       ///< Mail delivered at the same time lies unopened in such a folder.
+  bool was_passed_over_here = false;  ///< It does in this very folder.
+  std::optional<SeenId> replaces;     ///< The name that the same message had in the same folder.
+  bool discards = false;              ///< It has just been flagged as deleted.
 };
 
 struct FolderPlan {
   Folder folder;
   std::string category;
   FolderRecord record;       ///< As it should be once all is done.
+  Time last_look;            ///< When we are last known to have looked at it, or else at its mailbox.
   bool is_gone = false;      ///< Its records are to be deleted, once they have served to recognise a rename.
   bool is_new = false;       ///< It has appeared since the import, and no visit has finished with it yet.
-  bool is_listed = true;     ///< Of neutral folders, only Trash is.
+  bool is_listed = true;     ///< Of neutral folders, only those like Trash are.
   bool is_replaced = false;  ///< Another folder has taken its name.
   bool is_renamed = false;   ///< It is one that we knew by another name.
   std::size_t new_folder_size = 0;

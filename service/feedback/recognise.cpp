@@ -68,18 +68,29 @@ bool may_have_crossed(const MailboxPlan& plan, bool from_junk) {
          });
 }
 
-std::set<Time> deliveries_passed_over(Store& store, const MailboxPlan& plan, FolderRole role) {
+struct OldArrival {
+  FolderId folder{};
+  Change* change = nullptr;
+};
+
+// By the time of their delivery.
+using OldArrivals = std::multimap<Time, OldArrival>;
+
+void mark_passed_over(Transaction& transaction, const FolderRecord& folder, const OldArrivals& arrivals) {
   std::set<Time> times;
-  auto transaction = store.read();
-  for (const FolderPlan& folder : plan.folders) {
-    if (folder.record.role != role) continue;
-    for (const SeenMessage& message : unopened_in_folder(transaction, folder.record.id)) {
-      if (message.arrival && !message.kept_since && is_worth_importing(role, message.marks, true, false)) {
-        times.insert(*message.arrival);
-      }
+  for (const SeenMessage& message :
+       unopened_in_folder(transaction, folder.id, arrivals.begin()->first, arrivals.rbegin()->first)) {
+    if (message.arrival && !message.kept_since &&
+        is_worth_importing(folder.role, message.marks, true, false)) {
+      times.insert(*message.arrival);
     }
   }
-  return times;
+  for (const Time time : times) {
+    for (auto [at, end] = arrivals.equal_range(time); at != end; ++at) {
+      at->second.change->was_passed_over = true;
+      at->second.change->was_passed_over_here |= at->second.folder == folder.id;
+    }
+  }
 }
 
 }  // namespace
@@ -99,7 +110,7 @@ void recognise_renumbered(MailboxPlan& plan, const Identify& identify) {
 }
 
 void recognise_passed_over(Store& store, MailboxPlan& plan, const FeedbackSettings& settings, Time time) {
-  std::map<FolderRole, std::set<Time>> passed_over;
+  std::map<FolderRole, OldArrivals> arrivals;
   for (FolderPlan& folder : plan.folders) {
     const FolderRole role = folder.record.role;
     for (Change& change : folder.changes) {
@@ -108,9 +119,14 @@ void recognise_passed_over(Store& store, MailboxPlan& plan, const FeedbackSettin
           !is_worth_importing(role, message.marks, is_kept_long(message.arrival, settings, time), false)) {
         continue;
       }
-      if (!passed_over.contains(role)) passed_over[role] = deliveries_passed_over(store, plan, role);
-      change.was_passed_over = passed_over[role].contains(message.arrival.value_or(time));
+      arrivals[role].insert({message.arrival.value_or(time), {folder.record.id, &change}});
     }
+  }
+  if (arrivals.empty()) return;
+  auto transaction = store.read();
+  for (const FolderPlan& folder : plan.folders) {
+    const auto found = arrivals.find(folder.record.role);
+    if (found != arrivals.end()) mark_passed_over(transaction, folder.record, found->second);
   }
 }
 

@@ -15,6 +15,8 @@ namespace {
 // Two accounts can have the same UIDVALIDITY, and the same welcome message under the same UID.
 constexpr std::size_t kFewestShared = 3;
 constexpr std::size_t kMostCompared = 16;
+// Some servers give all users one UIDVALIDITY, and comparing each with every other would take too long.
+constexpr std::int64_t kMostOwnersOfIdentity = 8;
 
 struct Likeness {
   std::size_t same = 0;
@@ -64,16 +66,18 @@ void hand_over_part(Store& store, std::span<const LessonKey> keys, const std::st
 
 }  // namespace
 
-Owners former_names(Store& store, const MailboxPlan& plan, const MailboxName& name,
+Owners former_names(Store& store, const MailboxPlan& plan, const MailboxName& name, const Owners& present,
                     const Identify& identify) {
   std::map<std::string, Likeness> candidates;
   for (const FolderPlan& folder : plan.folders) {
     if (!folder.record.importing || folder.record.identity == 0 || folder.changes.empty()) continue;
-    const auto others = [&] {
+    const auto others = [&]() -> std::vector<std::pair<MailboxId, FolderRecord>> {
       auto transaction = store.read();
+      if (is_widely_shared(transaction, folder.record.identity, kMostOwnersOfIdentity)) return {};
       return folders_of_others(transaction, name.user, folder.record.identity);
     }();
     for (const auto& other : others) {
+      if (present.contains(other.second.owner)) continue;
       compare_folders(store, folder, id_of(name), other, identify, candidates[other.second.owner]);
     }
   }

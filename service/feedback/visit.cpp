@@ -41,7 +41,8 @@ struct Visit::Prepared {
   std::optional<CategoryLesson> category;
 };
 
-Visit::Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::size_t mailboxes, Time time)
+Visit::Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::size_t mailboxes, Time time,
+             const Owners& present)
     : teacher_(teacher),
       mailbox_(mailbox),
       name_(name),
@@ -50,7 +51,7 @@ Visit::Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::s
                        teacher.settings().feedback,
                        import_share(teacher.settings().feedback.import, mailboxes), time)) {
   for (const std::string& former :
-       former_names(teacher.store(), plan_, name, std::bind_front(&Visit::identify, this))) {
+       former_names(teacher.store(), plan_, name, present, std::bind_front(&Visit::identify, this))) {
     hand_over_lessons(teacher, former, name.user);
   }
   add_tasks();

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "core/feedback/identity.hpp"
 #include "service/feedback/decide.hpp"
 #include "service/feedback/teacher.hpp"
 
@@ -11,8 +12,10 @@ namespace thresher {
 /// commits a batch of changes together with their lessons, so a visit can be dropped at any point.
 class Visit {
  public:
-  /// Lists the folders. `mailboxes` is how many share the import. The arguments must outlive the visit.
-  Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::size_t mailboxes, Time time);
+  /// Lists the folders. `mailboxes` is how many share the import. `present` is the users whose mailboxes the
+  /// source has now. The other arguments must outlive the visit.
+  Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::size_t mailboxes, Time time,
+        const Owners& present = {});
 
   /// Returns false once all is done.
   bool step();

@@ -113,6 +113,13 @@ std::vector<std::pair<MailboxId, FolderRecord>> folders_of_others(Transaction& t
   return folders;
 }
 
+bool is_widely_shared(Transaction& transaction, std::int64_t identity, std::int64_t most) {
+  return transaction.integer(
+             "SELECT COUNT(*) FROM (SELECT DISTINCT owner FROM folders WHERE identity = $1 LIMIT $2) AS "
+             "sharers",
+             {identity, most + 1}) > most;
+}
+
 std::int64_t count_folders(Transaction& transaction, FolderRole role) {
   return transaction.integer("SELECT COUNT(*) FROM folders WHERE role = $1", {role});
 }
@@ -149,9 +156,11 @@ std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folde
   return messages;
 }
 
-std::vector<SeenMessage> unopened_in_folder(Transaction& transaction, FolderId folder) {
+std::vector<SeenMessage> unopened_in_folder(Transaction& transaction, FolderId folder, Time first,
+                                            Time last) {
   std::vector<SeenMessage> messages;
-  transaction.run(select_seen("AND trail = $2"), {folder, TrailId::none}, seen_collector(messages));
+  transaction.run(select_seen("AND trail = $2 AND arrival BETWEEN $3 AND $4"),
+                  {folder, TrailId::none, seconds_of(first), seconds_of(last)}, seen_collector(messages));
   return messages;
 }
 

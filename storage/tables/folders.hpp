@@ -30,6 +30,8 @@ std::vector<FolderRecord> folders_of_mailbox(Transaction& transaction, MailboxId
 std::vector<std::pair<MailboxId, FolderRecord>> folders_of_others(Transaction& transaction,
                                                                   const std::string& owner,
                                                                   std::int64_t identity);
+/// Whether more than `most` owners have a folder with this identity.
+bool is_widely_shared(Transaction& transaction, std::int64_t identity, std::int64_t most);
 /// In all mailboxes.
 std::int64_t count_folders(Transaction& transaction, FolderRole role);
 /// Works out `kept_since` anew if `recount`, and otherwise leaves the stored one.
@@ -51,8 +53,8 @@ struct SeenMessage {
 std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder);
 std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder, std::vector<SeenId> ids);
 
-/// Those whose headers have not been read.
-std::vector<SeenMessage> unopened_in_folder(Transaction& transaction, FolderId folder);
+/// Those whose headers have not been read, and that were delivered from `first` to `last`.
+std::vector<SeenMessage> unopened_in_folder(Transaction& transaction, FolderId folder, Time first, Time last);
 
 /// Adds or replaces them. The caller counts new copies in their trails.
 void save_seen(Transaction& transaction, FolderId folder, std::span<const SeenMessage> messages);

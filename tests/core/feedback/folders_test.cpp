@@ -29,6 +29,15 @@ TEST(Folders, AnUnknownNameThatSpeaksOfSpamIsNoHomeForGoodMail) {
   expect_role(FolderRole::ordinary, {"INBOX", "Archive/2026", "Hamburg", "Presents", "Expunged records"});
 }
 
+TEST(Folders, ANameThatHintsAtJunkOrTrashIsLikeTrash) {
+  for (const char* path : {"Trash", "Trash/Work", "Old junk", "Deleted mail/2026"})
+    EXPECT_TRUE(is_like_trash(path, {}, {})) << path;
+  for (const char* path : {"Work", "Junk", "Sent", "Sent/Spam reports"})
+    EXPECT_FALSE(is_like_trash(path, {}, {})) << path;
+  EXPECT_FALSE(is_like_trash("All but spam", std::vector<std::string>{"\\All"}, {}));
+  EXPECT_FALSE(is_like_trash("Old junk", {}, {.ignored = {"Old junk"}}));
+}
+
 TEST(Folders, AViewIsKnownByItsWholePath) {
   for (const char* path : {"All", "All Mail", "INBOX/all mail", "virtual/Flagged", "Virtual/All Mail"})
     EXPECT_TRUE(is_named_like_view(path)) << path;

@@ -56,6 +56,7 @@ class Visits : public testing::Test {
   static Settings settings_in(const Scratch& scratch) {
     Settings settings{.database = scratch.path() / "db"};
     settings.feedback.import = 6;
+    settings.feedback.folders.categories = {{"Projects", "Work"}};
     return settings;
   }
 
@@ -100,6 +101,14 @@ class Visits : public testing::Test {
     Visit visit(teacher_, mailbox, name_, 1, time_);
     while (most_steps-- > 0 && visit.step()) continue;
     return mailbox.opened;
+  }
+
+  // The same folders under another name.
+  void visit_as(const std::string& user, const Owners& present) {
+    Maildir maildir(root_, nullptr);
+    const MailboxName name{user, user};
+    Visit visit(teacher_, maildir, name, 1, time_, present);
+    while (visit.step()) continue;
   }
 
   Labels labels() {
@@ -340,6 +349,77 @@ TEST_F(Visits, RecordsGoWithTheMailAndItsLessonsStay) {
   sweep();
   EXPECT_EQ(rows("folders") + rows("folder_messages") + rows("trails"), 0);
   EXPECT_EQ(labels(), newest_);
+}
+
+TEST_F(Visits, WhatAnotherFilterFiledWhileWeWereAwayIsNoMigration) {
+  const std::string flag = "X-Spam-Flag: YES\n";
+  add(".Junk/cur/a:2,", "imported", days(1), flag);
+  visit();
+  time_ += days(2);
+  add(".Junk/cur/b:2,", "filed", days(1), flag);
+  add(".Spam/cur/c:2,", "filed in a new folder", days(1), flag);
+  add(".Junk/cur/d:2,", "migrated", days(3), flag);
+  visit();
+  time_ += days(10);
+  add(".Junk/cur/e:2,", "left for a week", days(8), flag);
+  visit();
+  EXPECT_EQ(labels(),
+            (Labels{{"imported", Label::spam}, {"migrated", Label::spam}, {"left for a week", Label::spam}}));
+}
+
+TEST_F(Visits, MailBeyondTheImportTeachesACategoryOnlyWhenItIsFiled) {
+  for (int age = 20; age < 25; ++age)
+    add(fmt::format("cur/{}:2,S", age), fmt::format("old{}", age), days(age));
+  add(".Projects/cur/a:2,S", "renumbered", days(30));
+  visit();
+  const Labels imported = labels();
+  move(".Projects/cur/a:2,S", ".Projects/cur/b:2,S");
+  visit();
+  EXPECT_EQ(rows("category_lessons"), 0);
+  move("cur/24:2,S", ".Projects/cur/24:2,S");
+  visit();
+  EXPECT_EQ(rows("category_lessons"), 1);
+  EXPECT_EQ(labels(), imported);
+}
+
+TEST_F(Visits, ASlowRescueByWayOfAFolderLikeTrashIsHam) {
+  add("cur/a:2,", "mistake");
+  visit();
+  std::string file = "cur/a:2,";
+  for (const char* next : {".Junk/cur/a:2,", ".Old junk/cur/a:2,", "cur/a:2,"}) {
+    move(std::exchange(file, next), next);
+    visit();
+    time_ += 2 * kLongestMove;
+  }
+  EXPECT_EQ(labels(), (Labels{{"mistake", Label::ham}}));
+}
+
+TEST_F(Visits, OnlyTheLessonsOfAUserWhoIsGoneAreHandedOver) {
+  fs::create_directories(root_ / "cur");
+  fill(".Junk", 3);
+  visit();
+  visit_as("clone", {"pat", "clone"});
+  EXPECT_EQ(count(Label::spam), 3);
+  visit_as("heir", {"clone", "heir"});
+  EXPECT_EQ(count(Label::spam), 0);
+}
+
+TEST_F(Visits, AnIdentityThatManyUsersShareShowsNoRename) {
+  fs::create_directories(root_ / "cur");
+  fill(".Junk", 3);
+  visit();
+  for (int number = 0; number < 8; ++number) visit_as(fmt::format("user{}", number), {"pat"});
+  visit_as("stranger", {});
+  EXPECT_EQ(count(Label::spam), 3);
+}
+
+TEST_F(Visits, UnopenedMailIsLookedUpByItsTimeOfDelivery) {
+  for (int age = 1; age < 5; ++age)
+    add(fmt::format("cur/{}:2,", age), fmt::format("unread{}", age), days(age));
+  visit();
+  auto transaction = teacher_.store().read();
+  const FolderId inbox = folders_of_mailbox(transaction, id_of(name_)).at(0).id;
+  EXPECT_EQ(unopened_in_folder(transaction, inbox, time_ - days(3), time_ - days(2)).size(), 2U);
 }
 
 }  // namespace
