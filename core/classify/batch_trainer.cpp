@@ -164,14 +164,19 @@ class BatchTrainer {
     }
   }
 
-  // Training sees each lesson as new mail. This makes sure that the same message, now counted, gets its
-  // label.
+  // Training sees each lesson as new mail. This makes sure that the same text, now counted, gets its label,
+  // also without the header features that no other lesson holds, as when it comes from another address.
   void enforce_admins_corrections(Perceptrons& perceptrons) const {
     for (const std::size_t i : order_) {
       const Lesson& lesson = *claims_[i].lesson;
       if (!lesson.user.empty() || lesson.manner != Manner::singly) continue;
-      const TrainingExample again{lesson.label, lessons_[i].slots,
-                                  model_.evidence_for(lessons_[i], std::nullopt, tuning_)};
+      TrainingExample again{lesson.label, lessons_[i].slots,
+                            model_.evidence_for(lessons_[i], std::nullopt, tuning_)};
+      perceptrons.train_rare_features(again, model_.workspace.entries(), kUnlimited, tuning_);
+      for (std::size_t place = 0; place < lesson.features.start_of(Group::pairs); ++place) {
+        const Entry& entry = model_.workspace.at(again.slots[place]);
+        if (entry.spam + entry.ham == 1) again.evidence.inputs[place] = 0;
+      }
       perceptrons.train_rare_features(again, model_.workspace.entries(), kUnlimited, tuning_);
     }
   }
