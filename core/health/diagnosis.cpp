@@ -79,8 +79,7 @@ std::optional<Explanation> name_main_teacher(const MarkingSigns& signs, const Ci
         fmt::format(
             "the admin's latest {} spam and {} ham lessons, though only their number speaks against them",
             bulk->totals.spam, bulk->totals.ham),
-        {site.program + " status",
-         "# Check what was trained lately. `thresher help forget` shows how to undo it."}};
+        {"# Check what was trained lately. If it was wrong:", command_to_forget(*bulk, site.program)}};
   }
   for (const auto& [source, record] : site.records) {
     const std::int64_t counted = record.lessons - record.set_aside;

@@ -135,7 +135,7 @@ def test_a_user_who_is_blamed_is_forgotten_whatever_their_name(trained, doctor):
     add_traffic(trained, range(2, 30), caught=90)
     add_traffic(trained, [1], missed=50)
     teach(trained, "ham", map(ham, range(200, 230)), "-" + HOSTILE_NAME)
-    doctor.apply(doctor.fix_for("marking", "has rescued"))
+    doctor.apply(doctor.fix_for("marking", "called good in bulk"))
     assert trained.json("status")["ham"] == 40
 
 

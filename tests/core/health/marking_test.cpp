@@ -135,7 +135,7 @@ TEST(MarkingDiagnosis, NamesTheLikelyCauseAndItsFix) {
        "user",
        "forget --user=-x"},
       {collapsed, {.records = {{{"pat", Act::junked}, sound}}}, "user", "thresher status --user pat"},
-      {collapsed, {.of_admin = {{"", Label::ham, kToday, 300, 300}}}, "admin", "thresher status"},
+      {collapsed, {.of_admin = {{"", Label::ham, kToday, 300, 300}}}, "admin", "If it was wrong"},
       {collapsed, {.of_admin = {{"", Label::ham, kToday, 985, 985}}}, "unknown", "thresher status"},
       {collapsed, {.fills_budget = true}, "size_budget", "a larger size_budget"},
       {collapsed,
