@@ -5,6 +5,8 @@ from typing import TypeVar
 
 PATIENCE = 30  # Seconds. Only a failing test waits this long.
 T = TypeVar("T")
+# These lie below the ports that the kernel picks for outgoing connections, and above Thresher's defaults.
+UNUSED_PORTS = iter(range(20000, 32768))
 
 
 def wait_until(condition: Callable[[], T], what: str = "the condition", patience: float = PATIENCE) -> T:
@@ -17,8 +19,8 @@ def wait_until(condition: Callable[[], T], what: str = "the condition", patience
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+    """Each test process has a network of its own, so a port that it has not given out yet is free."""
+    return next(UNUSED_PORTS)
 
 
 def accepts_connections(port: int) -> bool:
