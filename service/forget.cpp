@@ -39,12 +39,9 @@ ChosenLessons lessons_chosen(Store& store, const LessonChoice& choice) {
   return chosen;
 }
 
-bool needs_rebuild(Store& store, const LessonChoice& choice, std::size_t forgotten) {
+bool is_rebuild_due(Store& store) {
   auto transaction = store.read();
-  const Summary summary = StoredModel(transaction).summary();
-  if (summary.is_rebuild_due() || forgotten > kTuning.reliability.most_at_once) return true;
-  const bool is_by_message_alone = choice.messages && !choice.since && choice.user.value_or("").empty();
-  return forgotten > 0 && (!is_by_message_alone || summary.totals.both() <= kMostLessonsRebuiltAtOnce);
+  return StoredModel(transaction).summary().is_rebuild_due();
 }
 
 }  // namespace
@@ -53,7 +50,7 @@ ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice, c
   const ChosenLessons chosen = lessons_chosen(store, choice);
   const std::size_t of_spam = forget_lessons(store, key, chosen.of_spam).forgotten;
   const std::size_t of_categories = forget_category_lessons(store, key, chosen.of_categories).forgotten;
-  if (needs_rebuild(store, choice, of_spam)) rebuild_when_free(store.location(), report);
+  if (is_rebuild_due(store)) rebuild_when_free(store.location(), report);
   return {of_spam, of_categories};
 }
 

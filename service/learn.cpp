@@ -18,12 +18,10 @@ namespace {
 
 enum class Timing { at_once, may_wait };
 
-// The summary as it will be, with only this change counted as one.
-Summary summary_after(Summary summary, const LessonPlan<Lesson>& plan) {
+// Whether this change would make a rebuild due even if it were the first since the last rebuild.
+bool is_large_change(Summary summary, const LessonPlan<Lesson>& plan) {
   summary.changes = {};
-  for (const Lesson& lesson : plan.removed) tally_lesson(summary, lesson, -1);
-  for (const Lesson& lesson : plan.added) tally_lesson(summary, lesson, 1);
-  return summary;
+  return with_lessons(summary, plan.added, plan.removed).is_rebuild_due();
 }
 
 // Memory holds the work of only one batch.
@@ -41,8 +39,7 @@ void learn_in_batches(Transaction& transaction, StoredModel& model, std::span<Le
 }
 
 void leave_waiting(StoredModel& model, std::span<const Lesson> added) {
-  Summary summary = model.summary();
-  for (const Lesson& lesson : added) tally_lesson(summary, lesson, 1);
+  Summary summary = with_lessons(model.summary(), added, {});
   summary.waiting += added.size();
   model.change({}, summary);
 }
@@ -58,24 +55,21 @@ void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing tim
   mark_bulk_decisions(plan.added);
   delete_lessons(transaction, plan.removed);
 
-  Summary after = summary_after(model.summary(), plan);
-  const bool is_due_by_itself = after.is_rebuild_due();
-  for (const Label label : {Label::ham, Label::spam})
-    after.changes.of(label) += model.summary().changes.of(label);
-  // Unlearning takes back only most of what lessons have taught the weights and the calibration.
-  const bool forgets_many = plan.counts.forgotten > kTuning.reliability.most_at_once;
-  if (forgets_many) after.make_rebuild_due();
-  if (after.is_rebuild_due() && after.totals.both() <= kMostLessonsRebuiltAtOnce) {
-    insert_lessons(transaction, plan.added);
-    return rebuild_model(transaction);
+  const Summary after = with_lessons(model.summary(), plan.added, plan.removed);
+  const bool is_small = after.totals.both() <= kMostLessonsRebuiltAtOnce;
+  // Unlearning takes back only most of what lessons have taught the weights and the calibration. On a large
+  // model, what a few of them leave behind is not worth a rebuild.
+  const bool leaves_traces = plan.counts.forgotten > (is_small ? 0 : kTuning.reliability.most_at_once);
+  if (is_small && (leaves_traces || after.is_rebuild_due())) {
+    return rebuild_with_new_lessons(transaction, std::move(plan.added));
   }
-  if (timing == Timing::may_wait && is_due_by_itself) {
+  if (timing == Timing::may_wait && is_large_change(model.summary(), plan)) {
     learn_in_batches(transaction, model, {}, plan.removed);
     leave_waiting(model, plan.added);
   } else {
     learn_in_batches(transaction, model, plan.added, plan.removed);
   }
-  if (forgets_many) {
+  if (leaves_traces) {
     Summary due = model.summary();
     due.make_rebuild_due();
     model.change({}, due);

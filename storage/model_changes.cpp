@@ -1,5 +1,8 @@
 #include "storage/model_changes.hpp"
 
+#include <algorithm>
+
+#include "core/bytes.hpp"
 #include "core/parts.hpp"
 #include "storage/tables/lessons.hpp"
 #include "storage/tables/track_records.hpp"
@@ -33,6 +36,22 @@ void rebuild_model(Transaction& transaction) {
   add_stored_lessons(transaction, list_lessons(transaction), rebuild);
   rebuild.settle();
   store_rebuild(transaction, rebuild);
+}
+
+void rebuild_with_new_lessons(Transaction& transaction, std::vector<Lesson> added) {
+  std::vector<Lesson> lessons = std::move(added);
+  const std::size_t new_count = lessons.size();
+  for_each_lesson(transaction, [&](Lesson stored) { lessons.push_back(std::move(stored)); });
+  std::ranges::sort(lessons, {}, [](const Lesson& lesson) {
+    return std::pair(bytes_of(lesson.digest), std::string_view(lesson.user));
+  });
+  Rebuild rebuild;
+  rebuild.add(lessons);
+  rebuild.settle();
+  store_rebuild(transaction, rebuild);
+
+  std::ranges::sort(lessons, {}, &Lesson::number);
+  insert_lessons(transaction, std::span(lessons).last(new_count));
 }
 
 }  // namespace thresher

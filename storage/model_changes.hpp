@@ -22,5 +22,8 @@ void store_rebuild(Transaction& transaction, const Rebuild& rebuild);
 
 /// Rebuilds the model from the stored lessons within this one transaction.
 void rebuild_model(Transaction& transaction);
+/// Stores lessons, which are numbered above the stored ones, and rebuilds the model. It holds all lessons in
+/// memory, so it is for small models.
+void rebuild_with_new_lessons(Transaction& transaction, std::vector<Lesson> added);
 
 }  // namespace thresher

@@ -12,7 +12,7 @@ Learning learn(ModelState model, std::span<Lesson> added, std::span<const Lesson
   update.fetch();
 
   for (const IndexedLesson& lesson : leaving) update.remove(lesson, ModelUpdate::Weights::unlearn);
-  for (const Lesson& lesson : added) tally_lesson(update.summary, lesson, 1);
+  update.summary = with_lessons(update.summary, added, {});
   const auto trained = train_batch(update, arriving, tuning);
 
   std::vector<double> scores;

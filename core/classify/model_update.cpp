@@ -38,10 +38,15 @@ std::vector<FeatureId> counted_ids(const Lesson& lesson) {
   return ids;
 }
 
-void tally_lesson(Summary& summary, const Lesson& lesson, int step) {
-  summary.totals.of(lesson.label) += step;
-  ++summary.changes.of(lesson.label);
-  if (!lesson.user.empty()) summary.of_users += step;
+Summary with_lessons(Summary summary, std::span<const Lesson> added, std::span<const Lesson> removed) {
+  const auto tally = [&summary](const Lesson& lesson, int step) {
+    summary.totals.of(lesson.label) += step;
+    ++summary.changes.of(lesson.label);
+    if (!lesson.user.empty()) summary.of_users += step;
+  };
+  for (const Lesson& lesson : removed) tally(lesson, -1);
+  for (const Lesson& lesson : added) tally(lesson, 1);
+  return summary;
 }
 
 std::vector<IndexedLesson> ModelUpdate::index(std::span<const Lesson> lessons) {
@@ -77,7 +82,7 @@ void ModelUpdate::enter(const Lesson& lesson, double score, const Tuning& tuning
 
 void ModelUpdate::remove(const IndexedLesson& indexed, Weights weights) {
   const Lesson& lesson = *indexed.lesson;
-  tally_lesson(summary, lesson, -1);
+  summary = with_lessons(summary, {}, {&lesson, 1});
   records[source_of(lesson)].add(lesson.appraisal, -1);
   if (lesson.appraisal.standing == Standing::waiting) --summary.waiting;
   if (lesson.appraisal.standing == Standing::shared) --summary.counted.of(lesson.label);

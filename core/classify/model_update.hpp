@@ -70,7 +70,7 @@ class ModelUpdate {
   const EntrySource& source_;
 };
 
-/// Notes in the summary that a lesson is now stored, or with a `step` of -1 that it no longer is.
-void tally_lesson(Summary& summary, const Lesson& lesson, int step);
+/// The summary once these lessons are stored and those are gone. What the model has learnt is left as it was.
+Summary with_lessons(Summary summary, std::span<const Lesson> added, std::span<const Lesson> removed);
 
 }  // namespace thresher

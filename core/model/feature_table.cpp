@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cassert>
+#include <utility>
 
 namespace thresher {
 
@@ -74,6 +75,7 @@ std::vector<Entry> FeatureTable::lookup(std::span<const FeatureId> ids) const {
 
 void FeatureTable::put(std::span<const Entry> changes) {
   assert(std::ranges::is_sorted(changes, {}, &Entry::id));
+  if (size_ == 0 && bits_for(changes.size()) > bits_) *this = FeatureTable(bits_for(changes.size()));
   Bucket merged;
   while (!changes.empty()) {
     const BucketNumber number = bucket_of(changes.front().id);
@@ -82,9 +84,7 @@ void FeatureTable::put(std::span<const Entry> changes) {
     set_bucket(number, merged);
   }
   if (bits_for(size_) <= bits_) return;
-  const auto all = entries();
-  *this = FeatureTable(bits_for(size_));
-  put(all);
+  put(std::exchange(*this, FeatureTable()).entries());
 }
 
 std::vector<Entry> FeatureTable::entries() const {

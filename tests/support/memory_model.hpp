@@ -72,10 +72,7 @@ class MemoryModel {
 
  private:
   void change(std::vector<Lesson> added, std::span<const Lesson> removed) {
-    Summary after = summary;
-    for (const Lesson& lesson : removed) tally_lesson(after, lesson, -1);
-    for (const Lesson& lesson : added) tally_lesson(after, lesson, 1);
-    if (after.is_rebuild_due(tuning_)) {
+    if (with_lessons(summary, added, removed).is_rebuild_due(tuning_)) {
       keep(std::move(added));
       return rebuild();
     }
