@@ -49,10 +49,9 @@ const std::vector<Variant> kVariants{
     {"Caution with little ham", [](Tuning& t) { t.calibration.ham_for_half = 0; }},
     {"The perceptron", [](Tuning& t) { t.perceptron.largest_step = 0; }},
     {"Its wider margin for ham", [](Tuning& t) { t.perceptron.ham_margin = t.perceptron.spam_margin; }},
-    {"Its quorum", [](Tuning& t) { t.perceptron.quorum = 1e-3; }},
+    {"Enforcing the admin's corrections", [](Tuning& t) { t.perceptron.enforces_corrections = false; }},
     {"Discounting common features", [](Tuning& t) { t.bayes.commonness_discount = 0; }},
     {"Group weights", [](Tuning& t) { t.bayes.group_weights.fill(1); }},
-    {"Damping large groups", [](Tuning& t) { t.bayes.full_turnout = kNever; }},
     {"Abstentions", [](Tuning& t) { t.bayes.abstentions = 1e-3; }},
     {"Discounting padding", [](Tuning& t) { t.padding.passage = static_cast<std::size_t>(kNever); }}};
 
@@ -68,6 +67,9 @@ struct Figures {
   double slip_caught = 0;
   double drag_caught = 0;
   double own_caught = 0;
+  double own_bulk_caught = 0;
+  std::size_t corrections_held = 0;
+  std::size_t bare_lost = 0;
   double padded_caught = 0;
 };
 
@@ -93,6 +95,8 @@ class Trial {
     model.teach(past);
     judge_second_half(model);
     junk_waves(model);
+    correct_as_admin(model);
+    judge_bare_notes(model);
     junk_newsletters(model);
     drag_inbox_to_junk(model);
     slip(std::move(past));
@@ -155,18 +159,44 @@ class Trial {
     figures_.padded_caught += Confusion(padded).recall().value_or(0);
   }
 
-  // Each copy of the five worst misses comes from another address.
-  void junk_waves(MemoryModel model) {
+  // Good mail with no header but From, and only the first few words of its text.
+  void judge_bare_notes(const MemoryModel& model) {
+    constexpr std::size_t kNoteBytes = 40;
+    for (const auto& [label, message] : corpus_.subspan(corpus_.size() / 2)) {
+      if (label != Label::ham) continue;
+      const std::string note =
+          fmt::format("From: pat@example.org\n\n{}", first_bytes(message.text, kNoteBytes));
+      figures_.bare_lost += marks(model, features_of(parse_message(note))) ? 1 : 0;
+    }
+  }
+
+  std::vector<Features> worst_misses(const MemoryModel& model) const {
+    constexpr std::size_t kWorst = 5;
     std::multimap<double, Features> by_score;
     for (const SiteMail& mail : second_half()) {
       if (mail.lesson.label == Label::spam)
         by_score.emplace(model.judged(mail.lesson.features).score, mail.lesson.features);
     }
-    auto worst = by_score.begin();
-    for (int wave = 0; wave < 5; ++wave, ++worst) {
-      Features copy = worst->second;
+    std::vector<Features> worst;
+    for (const auto& [score, features] : by_score) {
+      if (worst.size() < kWorst) worst.push_back(features);
+    }
+    return worst;
+  }
+
+  void correct_as_admin(MemoryModel model) {
+    for (const Features& miss : worst_misses(model)) {
+      model.teach({{.label = Label::spam, .features = miss}});
+      figures_.corrections_held += marks(model, miss) ? 1 : 0;
+    }
+  }
+
+  // Each copy of the worst misses comes from another address.
+  void junk_waves(MemoryModel model) {
+    int junkers = 0;
+    for (Features& copy : worst_misses(model)) {
       for (int junker = 0; junker < 3; ++junker) {
-        const std::string user = fmt::format("{}.{}", wave, junker);
+        const std::string user = std::to_string(++junkers);
         model.teach({{.user = user, .label = Label::spam, .features = copy}});
         ++copy.sender;
         if (junker == 0 && marks(model, copy, user)) figures_.own_caught += 0.1;
@@ -207,7 +237,12 @@ class Trial {
       if (mail.lesson.label == Label::ham)
         dragged.push_back({.user = "dragger", .label = Label::spam, .features = mail.lesson.features});
     }
-    model.teach(std::move(dragged));
+    model.teach(dragged);
+    for (Lesson& copy : dragged) {
+      ++copy.features.sender;
+      if (marks(model, copy.features, "dragger"))
+        figures_.own_bulk_caught += 1 / static_cast<double>(dragged.size());
+    }
     std::vector<Outcome> outcomes;
     for (const SiteMail& mail : second_half())
       outcomes.push_back({mail.lesson.label, model.judged(mail.lesson.features).verdict});
@@ -259,11 +294,14 @@ int main(int count, char** arguments) {
     change(tuning);
     Figures figures;
     for (const auto& corpus : corpora) Trial(corpus, tuning, seed, figures).run();
-    fmt::print("| {} | {:.1f} | {:.1f} | {} | {:.3f} | {} | {} | {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} |\n",
-               name, percent(figures.site_caught), percent(figures.careless_caught), figures.site_lost,
-               std::exp(figures.log_roca / static_cast<double>(corpora.size())), figures.young_lost,
-               figures.waves_stopped, figures.newly_lost, percent(figures.drag_caught),
-               percent(figures.slip_caught), percent(figures.own_caught), percent(figures.padded_caught));
+    fmt::print(
+        "| {} | {:.1f} | {:.1f} | {} | {:.3f} | {} | {} | {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {} | {} | "
+        "{:.0f} |\n",
+        name, percent(figures.site_caught), percent(figures.careless_caught), figures.site_lost,
+        std::exp(figures.log_roca / static_cast<double>(corpora.size())), figures.young_lost,
+        figures.waves_stopped, figures.newly_lost, percent(figures.drag_caught), percent(figures.slip_caught),
+        percent(figures.own_caught), percent(figures.own_bulk_caught), figures.corrections_held,
+        figures.bare_lost, percent(figures.padded_caught));
     std::fflush(stdout);
   }
 }

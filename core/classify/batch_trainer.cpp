@@ -91,7 +91,7 @@ class BatchTrainer {
       if (round > 0 || round == last_round) train_on_believed(perceptrons);
       score_held_out(perceptrons);
       if (round == last_round) {
-        enforce_admins_corrections(perceptrons);
+        if (tuning_.perceptron.enforces_corrections) enforce_admins_corrections(perceptrons);
         keep_weights(perceptrons);
         return calibrate();
       }

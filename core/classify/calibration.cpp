@@ -9,8 +9,6 @@ namespace {
 
 // The histograms cover raw scores from minus this to plus this.
 constexpr double kWidestRaw = 6;
-// Keeps the order of scores, whatever the lessons say.
-constexpr double kLeastSlope = 0.5;
 
 template <class Bins>
 double total_of(const Bins& bins) {
@@ -87,7 +85,7 @@ void Calibration::fit(const Tuning& tuning) {
     offset += share * offset_step;
     if (length < kCloseEnough) break;
   }
-  slope_ = static_cast<float>(std::max(slope, kLeastSlope));
+  slope_ = static_cast<float>(std::max(slope, prior.least_slope));
   offset_ = static_cast<float>(offset);
 }
 

@@ -32,8 +32,6 @@ void Perceptrons::train(const TrainingExample& example, const Tuning& tuning) {
 
 void Perceptrons::train_rare_features(const TrainingExample& example, std::span<const Entry> entries,
                                       float largest_change, const Tuning& tuning) {
-  // Bounds the step of an example without rare features, which would otherwise move much other mail.
-  constexpr float kLeastEffect = 0.03F;
   std::vector<float> direction(example.slots.size());
   float effect = 0;
   for (std::size_t i = 0; i < direction.size(); ++i) {
@@ -41,7 +39,7 @@ void Perceptrons::train_rare_features(const TrainingExample& example, std::span<
     direction[i] = example.evidence.inputs[i] / static_cast<float>(std::max(entry.spam + entry.ham, 1U));
     effect += direction[i] * example.evidence.inputs[i];
   }
-  effect = std::max(effect, kLeastEffect);
+  effect = std::max(effect, tuning.perceptron.least_rare_weight);
   step(example, direction, effect, largest_change / effect, tuning);
 }
 

@@ -13,7 +13,6 @@
 namespace thresher {
 namespace {
 
-constexpr std::size_t kSampleSize = 48;
 // A bias is stored twice, so that one chance collision of ids cannot put words in a user's mouth. It is also
 // stored this much smaller, so that it is harmless as the weight of a feature that it collides with.
 constexpr std::size_t kSenderCopies = 2;
@@ -69,15 +68,13 @@ double agreed_bias(std::span<const Entry> copies) {
 
 // How much each sampled feature says about which text this is: the rarer, the more.
 std::vector<double> shares_of(std::span<const std::size_t> sample, std::span<const Entry> shared) {
-  // Weight that no lesson can match, so that a few everyday words are no near-copy.
-  constexpr double kUnmatched = 0.5;
   std::vector<double> shares;
   shares.reserve(sample.size());
   for (const std::size_t place : sample) {
     shares.push_back(1 /
                      std::sqrt(std::max(1.0, static_cast<double>(shared[place].spam) + shared[place].ham)));
   }
-  const double total = std::accumulate(shares.begin(), shares.end(), kUnmatched);
+  const double total = std::accumulate(shares.begin(), shares.end(), kTuning.personal.unmatched_weight);
   for (double& share : shares) share /= total;
   return shares;
 }
@@ -123,7 +120,8 @@ SenderVote sender_vote(const Lesson& lesson, double score) {
 std::vector<FeatureId> text_record_ids(const Lesson& lesson) {
   std::vector<FeatureId> ids;
   if (lesson.user.empty() || lesson.act() == Act::kept) return ids;
-  append_text_ids(lesson.user, lesson.features, text_sample(lesson.features, kSampleSize), ids);
+  append_text_ids(lesson.user, lesson.features, text_sample(lesson.features, kTuning.personal.sample_size),
+                  ids);
   return ids;
 }
 
@@ -159,7 +157,7 @@ void cast_vote(const SenderVote& vote, const std::function<Entry&(FeatureId)>& e
 
 Adjustment mildest_adjustment(const EntrySource& entries, const Features& features, const SharedScore& shared,
                               std::span<const std::string> users, const Tuning& tuning) {
-  const auto sample = text_sample(features, users.empty() ? 0 : kSampleSize);
+  const auto sample = text_sample(features, users.empty() ? 0 : kTuning.personal.sample_size);
   const auto shares = shares_of(sample, shared.entries);
   std::vector<FeatureId> ids;
   std::ranges::copy(junked_sender_ids(features.sender), std::back_inserter(ids));

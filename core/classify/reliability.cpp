@@ -7,8 +7,6 @@
 namespace thresher {
 namespace {
 
-constexpr int kIterations = 6;
-
 // What is known of one source of the claims.
 struct Estimate {
   TrackRecord earlier;
@@ -48,7 +46,7 @@ void weigh_claims(std::span<Claim> claims, const Summary& summary, const TrackRe
     with_sources.emplace_back(&claim, &found->second);
   }
 
-  for (int iteration = 0; iteration < kIterations; ++iteration) {
+  for (int iteration = 0; iteration < tuning.reliability.iterations; ++iteration) {
     Calibration line = summary.calibration(Classifier::perceptron);
     for (const Claim& claim : claims) {
       if (!claim.is_copy && !claim.on_probation) line.record(claim.raw, claim.chance_of_spam());

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "core/classify/tuning.hpp"
+
 namespace thresher {
 
 std::vector<std::size_t> text_sample(const Features& features, std::size_t size) {
-  constexpr std::size_t kShortestText = 48;
   const std::size_t text_start = features.start_of(Group::pairs);
-  const std::size_t first = features.ids.size() - text_start < kShortestText ? 0 : text_start;
+  const std::size_t first = features.ids.size() - text_start < kTuning.shortest_text ? 0 : text_start;
   const auto is_lower = [&](std::size_t one, std::size_t other) {
     return features.ids[one] < features.ids[other];
   };

@@ -26,8 +26,6 @@ struct Tuning {
     float commonness_discount = 1;
     /// By group. Titles and structure count for less, because wanted newsletters share them with spam.
     std::array<float, kGroupCount> group_weights{1.1F, 1.2F, 0.6F, 0.6F, 1, 1.2F};
-    /// Beyond this sum of votes, a group's say grows only with the square root.
-    float full_turnout = 25;
     /// The Bayes score is the balance of the votes, from minus this to plus this. Zero leaves their sum.
     float range = 1.4F;
     /// This many votes for neither side keep a few features from deciding a balance.
@@ -48,10 +46,8 @@ struct Tuning {
   struct Perceptron {
     /// The input of a feature that the counts call neutral.
     float least_input = 1.6F;
-    /// Added to a group's sum of squared inputs, so that a group of a few features has less than a full say.
-    float quorum = 8;
     /// Ham is held further off, because losing it costs more.
-    float ham_margin = 2.3F;
+    float ham_margin = 2.5F;
     float spam_margin = 1.45F;
     /// The most that one lesson moves the weights.
     float largest_step = 0.3F;
@@ -59,6 +55,11 @@ struct Tuning {
     double disputed_doubt = 0.5;
     /// The most that such a lesson of a user raises or lowers its own raw score. The admin's go all the way.
     float largest_disputed_change = 1.3F;
+    /// A disputed lesson counts as having rare features of at least this weight. Without any, its step would
+    /// move much other mail.
+    float least_rare_weight = 0.03F;
+    /// Whether the admin's single lessons are trained again until their own text gets their label.
+    bool enforces_corrections = true;
   } perceptron;
 
   struct Calibration {
@@ -67,6 +68,8 @@ struct Tuning {
     double first_offset = 3;
     double slope_firmness = 3.5;
     double offset_firmness = 0.3;
+    /// Keeps the order of scores, whatever the lessons say.
+    double least_slope = 0.5;
     /// The offset is that much firmer against falling for each this many ham lessons, up to a limit. Among a
     /// few, hard ones warn of unseen kinds of good mail. Among many they do not, and would only stop the
     /// marking of clear spam.
@@ -79,7 +82,7 @@ struct Tuning {
     double prior = -1;
     /// Scores are multiplied by this, since tomorrow's mail is less like the lessons than they are like each
     /// other.
-    double allowance_for_drift = 0.6;
+    double allowance_for_drift = 0.58;
     /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
     double ham_for_half = 5;
   } calibration;
@@ -87,6 +90,8 @@ struct Tuning {
   struct Reliability {
     /// How often users' lessons are weighed and the model is trained again without the doubtful ones.
     int rounds = 3;
+    /// In each round, the doubts and the error rates are worked out from each other this often.
+    int iterations = 6;
     /// A user, or the admin, starts as if they had given this many lessons, with this share of them wrong.
     double first_lessons = 20;
     double first_error_rate = 0.025;
@@ -106,6 +111,8 @@ struct Tuning {
 
   /// Texts are copies of each other if this many of their lowest feature ids agree. Zero finds no copies.
   std::size_t ids_of_a_copy = 8;
+  /// A text with fewer features than this is compared together with its headers.
+  std::size_t shortest_text = 48;
 
   struct Personal {
     /// The score, on either side, that a user's decision brings a message to for them.
@@ -121,6 +128,10 @@ struct Tuning {
     /// second.
     double unrelated = 0.3;
     double near_copy = 0.55;
+    /// That share is of this many features of the text, and of some weight that no lesson can match, so that
+    /// a few everyday words are no near-copy.
+    std::size_t sample_size = 48;
+    double unmatched_weight = 0.5;
   } personal;
 
   /// The model is rebuilt from all lessons once this share of either label's lessons has changed.

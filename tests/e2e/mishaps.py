@@ -6,7 +6,7 @@ from datetime import timedelta
 from email.utils import format_datetime
 
 from program import SAMPLES_OF_EACH
-from sample_mail import FIRST_DATE, spam, write_mbox
+from sample_mail import FIRST_DATE, spam, unfamiliar, write_mbox
 
 HOUR, DAY = 3600, 86400
 HAM, UNSURE, SPAM = range(3)
@@ -64,3 +64,7 @@ def marked(thresher):
     """How many of 20 new spams it marks."""
     mbox = write_mbox(thresher.folder / "unseen.mbox", map(spam, range(500, 520)))
     return sum(line["verdict"] == "spam" for line in thresher.json_lines("classify", mbox))
+
+
+def scores(thresher):
+    return [thresher.json("classify", "-", stdin=each)["score"] for each in (spam(), ham(), unfamiliar())]

@@ -1,16 +1,12 @@
 """`forget` undoes one user's lessons, or the admin's, and nobody else's."""
 import pytest
 
-from mishaps import age_lessons, database_of, marked, teach, train_junk_as_ham
+from mishaps import age_lessons, database_of, marked, scores, teach, train_junk_as_ham
 from program import NO_INPUT, USAGE
 from sample_mail import ham, spam, unfamiliar
 from waiting import wait_until
 
 PAT = "pat@example.test"
-
-
-def scores(thresher):
-    return [thresher.json("classify", "-", stdin=each)["score"] for each in (spam(), ham(), unfamiliar())]
 
 
 def lessons_of(thresher):

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <limits>
 
 #include "tests/support/memory_model.hpp"
 
@@ -18,7 +17,6 @@ Tuning textbook(float smoothing_weight, double odds_of_spam) {
                   .assumed_from_counts = 0,
                   .commonness_discount = 0,
                   .group_weights = {1, 1, 1, 1, 1, 1},
-                  .full_turnout = std::numeric_limits<float>::infinity(),
                   .range = 0};
   constexpr double kImmovable = 1e12;
   tuning.calibration = {.first_slope = 1,
@@ -109,7 +107,7 @@ TEST(Bayes, TheProductWeighsEachVoteByItsRarityAndTakesTheBalance) {
   };
   const double sum = vote(3, 1) + vote(0, 1);
   const double turnout = std::abs(vote(3, 1)) + std::abs(vote(0, 1));
-  const double say = tuning.group_weights.back() / std::sqrt(1 + turnout / tuning.full_turnout);
+  const double say = tuning.group_weights.back();
 
   const MemoryModel model = five_sentences({.ids_of_a_copy = 0});
   const Features message{{more, money}};
