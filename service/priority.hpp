@@ -1,17 +1,14 @@
 #pragma once
 
 #include <sched.h>
-#include <sys/resource.h>
 
 namespace thresher {
 
-/// Lowers the priority of this thread, and of those that it starts. If that fails, they merely compete with
-/// the milter as equals.
+/// Keeps this thread, and those that it starts, from interrupting others when they wake. They keep their full
+/// share of the processor: they take the database's write lock, so if they starved, every writer would wait.
 inline void give_way_to_milter() {
-  constexpr int kNiceness = 10;
   const sched_param none{};
   sched_setscheduler(0, SCHED_BATCH, &none);
-  setpriority(PRIO_PROCESS, 0, kNiceness);
 }
 
 }  // namespace thresher
