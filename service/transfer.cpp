@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <charconv>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -42,6 +44,23 @@ void require_content(Store& backup) {
   }
 }
 
+// A process that was killed has left its "FILE.PID.partial" behind.
+void remove_abandoned_copies(const std::filesystem::path& file) {
+  const std::string prefix = file.filename().string() + ".";
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(file.parent_path(), ignored)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(prefix)) continue;
+    pid_t writer = 0;
+    const std::string_view rest(
+        std::from_chars(name.c_str() + prefix.size(), name.c_str() + name.size(), writer).ptr);
+    if (writer <= 0 || (rest != ".partial" && rest != ".partial-journal")) continue;
+    // In a container, each run can have the same number.
+    if (writer == getpid() || (kill(writer, 0) != 0 && errno == ESRCH))
+      std::filesystem::remove(entry, ignored);
+  }
+}
+
 // Writes under another name and renames, so that `file` is never seen half written.
 void write_whole_file(const Store& store, const std::string& file, Existing existing,
                       const std::function<void(const std::string&)>& write) {
@@ -55,6 +74,7 @@ void write_whole_file(const Store& store, const std::string& file, Existing exis
   if (exists(status) && existing == Existing::keep) {
     throw Error(Fault::cannot_create, file + " exists; --force replaces it");
   }
+  remove_abandoned_copies(std::filesystem::absolute(file));
   const std::string partial = fmt::format("{}.{}.partial", file, getpid());
   if (!create_private_file(partial)) throw Error(Fault::cannot_create, partial + " is in the way");
   try {

@@ -1,6 +1,7 @@
 #include "service/transfer.hpp"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <sstream>
@@ -36,6 +37,19 @@ class Transfer : public OnEachDatabase {
   std::string file = scratch.path() / "backup.db";
 };
 RUN_ON_EACH_DATABASE(Transfer);
+
+TEST_P(Transfer, ABackupRemovesWhatAKilledOneLeftAndNothingElse) {
+  const auto leave = [&](pid_t writer, const char* suffix) {
+    return scratch.write("backup.db." + std::to_string(writer) + suffix, "half");
+  };
+  constexpr pid_t kNoProcess = 5'000'000;
+  const auto abandoned = {leave(kNoProcess, ".partial"), leave(kNoProcess, ".partial-journal"),
+                          leave(getpid(), ".partial")};
+  const auto others = {leave(1, ".partial"), leave(kNoProcess, "")};
+  back_up(store, file, Existing::keep);
+  for (const auto& path : abandoned) EXPECT_FALSE(exists(path)) << path;
+  for (const auto& path : others) EXPECT_TRUE(exists(path)) << path;
+}
 
 TEST_P(Transfer, AnExportMovesEverythingToTheOtherEngine) {
   Store other(
