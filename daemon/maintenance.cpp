@@ -7,10 +7,8 @@
 #include <utility>
 
 #include "core/location.hpp"
-#include "service/clock.hpp"
 #include "service/log.hpp"
 #include "service/priority.hpp"
-#include "service/prune.hpp"
 #include "service/retrain.hpp"
 
 namespace thresher {
@@ -43,12 +41,13 @@ void Maintenance::step() {
   if (settings_changed_.exchange(false)) last_expiry_ = time - kExpiryPause;
   const auto settings = filter_.settings();
   if (time - last_expiry_ >= kExpiryPause) {
-    expire_history(store_, *settings, now());
+    expire_history(store_, *settings, clock_.now());
+    exempt_bytes_ = 0;  // The record of folders can shrink.
     last_expiry_ = time;
     // Each thread's heap would otherwise keep the most that a burst of history or lessons ever took.
     malloc_trim(0);
   }
-  keep_within_budget(store_, *settings, stop_.get_token());
+  keep_within_budget(store_, *settings, stop_.get_token(), &exempt_bytes_);
   if (is_time_to_rebuild(time)) rebuild();
 }
 
@@ -68,7 +67,7 @@ void Maintenance::rebuild() {
     if (stop_.stop_requested()) throw Stopping();
   };
   try {
-    // On a thread of its own, since a thread cannot get its priority back.
+    // On a thread of its own, so that this one is scheduled as before.
     const auto totals = std::async(std::launch::async, [&] {
                           give_way_to_milter();
                           return rebuild_unless_busy(store_.location(), stop_if_asked);

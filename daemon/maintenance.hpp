@@ -3,6 +3,7 @@
 #include <stop_token>
 
 #include "daemon/component.hpp"
+#include "service/prune.hpp"
 
 namespace thresher {
 
@@ -24,6 +25,8 @@ class Maintenance final : public Component {
   Store store_;
   std::atomic<bool> settings_changed_ = true;
   std::chrono::steady_clock::time_point last_expiry_;
+  ExpiryClock clock_;
+  std::int64_t exempt_bytes_ = 0;
   std::int64_t last_version_ = 0;
   std::chrono::steady_clock::time_point unchanged_since_;
   std::chrono::steady_clock::time_point due_since_ = std::chrono::steady_clock::now();

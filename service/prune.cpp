@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "service/clock.hpp"
 #include "service/log.hpp"
 #include "service/sweep.hpp"
 #include "storage/space.hpp"
@@ -23,12 +24,14 @@ std::int64_t pruned_size(std::int64_t limit) {
 }
 
 // Measuring is slow, so the quick estimates come first.
-bool is_over_budget(Store& store, std::int64_t budget) {
+bool is_over_budget(Store& store, std::int64_t budget, std::int64_t& exempt) {
   if (budget == 0) return false;
   const std::int64_t used = store.used_bytes();
-  if (used <= budget) return false;
+  if (used - exempt <= budget) return false;
   auto transaction = store.read();
-  return used - folder_state_bytes(transaction) > budget && budgeted_bytes(transaction) > budget;
+  if (used - folder_state_bytes(transaction) <= budget) return false;
+  exempt = used - budgeted_bytes(transaction);
+  return used - exempt > budget;
 }
 
 // History has the room that the lessons leave, or will leave once they are down to `most_learnt`.
@@ -79,6 +82,22 @@ void prune_lessons(Store& store, std::int64_t budget, const std::stop_token& sto
 
 }  // namespace
 
+Time ExpiryClock::at(Time system, Duration uptime) {
+  constexpr std::chrono::minutes kSmallestJump{1};
+  constexpr std::chrono::days kLongestDoubt{1};
+  const Duration passed = uptime - uptime_;
+  if (trusted_ && passed < kLongestDoubt && system > *trusted_ + passed + kSmallestJump)
+    return *trusted_ + passed;
+  trusted_ = system;
+  uptime_ = uptime;
+  return system;
+}
+
+Time ExpiryClock::now() {
+  return at(thresher::now(),
+            std::chrono::floor<Duration>(std::chrono::steady_clock::now().time_since_epoch()));
+}
+
 void expire_history(Store& store, const Settings& settings, Time time) {
   const bool off = settings.keep_history == Duration::zero();
   bool deleted_any = false;
@@ -94,9 +113,11 @@ void expire_history(Store& store, const Settings& settings, Time time) {
   if (off && deleted_any) store.release_space();
 }
 
-bool keep_within_budget(Store& store, const Settings& settings, const std::stop_token& stop) {
+bool keep_within_budget(Store& store, const Settings& settings, const std::stop_token& stop,
+                        std::int64_t* exempt_bytes) {
   const std::int64_t budget = settings.size_budget;
-  if (!is_over_budget(store, budget)) return false;
+  std::int64_t unknown = 0;
+  if (!is_over_budget(store, budget, exempt_bytes != nullptr ? *exempt_bytes : unknown)) return false;
   // The claim outlasts the steps, or another process would drop lessons for space that this one is freeing.
   Store claimant(store.location(), Access::existing);
   auto claim = claimant.read();

@@ -127,7 +127,7 @@ void Feedback::follow_owners() {
 }
 
 void Feedback::sweep() {
-  const Time time = now();
+  const Time time = clock_.now();
   if (time < next_sweep_) return;
   auto transaction = store_.write();
   const bool has_more = sweep_folders(transaction, time - kRememberDeparted);

@@ -5,6 +5,7 @@
 
 #include "service/feedback/report.hpp"
 #include "service/filter.hpp"
+#include "service/prune.hpp"
 
 namespace thresher {
 
@@ -28,6 +29,7 @@ class Feedback {
   std::vector<std::unique_ptr<Runner>> runners_;
   Store store_;
   std::optional<std::int64_t> owners_checksum_;
+  ExpiryClock clock_;
   Time next_sweep_;
   Periodic upkeep_;
 };

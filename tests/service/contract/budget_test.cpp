@@ -4,6 +4,7 @@
 #include "service/clock.hpp"
 #include "service/filter.hpp"
 #include "service/prune.hpp"
+#include "storage/tables/folders.hpp"
 #include "storage/tables/history.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/service/contract/lessons.hpp"
@@ -73,6 +74,21 @@ TEST_P(Budget, TakesHistoryThatIsDatedInTheFuture) {
   settings.size_budget = 1;
   keep_within_budget(store, settings);
   EXPECT_EQ(history_rows(), 0);
+}
+
+TEST_P(Budget, WhatItDoesNotCoverIsMeasuredOnce) {
+  settings.size_budget = store.used_bytes() + 100'000;
+  std::vector<SeenMessage> messages(20'000);
+  for (std::size_t i = 0; i < messages.size(); ++i) messages[i].id = static_cast<SeenId>(i);
+  auto transaction = store.write();
+  save_seen(transaction, FolderId{1}, messages);
+  transaction.commit();
+  std::int64_t exempt = 0;
+  EXPECT_FALSE(keep_within_budget(store, settings, {}, &exempt));
+  EXPECT_LE(store.used_bytes() - exempt, settings.size_budget);
+  const std::int64_t remembered = ++exempt;
+  EXPECT_FALSE(keep_within_budget(store, settings, {}, &exempt));
+  EXPECT_EQ(exempt, remembered);
 }
 
 TEST_P(Budget, IsLeftToWhoeverIsPruningAlready) {
