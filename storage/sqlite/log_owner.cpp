@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -11,6 +10,7 @@
 #include "core/error.hpp"
 #include "storage/private_file.hpp"
 #include "storage/sqlite/journal.hpp"
+#include "system/file_status.hpp"
 
 namespace thresher {
 namespace {
@@ -20,12 +20,9 @@ std::string path_of(sqlite3* database, std::string_view suffix = "") {
   return std::string(file == nullptr ? "" : file).append(suffix);
 }
 
-// Inode numbers are reused, so the time of birth goes with it. Device numbers can change at a reboot.
 std::string identity_of_file(const std::string& path) {
-  struct statx file {};
-  if (statx(AT_FDCWD, path.c_str(), 0, STATX_INO | STATX_BTIME, &file) != 0) return "none";
-  if ((file.stx_mask & STATX_BTIME) == 0) file.stx_btime = {};
-  return fmt::format("{}@{}.{}", file.stx_ino, file.stx_btime.tv_sec, file.stx_btime.tv_nsec);
+  const auto status = file_status(AT_FDCWD, path.c_str(), 0);
+  return status ? std::to_string(status->identity) : "none";
 }
 
 // Null if it cannot be had. This kind of lock does not meet the maintenance claim's flock.
