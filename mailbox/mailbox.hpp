@@ -31,6 +31,13 @@ struct ListedMessage {
   bool has_unknown_keyword = false;  ///< Its name is not listed yet, so `marks` may be incomplete.
 };
 
+/// What the file of a message shows of how it came to be where it is.
+enum class FileOrigin {
+  unknown,
+  delivered,  ///< It is the file that was first written, and no copy of that.
+  restored,   ///< It is a copy that was put there behind the mail server's back.
+};
+
 struct Listing {
   bool whole = false;  ///< If so, a message that it leaves out is gone.
   std::vector<ListedMessage> messages;
@@ -63,6 +70,9 @@ class Mailbox {
 
   /// When the message was delivered. A move does not change that.
   virtual Time arrival(const Folder& folder, const ListedMessage& message) = 0;
+  virtual FileOrigin origin(const Folder& /*folder*/, const ListedMessage& /*message*/) {
+    return FileOrigin::unknown;
+  }
   /// Passes over messages that are gone. Returns false if any other could not be read.
   virtual bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
                     const Take& take) = 0;

@@ -57,9 +57,16 @@ std::optional<Label> lesson_of_arrival(const Trail& trail, const Sighting& sight
 
 // Whether a restore, or a folder that shows the mail of others, could have put the message there.
 bool may_be_nobodys_doing(const Trail& trail, const Sighting& sighting) {
+  if (sighting.is_restored && trail.last != FolderRole::neutral) return true;
   if (sighting.left_its_source) return false;
   return trail.has_been_in(sighting.folder) ||
          (sighting.folder == FolderRole::ordinary && sighting.lies_in_junk);
+}
+
+// A restore puts mail only where it has been, and a rule makes its copies at the time of delivery.
+bool is_users_copy_out_of_junk(const Trail& trail, const Sighting& sighting) {
+  return sighting.folder == FolderRole::ordinary && sighting.age >= kLongestMove &&
+         (!trail.has_been_in(FolderRole::ordinary) || sighting.is_linked_from_junk);
 }
 
 // Spam that no rule files, or that one files under a name that we do not know, is read and left lying.
@@ -73,7 +80,7 @@ bool counts_as_kept(const Trail& trail, const Sighting& sighting) {
 std::optional<Label> lesson_of_keywords(const Trail& trail, const Sighting& sighting) {
   const Marks& before = sighting.marks_before;
   const Marks& after = sighting.marks;
-  if (sighting.folder == FolderRole::neutral || after.discarded) return std::nullopt;
+  if (sighting.folder == FolderRole::neutral || after.discarded || sighting.is_restored) return std::nullopt;
   const bool in_junk = sighting.folder == FolderRole::junk;
   if (after.not_junk && !before.not_junk &&
       (in_junk || before.junk || (before.read && sighting.flagged == Flagged::by_us))) {
@@ -112,10 +119,12 @@ Step next_step(Trail trail, const Sighting& sighting) {
   trail.last = origin_of(trail, sighting);
   const bool stayed = sighting.event == Event::stayed;
   Step step{trail, stayed ? lesson_of_keywords(trail, sighting) : lesson_of_arrival(trail, sighting)};
-  step.presumed = sighting.event == Event::imported || (!stayed && is_earlier_filters_junk(trail, sighting));
+  step.presumed = sighting.event == Event::imported || sighting.is_restored ||
+                  (!stayed && is_earlier_filters_junk(trail, sighting));
   if (step.lesson && !stayed && may_be_nobodys_doing(trail, sighting)) {
     step.lesson.reset();
-    step.awaits_departure = sighting.event == Event::arrived;
+    step.awaits_departure = sighting.event == Event::arrived && !sighting.is_restored;
+    step.trail.is_copied_out |= step.awaits_departure && is_users_copy_out_of_junk(trail, sighting);
   }
   if (trail.last == FolderRole::neutral || (step.lesson && !stayed)) step.trail.last = sighting.folder;
   // Moving a whole folder is no judgement of each message in it, and is easily done by accident.
@@ -125,7 +134,10 @@ Step next_step(Trail trail, const Sighting& sighting) {
     step.lesson = Label::ham;
     step.presumed = true;
   }
-  if (step.lesson) step.trail.taught = step.lesson;
+  if (step.lesson) {
+    step.trail.taught = step.lesson;
+    step.trail.is_copied_out = false;
+  }
   step.trail.visited |= bit_of_role(sighting.folder) | bit_of_role(trail.last);
   // What a user has junked came from an ordinary folder, even if we never opened it there.
   if (step.lesson == Label::spam) step.trail.visited |= bit_of_role(FolderRole::ordinary);
@@ -134,13 +146,13 @@ Step next_step(Trail trail, const Sighting& sighting) {
 }
 
 Step step_of_hooked_move(std::optional<FolderRole> from, FolderRole to, Flagged flagged) {
-  if (!from && to == FolderRole::junk) {
-    const Event event = flagged == Flagged::by_another ? Event::imported : Event::arrived;
-    Step step = next_step({}, {.event = event, .folder = to, .flagged = flagged});
-    step.may_be_restored = true;
-    return step;
-  }
-  return next_step({.last = from == FolderRole::junk ? *from : FolderRole::ordinary}, {.folder = to});
+  if (from)
+    return next_step({.last = from == FolderRole::junk ? *from : FolderRole::ordinary}, {.folder = to});
+  const bool is_migration = to == FolderRole::junk && flagged == Flagged::by_another;
+  Step step = next_step(
+      {}, {.event = is_migration ? Event::imported : Event::arrived, .folder = to, .flagged = flagged});
+  step.may_be_restored = true;
+  return step;
 }
 
 bool prevails(Label lesson, bool gives_way, const EarlierLessons& earlier) {

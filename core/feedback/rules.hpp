@@ -17,7 +17,7 @@ namespace thresher {
 // nowhere, or move the folder along with it. So a message that comes back to where it has been, or that
 // comes out of Junk, teaches only if the place that it came from has given it up.
 
-/// The two halves of a move, such as COPY and \Deleted, are seen within this time of each other.
+/// Where a restore could be the first half of a move, the second half must be seen within this time.
 inline constexpr Duration kLongestMove{60};
 
 /// The flags of one message in one folder, as far as they matter.
@@ -45,6 +45,8 @@ struct Trail {
   FolderRole last = FolderRole::neutral;  ///< Where it was last put. Neutral until it has been seen.
   std::optional<Label> taught;            ///< It stays if the lesson is forgotten, which keeps that away.
   unsigned visited = 0;                   ///< A bit for each role of folder that it has been in.
+  bool is_copied_out =
+      false;  ///< A user has copied it out of Junk, which is a rescue once the original goes.
 
   bool has_been_in(FolderRole folder) const;
   bool operator==(const Trail&) const = default;
@@ -73,6 +75,8 @@ struct Sighting {
   bool lies_in_junk = false;         ///< A copy that is not flagged as deleted.
   bool passed_through_junk = false;  ///< It left Junk before we had seen it there.
   bool is_newcomer = false;          ///< It first showed up in this same look at the mailbox.
+  bool is_restored = false;          ///< Its file shows that no mail client put it there.
+  bool is_linked_from_junk = false;  ///< Its file shows that it was copied from Junk and from nowhere else.
 };
 
 struct Step {

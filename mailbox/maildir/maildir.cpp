@@ -13,6 +13,7 @@
 #include "mailbox/maildir/directory.hpp"
 #include "mailbox/maildir/file_name.hpp"
 #include "mailbox/source.hpp"
+#include "system/file_status.hpp"
 
 namespace thresher {
 namespace {
@@ -144,32 +145,45 @@ bool Maildir::list_part(const Folder& folder, std::string_view part, Listing& li
   return tolerate(directory_of(folder.id), failure);
 }
 
-void Maildir::add_marks(const Folder& folder, Listing& listing, FolderNews& news) const {
-  const MaildirFlags flags(open_directory(directory_of(folder.id)));
+void Maildir::add_marks(const Folder& folder, Listing& listing, FolderNews& news) {
+  const Descriptor directory = open_directory(directory_of(folder.id));
+  const MaildirFlags flags(directory);
   for (ListedMessage& message : listing.messages) {
     message.marks = flags.marks(message);
     // Dovecot renames the file first, and lists a new keyword afterwards.
     message.has_unknown_keyword = !flags.knows_keywords(message);
     news.awaits_keywords |= message.has_unknown_keyword;
   }
+  // Dovecot's list of UIDs lies wherever its list of keywords does.
+  if (news.awaits_keywords)
+    hides_keywords_ = directory && !file_status(directory.get(), "dovecot-uidlist", AT_SYMLINK_NOFOLLOW);
 }
 
-// Inode numbers are used again, so the time of birth counts too where the file system records it.
 std::int64_t Maildir::identity(const Folder& folder) {
   const Descriptor directory = open_directory(directory_of(folder.id));
-  struct statx status {};
-  if (!directory || statx(directory.get(), "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status) != 0)
-    return 0;
-  const auto birth =
-      std::chrono::seconds(status.stx_btime.tv_sec) + std::chrono::nanoseconds(status.stx_btime.tv_nsec);
-  return static_cast<std::int64_t>(status.stx_ino) ^
-         ((status.stx_mask & STATX_BTIME) != 0 ? birth.count() : 0);
+  const auto status = directory ? file_status(directory.get(), "", AT_EMPTY_PATH) : std::nullopt;
+  return status ? status->identity : 0;
 }
 
 Time Maildir::arrival(const Folder& folder, const ListedMessage& message) {
   struct stat status {};
   const std::string path = directory_of(folder.id, part_of(message)) + "/" + file_of(message);
   return Time(Duration(lstat(path.c_str(), &status) == 0 ? status.st_mtime : std::time(nullptr)));
+}
+
+// A mail server puts every file in place by way of the folder's tmp/, whether it links or copies it. A
+// restore writes straight into cur/ or new/, and dates the file back. A later rename of the file is
+// somebody's doing.
+FileOrigin Maildir::origin(const Folder& folder, const ListedMessage& message) {
+  constexpr std::chrono::seconds kLongestWrite{5};
+  const std::string path = directory_of(folder.id, part_of(message)) + "/" + file_of(message);
+  const auto file = file_status(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW);
+  if (!file || !file->born) return FileOrigin::unknown;
+  if (*file->born < file->modified + kLongestWrite) return FileOrigin::delivered;
+  if (*file->born + kLongestWrite < file->changed) return FileOrigin::unknown;
+  const auto tmp = file_status(AT_FDCWD, directory_of(folder.id, "tmp").c_str(),
+                               AT_SYMLINK_NOFOLLOW | AT_STATX_FORCE_SYNC);
+  return tmp && tmp->modified < *file->born ? FileOrigin::restored : FileOrigin::unknown;
 }
 
 // Empty if it is not mail, and nothing if the disk fails.

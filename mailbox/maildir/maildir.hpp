@@ -21,6 +21,7 @@ class Maildir final : public Mailbox {
   std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override;
   std::int64_t identity(const Folder& folder) override;
   Time arrival(const Folder& folder, const ListedMessage& message) override;
+  FileOrigin origin(const Folder& folder, const ListedMessage& message) override;
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
             const Take& take) override;
   bool has_passed_through(const Folder& folder, const std::string& name) const override;
@@ -31,6 +32,8 @@ class Maildir final : public Mailbox {
   bool is_watched() const { return is_watched_; }
   /// Whether the last file read was not mail, as in a store that is encrypted.
   bool holds_ciphertext() const { return holds_ciphertext_; }
+  /// Whether it has met keywords whose names are kept elsewhere, as with CONTROL= in Dovecot's mail_location.
+  bool hides_keywords() const { return hides_keywords_; }
   /// For when events were lost, or a listing was not dealt with: the next visit looks at the disk.
   void distrust_events() { trusts_events_ = false; }
   /// Watches stay with a directory, and no event tells when its path comes to lead to another, as when a
@@ -59,7 +62,7 @@ class Maildir final : public Mailbox {
   void find_folders(const std::string& id, std::size_t depth, std::vector<Folder>& found);
   std::optional<Listing> list_from_disk(const Folder& folder, std::string_view known_stamp);
   bool list_part(const Folder& folder, std::string_view part, Listing& listing);
-  void add_marks(const Folder& folder, Listing& listing, FolderNews& news) const;
+  void add_marks(const Folder& folder, Listing& listing, FolderNews& news);
   std::optional<std::string> bytes_in(const Descriptor& file, Extent extent, const Folder& folder);
 
   bool watch(const std::string& directory, Inotify::Handler handler);
@@ -84,6 +87,7 @@ class Maildir final : public Mailbox {
   bool is_watched_ = false;
   bool trusts_events_ = false;
   bool holds_ciphertext_ = false;
+  bool hides_keywords_ = false;
 };
 
 }  // namespace thresher

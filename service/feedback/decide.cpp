@@ -28,7 +28,8 @@ struct Decider {
   Sighting::Event event_of(const Change& change, const SeenMessage* before, TrailId trail) const {
     using enum Sighting::Event;
     if (before != nullptr) {
-      const bool is_undecided = is_recent(before->copied) && !change.message.marks.discarded &&
+      const bool is_undecided = (is_recent(before->copied) || change.has_lost_original) &&
+                                !change.message.marks.discarded &&
                                 before->marks.not_junk == change.message.marks.not_junk;
       return is_undecided ? arrived : stayed;
     }
@@ -36,7 +37,8 @@ struct Decider {
     return folder.is_renamed || (came_full(folder) && plan.renamed.contains(trail)) ? carried : arrived;
   }
 
-  bool lies_in_junk(TrailId trail) {
+  // The copies that are not flagged as deleted, with their times of delivery.
+  const std::map<TrailId, std::optional<Time>>& junk() {
     if (!in_junk) {
       in_junk.emplace();
       for (const FolderPlan& other : plan.folders) {
@@ -44,22 +46,33 @@ struct Decider {
         const std::vector<SeenId> departures = ids_of(other.departures);
         for (const SeenMessage& message : seen_in_folder(transaction, other.record.id)) {
           if (!message.marks.discarded && !std::ranges::binary_search(departures, message.id))
-            in_junk->insert(message.trail);
+            in_junk->emplace(message.trail, message.arrival);
         }
       }
     }
-    return in_junk->contains(trail);
+    return *in_junk;
+  }
+
+  // Whether the file that was delivered has turned up, and can only have come from the copies that we have
+  // opened. What a restore brings is another file.
+  bool is_delivered_file(const Change& change, const SeenMessage& copy) {
+    return change.is_new && change.origin == FileOrigin::delivered && copy.arrival && !folder.is_replaced &&
+           !came_full(folder) && std::ranges::all_of(plan.folders, [&](const FolderPlan& other) {
+             return unopened_in_folder(transaction, other.record.id, *copy.arrival, *copy.arrival).empty();
+           });
   }
 
   Sighting sighting_of(const Change& change, const Delivery& delivery, const SeenMessage* before,
                        const SeenMessage& after, const TrailRecord& record) {
     const FolderRole role = folder.record.role;
-    // The last visit can have come between the two halves of a move.
-    const bool was_given_up = record.copies == 1 && is_recent(record.departed);
+    // The last visit can have come between the two halves of a move, or it went by way of an ignored folder.
+    const bool was_given_up =
+        record.copies == 1 && (is_recent(record.departed) ||
+                               (after.arrival <= record.departed && is_delivered_file(change, after)));
     const bool left_its_source = was_given_up || plan.losses.has_source_of(role, after);
     // Looking takes time, so it is left out where the answer changes nothing.
-    const bool may_lie_in_junk =
-        !left_its_source && role != FolderRole::junk && record.trail.last == FolderRole::junk;
+    const bool lies_in_junk = !left_its_source && role != FolderRole::junk &&
+                              record.trail.last == FolderRole::junk && junk().contains(after.trail);
     return {.event = event_of(change, before, after.trail),
             .folder = role,
             .flagged = delivery.flagged,
@@ -70,9 +83,13 @@ struct Decider {
             .is_old = is_kept_long(after.arrival, settings, time),
             .since_last_look = time - folder.last_look,
             .left_its_source = left_its_source,
-            .lies_in_junk = may_lie_in_junk && lies_in_junk(after.trail),
+            .lies_in_junk = lies_in_junk,
             .passed_through_junk = change.was_in_junk,
-            .is_newcomer = plan.newcomers.contains(after.trail)};
+            .is_newcomer = plan.newcomers.contains(after.trail),
+            .is_restored = change.origin == FileOrigin::restored,
+            .is_linked_from_junk = lies_in_junk && record.copies == 2 &&
+                                   junk().at(after.trail) == after.arrival &&
+                                   is_delivered_file(change, after)};
   }
 
   void apply_rules(const Change& change, const Delivery& delivery, const SeenMessage* before,
@@ -143,7 +160,7 @@ struct Decider {
   const FeedbackSettings& settings;
   Time time;
   std::map<SeenId, SeenMessage> seen;
-  std::optional<std::set<TrailId>> in_junk;
+  std::optional<std::map<TrailId, std::optional<Time>>> in_junk;
   Decision decision;
 };
 

@@ -7,6 +7,7 @@
 #include "mailbox/imap/imap_mailbox.hpp"
 #include "service/clock.hpp"
 #include "service/feedback/imap_logins.hpp"
+#include "service/feedback/renamed_user.hpp"
 #include "service/feedback/source.hpp"
 #include "service/feedback/visit.hpp"
 
@@ -56,6 +57,7 @@ class ImapSource final : public FeedbackSource {
       rest.until = std::min(rest.until, wanted_visit(account));
       std::ranges::copy(account.problems, std::back_inserter(problems));
     }
+    if (rest.until > instant_now()) departed_.hand_over(teacher_, owners_);
     teacher_.set_state(accounts_.size(), std::move(problems));
     return rest;
   }
@@ -141,6 +143,7 @@ class ImapSource final : public FeedbackSource {
   const ImapSettings& settings_;
   std::map<std::string, ImapAccount> accounts_;
   Owners owners_;  ///< Of the logins that are listed now.
+  DepartedUsers departed_;
   std::list<ImapAccount*> visiting_;
   Instant next_reading_;
 };

@@ -18,6 +18,14 @@ bool Losses::has_any(bool in_junk) const {
                              [](const auto& pair) { return pair.second > 0; });
 }
 
+std::vector<TrailId> Losses::of_junk() const {
+  std::vector<TrailId> trails;
+  for (const auto& [trail, lost] : in_junk_) {
+    if (lost > 0) trails.push_back(trail);
+  }
+  return trails;
+}
+
 bool Losses::has_source_of(FolderRole folder, const SeenMessage& copy) const {
   const auto is_lost = [](const auto& counts, auto key) {
     const auto found = counts.find(key);

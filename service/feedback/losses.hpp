@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "storage/tables/folders.hpp"
 
@@ -16,6 +17,7 @@ class Losses {
 
   /// Whether Junk, or else the folders outside it, have lost any message that we had opened.
   bool has_any(bool in_junk) const;
+  std::vector<TrailId> of_junk() const;
   /// Whether a copy that has arrived in `folder` was given up by Trash or across the border of Junk.
   bool has_source_of(FolderRole folder, const SeenMessage& copy) const;
 

@@ -7,6 +7,7 @@
 #include "mailbox/maildir/find.hpp"
 #include "mailbox/maildir/maildir.hpp"
 #include "service/clock.hpp"
+#include "service/feedback/renamed_user.hpp"
 #include "service/feedback/source.hpp"
 #include "service/feedback/visit.hpp"
 
@@ -41,6 +42,7 @@ class MaildirSource final : public FeedbackSource {
     if (!visiting_.empty()) continue_visit();
     Instant until = visiting_.empty() ? next_search_ : Instant();
     for (const auto& [path, box] : mailboxes_) until = std::min(until, wanted_visit(box));
+    if (until > instant_now()) departed_.hand_over(teacher_, owners_);
     // With thousands to go through, it is enough to tell now and then.
     if (until > instant_now() || instant_now() >= next_report_) report();
     return {until, {changes_.descriptor(), arrivals_.descriptor()}};
@@ -146,6 +148,16 @@ class MaildirSource final : public FeedbackSource {
                             "use feedback.imap or the hook for this store"});
       }
     }
+    // One setting of Dovecot's is behind it, so one mailbox stands for all.
+    const auto hiding = std::ranges::find_if(
+        mailboxes_, [](const auto& pair) { return pair.second.maildir.hides_keywords(); });
+    if (hiding != mailboxes_.end()) {
+      problems.push_back(
+          {hiding->first,
+           "the names of its keywords cannot be read, as with CONTROL= in Dovecot's mail_location, "
+           "so only moves teach about mail that has any",
+           "use feedback.imap for this store"});
+    }
     teacher_.set_state(mailboxes_.size(), std::move(problems));
     next_report_ = instant_now() + std::chrono::seconds(1);
   }
@@ -155,6 +167,7 @@ class MaildirSource final : public FeedbackSource {
   Inotify changes_;
   std::map<std::string, WatchedMaildir> mailboxes_;
   Owners owners_;  ///< As the last search found them.
+  DepartedUsers departed_;
   std::list<WatchedMaildir*> visiting_;
   std::vector<MailboxProblem> search_problems_;
   Instant last_search_;

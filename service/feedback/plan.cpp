@@ -38,7 +38,9 @@ class Planner {
     for (const FolderPlan& folder : plan_.folders) {
       if (folder.record.role == FolderRole::junk) junk_folders_.push_back(&folder.folder);
     }
-    for (FolderPlan& folder : plan_.folders) compare(folder);
+    compare_folders(true);
+    find_lost_originals();
+    compare_folders(false);
     recognise_renames();
     recognise_renumbered(plan_, identify);
     for (const FolderRecord& record : missing_) plan_missing(record);
@@ -47,6 +49,7 @@ class Planner {
     recognise_passed_over(store_, plan_, settings_, time_);
     choose_import(Label::spam, import_share / 2);
     choose_import(Label::ham, import_share - import_share / 2);
+    look_up_origins();
     return std::move(plan_);
   }
 
@@ -116,11 +119,36 @@ class Planner {
     transaction.commit();
   }
 
+  void compare_folders(bool of_junk) {
+    for (FolderPlan& folder : plan_.folders) {
+      if ((folder.record.role == FolderRole::junk) == of_junk) compare(folder);
+    }
+  }
+
+  void find_lost_originals() {
+    const std::vector<TrailId> lost = plan_.losses.of_junk();
+    if (lost.empty()) return;
+    auto transaction = store_.read();
+    for (const auto& [id, record] : find_trails(transaction, lost)) {
+      if (record.trail.is_copied_out) lost_originals_.insert(id);
+    }
+  }
+
+  void look_up_origins() {
+    for (FolderPlan& plan : plan_.folders) {
+      for (Change& change : plan.changes) {
+        if (change.treatment == Treatment::observe)
+          change.origin = mailbox_.origin(plan.folder, change.message);
+      }
+    }
+  }
+
   std::optional<Listing> list(const FolderPlan& plan) {
     // An empty listing clears what is recorded of a folder that the site has come to ignore.
     if (!plan.is_listed) return plan.record.stamp.empty() ? Listing() : Listing{.whole = true, .stamp = ""};
     const auto due = due_time(plan.record, settings_);
-    const bool needs_all = plan.record.importing || plan.record.stamp == kListAgain || (due && *due <= time_);
+    const bool needs_all = plan.record.importing || plan.record.stamp == kListAgain ||
+                           (due && *due <= time_) || !lost_originals_.empty();
     return mailbox_.changes(plan.folder, needs_all ? std::string_view() : plan.record.stamp);
   }
 
@@ -195,7 +223,8 @@ class Planner {
   }
 
   void plan_stay(FolderPlan& plan, ListedMessage message, const SeenMessage& known) {
-    const bool may_teach = keywords_differ(known.marks, message.marks) || known.copied ||
+    const bool has_lost_original = lost_originals_.contains(known.trail);
+    const bool may_teach = keywords_differ(known.marks, message.marks) || known.copied || has_lost_original ||
                            is_kept_long(known.kept_since, settings_, time_);
     if (!may_teach && known.marks == message.marks) return;
     const bool discards = message.marks.discarded && !known.marks.discarded;
@@ -204,7 +233,8 @@ class Planner {
     plan.changes.push_back({.message = std::move(message),
                             .id = known.id,
                             .treatment = is_opened ? Treatment::observe : Treatment::note,
-                            .discards = discards});
+                            .discards = discards,
+                            .has_lost_original = has_lost_original});
   }
 
   // Mail that goes along with its folder is not given up.
@@ -285,6 +315,7 @@ class Planner {
   std::set<std::int64_t> vacated_;  ///< The identities of folders that have lost their names.
   std::vector<FolderPlan*> newly_identified_;
   std::set<TrailId> left_listed_junk_;
+  std::set<TrailId> lost_originals_;  ///< Their copies can be in any folder, so all are listed whole.
 };
 
 }  // namespace

@@ -30,6 +30,8 @@ struct Change {
   bool was_passed_over_here = false;  ///< It does in this very folder.
   std::optional<SeenId> replaces;     ///< The name that the same message had in the same folder.
   bool discards = false;              ///< It has just been flagged as deleted.
+  bool has_lost_original = false;     ///< It was copied out of Junk, which has now given it up.
+  FileOrigin origin = FileOrigin::unknown;  ///< Looked up only if it may teach.
 };
 
 struct FolderPlan {

@@ -49,6 +49,29 @@ void compare_folders(Store& store, const FolderPlan& folder, MailboxId mailbox,
   }
 }
 
+// The one present user who has most of a sample of the mailbox's messages, under the same names.
+std::optional<std::string> owner_of_copy(Store& store, const std::string& departed, MailboxId mailbox,
+                                         const Owners& present) {
+  auto transaction = store.read();
+  if (lessons_of_user(transaction, departed, Time()).empty()) return std::nullopt;
+  std::map<SeenId, std::pair<FolderRole, SeenMessage>>
+      sample;  // Ids are hashes, so the lowest are a fair one.
+  for (const FolderRecord& folder : folders_of_mailbox(transaction, mailbox)) {
+    for (const SeenMessage& message : seen_in_folder(transaction, folder.id)) {
+      if (folder.role != FolderRole::neutral) sample.try_emplace(message.id, folder.role, message);
+      if (sample.size() > kMostCompared) sample.erase(std::prev(sample.end()));
+    }
+  }
+  std::map<std::string, std::size_t> shared;
+  for (const auto& [id, copy] : sample) {
+    for (const std::string& owner : owners_of_message(transaction, copy.first, copy.second)) ++shared[owner];
+  }
+  const std::size_t fewest = std::max(kFewestShared, sample.size() * 3 / 4);
+  std::erase_if(shared,
+                [&](const auto& pair) { return !present.contains(pair.first) || pair.second < fewest; });
+  return shared.size() == 1 ? std::optional(shared.begin()->first) : std::nullopt;
+}
+
 template <class Find, class Apply>
 void hand_over_part(Store& store, std::span<const LessonKey> keys, const std::string& to, Find find,
                     Apply apply) {
@@ -116,6 +139,23 @@ void hand_over_lessons(Teacher& teacher, const std::string& from, const std::str
   if (singles.empty() && others.empty() && categories.empty()) return;
   log(Level::info,
       fmt::format("feedback: the mailbox of {} is now that of {}, and so are its lessons", from, to));
+}
+
+void DepartedUsers::hand_over(Teacher& teacher, const Owners& present) {
+  if (present == present_) return;
+  const auto mailboxes = [&] {
+    auto transaction = teacher.store().read();
+    return mailboxes_of_owners(transaction);
+  }();
+  std::erase_if(settled_, [&](const std::string& owner) { return present.contains(owner); });
+  for (const auto& [owner, mailbox] : mailboxes) {
+    if (present.contains(owner) || settled_.contains(owner)) continue;
+    teacher.check_stop();
+    if (const auto heir = owner_of_copy(teacher.store(), owner, mailbox, present))
+      hand_over_lessons(teacher, owner, *heir);
+    settled_.insert(owner);
+  }
+  present_ = present;
 }
 
 }  // namespace thresher

@@ -14,4 +14,16 @@ Owners former_names(Store& store, const MailboxPlan& plan, const MailboxName& na
 /// If it is cut short, calling it again finishes the job.
 void hand_over_lessons(Teacher& teacher, const std::string& from, const std::string& to);
 
+/// Finds the users whose mailbox was copied to another name and then removed.
+class DepartedUsers {
+ public:
+  /// Hands their lessons to the copy's owner. Call it once the mailboxes of the `present` users have been
+  /// read.
+  void hand_over(Teacher& teacher, const Owners& present);
+
+ private:
+  Owners present_;  ///< At the last call.
+  Owners settled_;  ///< The departed who have been looked for.
+};
+
 }  // namespace thresher

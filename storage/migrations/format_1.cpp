@@ -27,6 +27,7 @@ void describe_format_1(std::vector<Table>& tables) {
   drop_from("folder_messages", "arrival");
   drop_from("trails", "visited");
   table_named("folders").indexes = {"mailbox"};
+  table_named("folder_messages").indexes = {};
 }
 
 // The summary of format 1 starts with the numbers of ham and spam lessons.
@@ -54,6 +55,7 @@ void convert_format_1(Transaction& transaction) {
       {Label::ham, Verdict::spam});
   transaction.run("UPDATE folders SET identity = 0, owner = ''");
   transaction.run("CREATE INDEX folders_2 ON folders (identity)");
+  transaction.run("CREATE INDEX folder_messages_1 ON folder_messages (folder, arrival)");
   // A message that has taught anything may have been in an ordinary folder (2) and in Junk (4).
   transaction.run("UPDATE trails SET visited = CASE WHEN taught IS NULL THEN 0 ELSE 6 END");
 }

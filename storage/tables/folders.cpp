@@ -15,6 +15,9 @@ std::optional<Time> time_in_column(const Row& row, int column) {
 
 enum MarkBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8, kMayBeJunkBit = 16 };
 
+// In the column that has a bit for each role of folder.
+constexpr unsigned kCopiedOutBit = 1U << 8U;
+
 int bits_of_marks(Marks marks) {
   return (marks.read ? kReadBit : 0) | (marks.discarded ? kDiscardedBit : 0) | (marks.junk ? kJunkBit : 0) |
          (marks.not_junk ? kNotJunkBit : 0) | (marks.may_be_junk ? kMayBeJunkBit : 0);
@@ -82,7 +85,8 @@ std::vector<Table> folders_tables() {
                        {"kept_since", integer},
                        {"arrival", integer},
                        {"copied", integer}},
-           .primary_key = "folder, id"},
+           .primary_key = "folder, id",
+           .indexes = {"folder, arrival"}},
           {.name = "trails",
            .columns = {{"id", integer},
                        {"role", integer},
@@ -207,10 +211,11 @@ Trails find_trails(Transaction& transaction, std::span<const TrailId> ids) {
       "SELECT id, role, taught, copies, departed, visited FROM trails WHERE id = $1", batch,
       [&](const Row& row) {
         const auto taught = row.is_null(2) ? std::nullopt : std::optional(static_cast<Label>(row.integer(2)));
-        trails[TrailId{row.integer(0)}] = {
-            {static_cast<FolderRole>(row.integer(1)), taught, static_cast<unsigned>(row.integer(5))},
-            row.integer(3),
-            Time(Duration(row.integer(4)))};
+        const auto bits = static_cast<unsigned>(row.integer(5));
+        trails[TrailId{row.integer(0)}] = {{static_cast<FolderRole>(row.integer(1)), taught,
+                                            bits & ~kCopiedOutBit, (bits & kCopiedOutBit) != 0},
+                                           row.integer(3),
+                                           Time(Duration(row.integer(4)))};
       });
   return trails;
 }
@@ -218,15 +223,33 @@ Trails find_trails(Transaction& transaction, std::span<const TrailId> ids) {
 void save_trails(Transaction& transaction, const Trails& trails) {
   Batch batch;
   for (const auto& [id, record] : trails) {
-    const auto& [last, taught, visited] = record.trail;
-    if (record.copies > 0)
-      batch.add({id, last, taught ? Value(*taught) : Value(), record.copies, std::int64_t{visited}});
+    const auto& [last, taught, visited, is_copied_out] = record.trail;
+    const std::int64_t bits = visited | (is_copied_out ? kCopiedOutBit : 0);
+    if (record.copies > 0) batch.add({id, last, taught ? Value(*taught) : Value(), record.copies, bits});
   }
   transaction.run_each(
       "INSERT INTO trails VALUES ($1, $2, $3, $4, 0, $5) ON CONFLICT (id) DO UPDATE SET role = $2, taught = "
       "$3, "
       "copies = $4, visited = $5",
       batch);
+}
+
+std::map<std::string, MailboxId> mailboxes_of_owners(Transaction& transaction) {
+  std::map<std::string, MailboxId> mailboxes;
+  transaction.run("SELECT DISTINCT owner, mailbox FROM folders WHERE owner <> ''", {},
+                  [&](const Row& row) { mailboxes.emplace(row.bytes(0), MailboxId{row.integer(1)}); });
+  return mailboxes;
+}
+
+std::vector<std::string> owners_of_message(Transaction& transaction, FolderRole role,
+                                           const SeenMessage& message) {
+  std::vector<std::string> owners;
+  transaction.run(
+      "SELECT DISTINCT owner FROM folders WHERE role = $1 AND EXISTS (SELECT 1 FROM folder_messages AS m "
+      "WHERE m.folder = folders.id AND m.id = $2 AND m.arrival = $3)",
+      {role, message.id, value_of_time(message.arrival)},
+      [&](const Row& row) { owners.emplace_back(row.bytes(0)); });
+  return owners;
 }
 
 bool sweep_folders(Transaction& transaction, Time time) {
@@ -250,7 +273,7 @@ bool sweep_folders(Transaction& transaction, Time time) {
 }
 
 std::int64_t folder_state_bytes(Transaction& transaction) {
-  constexpr std::int64_t kBytesPerMessage = 100;
+  constexpr std::int64_t kBytesPerMessage = 130;
   return kBytesPerMessage * transaction.integer("SELECT CAST(SUM(messages) AS BIGINT) FROM folders");
 }
 

@@ -75,6 +75,12 @@ using Trails = std::map<TrailId, TrailRecord>;
 Trails find_trails(Transaction& transaction, std::span<const TrailId> ids);
 void save_trails(Transaction& transaction, const Trails& trails);
 
+/// One mailbox for each owner.
+std::map<std::string, MailboxId> mailboxes_of_owners(Transaction& transaction);
+/// Who has a message of this name and time of delivery in a folder of this role. It asks every such folder.
+std::vector<std::string> owners_of_message(Transaction& transaction, FolderRole role,
+                                           const SeenMessage& message);
+
 /// Deletes a share of the trails whose last copy went before `time`, and of the folders that nobody has
 /// visited since. Returns false once none is left.
 bool sweep_folders(Transaction& transaction, Time time);

@@ -2,7 +2,7 @@
 import subprocess
 
 from dovecot import Dovecot
-from feedback_site import Maildir, lessons, source_status, teachers, wait_for_lessons
+from feedback_site import Maildir, lessons, source_status, teachers, wait_for_lessons, wait_for_problem
 from isolation import mount
 from sample_mail import ham, spam
 from test_feedback_imap import serve_against
@@ -58,6 +58,7 @@ def test_a_junk_keyword_is_not_ham_when_dovecot_keeps_its_name_elsewhere(threshe
     thresher.serve()
     wait_until(lambda: lessons(thresher)[1] > 0, "the import")
     assert lessons(thresher) == (0, 1)
+    assert "feedback.imap" in wait_for_problem(thresher, "CONTROL=")["fix"]
     alice.move("INBOX", "Junk", uids=["1"])
     wait_for_lessons(thresher, spam=1, ham=1)
     alice.move("Junk", "INBOX")
@@ -76,7 +77,7 @@ def test_shared_folders_with_an_empty_prefix_are_left_alone(thresher):
         },
     )
     problems = wait_until(lambda: source_status(thresher)["problems"], "the refusals")
-    assert [problem["where"] for problem in problems] == ["pat, INBOX", "pat, INBOX/Spam"]
+    assert [problem["where"] for problem in problems] == ["pat, INBOX/Spam", "pat, INBOX"]
 
 
 def test_notifications_are_renewed_after_an_overflow_and_polling_covers_the_next(thresher):

@@ -1,6 +1,7 @@
 """Restores, renames, new UIDs and migrations on real Dovecot teach only what users have decided."""
 import contextlib
 import itertools
+import shutil
 import sqlite3
 import subprocess
 
@@ -20,9 +21,9 @@ THEIR_FLAG = {"X-Spam-Flag": "YES"}
 class Account:
     """Alice's Maildir in Dovecot, and a daemon that learns from it through one source."""
 
-    def __init__(self, source, thresher, running):
+    def __init__(self, source, thresher, running, extra=""):
         self.thresher = thresher
-        self.dovecot = running(Dovecot(thresher.folder, hook=source == "hook"))
+        self.dovecot = running(Dovecot(thresher.folder, hook=source == "hook", extra=extra))
         self.maildir = self.dovecot.mail / "example.test/alice/Maildir"
         self.client = self.dovecot.client()
         self.client.create("Junk2")
@@ -94,6 +95,39 @@ def test_a_restore_reverses_nothing(account):
     account.expect(spam=3, ham=1)
 
 
+@pytest.mark.parametrize("links", ["yes", "no"])
+def test_a_restore_that_deletes_is_told_from_moves_whether_dovecot_links_or_copies(thresher, running, links):
+    account = Account("maildir", thresher, running, f"maildir_copy_with_hardlinks = {links}\n")
+    client, backup = account.client, account.dovecot.mail / "backup"
+    client.create("Archive")
+    for number in range(2):
+        client.append("INBOX", spam(number), "\\Seen", days_old=3 + number)
+    client.append("Junk", ham(1), "\\Seen", days_old=2)
+    account.serve(spam=1)
+    run("cp", "-a", account.maildir, backup)
+    client.move("Junk", "Archive")
+    client.move("INBOX", "Junk")
+    account.expect(spam=2, ham=1)
+
+    # What rsync -a --delete does to the mail.
+    for folder in (".", ".Archive", ".Junk"):
+        for file in (account.maildir / folder / "cur").iterdir():
+            file.unlink()
+        for file in (backup / folder / "cur").iterdir():
+            draft = account.maildir / folder / "cur/.draft"
+            run("cp", "-a", file, draft)
+            draft.rename(draft.with_name(file.name))
+    account.expect(spam=2, ham=1)
+
+    # Restored mail can be decided on like any other.
+    run("doveadm", "force-resync", "-u", "alice@example.test", "*")
+    client.wait_for("INBOX", 2)
+    client.move("INBOX", "Junk")
+    account.expect(spam=2, ham=1)
+    client.move("Junk", "Archive")
+    account.expect(spam=0, ham=3)
+
+
 @WATCHING_SOURCES
 def test_a_new_uidvalidity_teaches_nothing(account):
     client = account.client
@@ -158,3 +192,31 @@ def test_a_renamed_user_keeps_their_lessons_and_they_count_once(account):
     account.client = account.dovecot.client("bob")
     account.serve(spam=3)
     assert set(teachers(account.thresher)) == {"bob@example.test"}
+
+
+@pytest.mark.parametrize("account", ["hook"], indirect=True)
+def test_an_upload_to_not_junk_teaches_through_the_hook_but_reverses_nothing(account):
+    account.client.create("Not Junk")
+    account.serve()
+    account.client.append("INBOX", spam(1))
+    account.client.move("INBOX", "Junk")
+    for message in (spam(1), ham(1)):
+        account.client.append("Not Junk", message)
+    account.expect(spam=1, ham=1)
+
+
+@WATCHING_SOURCES
+def test_a_mailbox_that_is_copied_to_a_new_name_and_then_removed_counts_once(account):
+    for number in range(3):
+        account.client.append("Junk", spam(number))
+    account.serve(spam=3)
+    account.daemon.stop()
+    account.client.imap.logout()
+    run("cp", "-a", account.maildir.parent, account.dovecot.mail / "example.test/bob")
+    account.logins.write_text("alice@example.test\nbob@example.test\n")
+    account.daemon = account.thresher.serve()
+    wait_for_lessons(account.thresher, spam=10, ham=0)
+    account.logins.write_text("bob@example.test\n")
+    shutil.rmtree(account.maildir.parent)
+    account.thresher.run("reload")
+    wait_until(lambda: teachers(account.thresher) == ["bob@example.test"] * 5, "the lessons to count once")

@@ -43,6 +43,12 @@ TEST(RuleTables, OnlyADecisionTeaches) {
       {"restored after Junk was emptied", junked, {}, kNoLesson, false, true},
       {"restored to Junk", rescued, {.folder = junk}, kNoLesson, false, true},
       {"restored to Not junk", trail_through({not_junk, junk}), {.folder = not_junk}, kNoLesson, false, true},
+      {"restored as its copy is deleted",
+       junked,
+       {.left_its_source = true, .is_restored = true},
+       kNoLesson,
+       true},
+      {"restored to Junk, and new to us", {}, {.folder = junk, .is_restored = true}, Label::spam, true},
       {"shown by a view", filed, {.lies_in_junk = true}, kNoLesson, false, true},
       {"given a new UID", rescued, {.event = stayed, .folder = junk}, kNoLesson},
       {"Junk renamed", filed, {.event = carried}, kNoLesson},
@@ -77,7 +83,7 @@ TEST(RuleTables, OnlyADecisionTeaches) {
   }
 }
 
-TEST(RuleTables, TheHookTakesAnUploadToJunkForAPossibleRestore) {
+TEST(RuleTables, TheHookTakesAnUploadForAPossibleRestore) {
   struct Case {
     std::optional<FolderRole> from;
     FolderRole to = ordinary;
@@ -95,7 +101,7 @@ TEST(RuleTables, TheHookTakesAnUploadToJunkForAPossibleRestore) {
     const Step step = step_of_hooked_move(cases[i].from, cases[i].to, cases[i].flagged);
     EXPECT_EQ(step.lesson, cases[i].lesson) << i;
     EXPECT_EQ(step.presumed, cases[i].presumed) << i;
-    EXPECT_EQ(step.may_be_restored, !cases[i].from && cases[i].to == junk) << i;
+    EXPECT_EQ(step.may_be_restored, !cases[i].from) << i;
   }
 }
 
