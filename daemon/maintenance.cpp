@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
-#include <future>
 #include <utility>
 
 #include "core/location.hpp"
@@ -67,11 +66,8 @@ void Maintenance::rebuild() {
     if (stop_.stop_requested()) throw Stopping();
   };
   try {
-    // On a thread of its own, so that this one is scheduled as before.
-    const auto totals = std::async(std::launch::async, [&] {
-                          give_way_to_milter();
-                          return rebuild_unless_busy(store_.location(), stop_if_asked);
-                        }).get();
+    give_way_to_milter();
+    const auto totals = rebuild_unless_busy(store_.location(), stop_if_asked);
     if (totals) log(Level::info, fmt::format("rebuilt the model from {} lessons", totals->both()));
   } catch (const Stopping&) {
     // The next start rebuilds it.

@@ -45,8 +45,8 @@ struct Trail {
   FolderRole last = FolderRole::neutral;  ///< Where it was last put. Neutral until it has been seen.
   std::optional<Label> taught;            ///< It stays if the lesson is forgotten, which keeps that away.
   unsigned visited = 0;                   ///< A bit for each role of folder that it has been in.
-  bool is_copied_out =
-      false;  ///< A user has copied it out of Junk, which is a rescue once the original goes.
+  /// A user has copied it out of Junk, which is a rescue once the original goes.
+  bool is_copied_out = false;
 
   bool has_been_in(FolderRole folder) const;
   bool operator==(const Trail&) const = default;

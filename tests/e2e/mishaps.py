@@ -6,7 +6,7 @@ from datetime import timedelta
 from email.utils import format_datetime
 
 from program import SAMPLES_OF_EACH
-from sample_mail import FIRST_DATE, spam, unfamiliar, write_mbox
+from sample_mail import FIRST_DATE, ham, spam, unfamiliar, write_mbox
 
 HOUR, DAY = 3600, 86400
 HAM, UNSURE, SPAM = range(3)
