@@ -57,9 +57,8 @@ void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing tim
 
   const Summary after = with_lessons(model.summary(), plan.added, plan.removed);
   const bool is_small = after.totals.both() <= kMostLessonsRebuiltAtOnce;
-  // Unlearning takes back only most of what lessons have taught the weights and the calibration. On a large
-  // model, what a few of them leave behind is not worth a rebuild.
-  const bool leaves_traces = plan.counts.forgotten > (is_small ? 0 : kTuning.reliability.most_at_once);
+  // Unlearning takes back only most of what lessons have taught the weights and the calibration.
+  const bool leaves_traces = plan.counts.forgotten > 0;
   if (is_small && (leaves_traces || after.is_rebuild_due())) {
     return rebuild_with_new_lessons(transaction, std::move(plan.added));
   }
