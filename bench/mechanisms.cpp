@@ -49,6 +49,7 @@ const std::vector<Variant> kVariants{
     {"Caution with little ham", [](Tuning& t) { t.calibration.ham_for_half = 0; }},
     {"The perceptron", [](Tuning& t) { t.perceptron.largest_step = 0; }},
     {"Its wider margin for ham", [](Tuning& t) { t.perceptron.ham_margin = t.perceptron.spam_margin; }},
+    {"Its quorum", [](Tuning& t) { t.perceptron.quorum = 1e-3; }},
     {"Enforcing the admin's corrections", [](Tuning& t) { t.perceptron.enforces_corrections = false; }},
     {"Discounting common features", [](Tuning& t) { t.bayes.commonness_discount = 0; }},
     {"Group weights", [](Tuning& t) { t.bayes.group_weights.fill(1); }},
@@ -70,6 +71,7 @@ struct Figures {
   double own_bulk_caught = 0;
   std::size_t corrections_held = 0;
   std::size_t bare_lost = 0;
+  std::size_t direct_lost = 0;
   double padded_caught = 0;
 };
 
@@ -89,6 +91,7 @@ class Trial {
   void run() {
     live_on_sites();
     start_young();
+    judge_direct_mail();
     MemoryModel model(tuning_);
     std::vector<Lesson> past;
     for (const SiteMail& mail : std::span(mail_).first(mail_.size() / 2)) past.push_back(mail.lesson);
@@ -157,6 +160,24 @@ class Trial {
     }
     figures_.log_roca += std::log(100 * area_above(roc_curve(outcomes)).value_or(0) + 1e-3);
     figures_.padded_caught += Confusion(padded).recall().value_or(0);
+  }
+
+  // So far only spam has come straight to the server, with no Received header. Now good mail does.
+  void judge_direct_mail() {
+    const auto sent_directly = [&](Message message) {
+      std::erase_if(message.headers, [](const Header& header) { return header.name == "received"; });
+      return features_of(message);
+    };
+    std::vector<Lesson> past;
+    for (std::size_t i = 0; i < mail_.size() / 2; ++i) {
+      Lesson& lesson = past.emplace_back(mail_[i].lesson);
+      if (lesson.label == Label::spam && i % 2 == 0) lesson.features = sent_directly(corpus_[i].message);
+    }
+    MemoryModel model(tuning_);
+    model.teach(std::move(past));
+    for (const auto& [label, message] : corpus_.subspan(corpus_.size() / 2)) {
+      if (label == Label::ham) figures_.direct_lost += marks(model, sent_directly(message)) ? 1 : 0;
+    }
   }
 
   // Good mail with no header but From, and only the first few words of its text.
@@ -296,12 +317,12 @@ int main(int count, char** arguments) {
     for (const auto& corpus : corpora) Trial(corpus, tuning, seed, figures).run();
     fmt::print(
         "| {} | {:.1f} | {:.1f} | {} | {:.3f} | {} | {} | {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {} | {} | "
-        "{:.0f} |\n",
+        "{} | {:.0f} |\n",
         name, percent(figures.site_caught), percent(figures.careless_caught), figures.site_lost,
         std::exp(figures.log_roca / static_cast<double>(corpora.size())), figures.young_lost,
         figures.waves_stopped, figures.newly_lost, percent(figures.drag_caught), percent(figures.slip_caught),
         percent(figures.own_caught), percent(figures.own_bulk_caught), figures.corrections_held,
-        figures.bare_lost, percent(figures.padded_caught));
+        figures.bare_lost, figures.direct_lost, percent(figures.padded_caught));
     std::fflush(stdout);
   }
 }

@@ -140,7 +140,7 @@ Evidence weigh(const Features& features, std::span<const Entry> entries, Totals 
     if (group == Group::pairs || group == Group::words) discount_padding(votes, inputs, context, tuning);
     const float group_weight = tuning.bayes.group_weights[static_cast<std::size_t>(group)];
     const float squares = sum_of(inputs, kSquare);
-    const float input_scale = squares > 0 ? group_weight / std::sqrt(squares) : 0;
+    const float input_scale = group_weight / std::sqrt(tuning.perceptron.quorum + squares);
     scale(inputs, input_scale);
     evidence.squared_inputs += squares * input_scale * input_scale;
     scale(votes, group_weight);

@@ -25,7 +25,7 @@ struct Tuning {
     /// that all say the same, such as the footer of a mailing list.
     float commonness_discount = 1;
     /// By group. Titles and structure count for less, because wanted newsletters share them with spam.
-    std::array<float, kGroupCount> group_weights{1.1F, 1.2F, 0.6F, 0.6F, 1, 1.2F};
+    std::array<float, kGroupCount> group_weights{1.1F, 1.2F, 0.5F, 0.45F, 1.15F, 1.2F};
     /// The Bayes score is the balance of the votes, from minus this to plus this. Zero leaves their sum.
     float range = 1.4F;
     /// This many votes for neither side keep a few features from deciding a balance.
@@ -46,8 +46,10 @@ struct Tuning {
   struct Perceptron {
     /// The input of a feature that the counts call neutral.
     float least_input = 1.6F;
+    /// Added to a group's sum of squared inputs, so that a group of a few features has less than a full say.
+    float quorum = 8;
     /// Ham is held further off, because losing it costs more.
-    float ham_margin = 2.5F;
+    float ham_margin = 2.3F;
     float spam_margin = 1.45F;
     /// The most that one lesson moves the weights.
     float largest_step = 0.3F;
@@ -82,7 +84,7 @@ struct Tuning {
     double prior = -1;
     /// Scores are multiplied by this, since tomorrow's mail is less like the lessons than they are like each
     /// other.
-    double allowance_for_drift = 0.58;
+    double allowance_for_drift = 0.6;
     /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
     double ham_for_half = 5;
   } calibration;
