@@ -33,12 +33,13 @@ if(THRESHER_SANITIZE)
   add_link_options(-fsanitize=${THRESHER_SANITIZE})
 endif()
 
-include(cmake/libraries.cmake)
-include(cmake/modules.cmake)
+include(scripts/cmake/libraries.cmake)
+include(scripts/cmake/modules.cmake)
 
 thresher_layer(core)
-thresher_layer(storage USES core)
-thresher_layer(mailbox USES core)
+thresher_layer(platform USES core)
+thresher_layer(storage USES platform)
+thresher_layer(mailbox USES platform)
 thresher_layer(config USES core)
 thresher_layer(service USES storage mailbox config)
 thresher_layer(daemon USES service)
@@ -55,9 +56,9 @@ thresher_list_files(storage/tables tables.inc)
 set_property(TARGET thresher_cli thresher_daemon APPEND PROPERTY
              COMPILE_DEFINITIONS THRESHER_VERSION="${PROJECT_VERSION}")
 
-include(cmake/page.cmake)
+include(scripts/cmake/page.cmake)
 
-add_executable(thresher main.cpp)
+add_executable(thresher cli/main.cpp)
 target_link_libraries(thresher PRIVATE thresher_cli)
 
 add_subdirectory(bench)
@@ -70,5 +71,5 @@ if(THRESHER_TESTS)
   add_subdirectory(tests)
 endif()
 
-include(cmake/reference.cmake)
-include(cmake/install.cmake)
+include(scripts/cmake/reference.cmake)
+include(scripts/cmake/install.cmake)

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "core/mail/message.hpp"
-#include "service/batch.hpp"
+#include "mailbox/pipeline.hpp"
 
 namespace thresher {
 

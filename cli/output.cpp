@@ -10,7 +10,7 @@
 #include "core/text/printable.hpp"
 #include "core/text/split.hpp"
 #include "service/json.hpp"
-#include "service/learn.hpp"
+#include "service/learning/learn.hpp"
 
 namespace thresher {
 

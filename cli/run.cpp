@@ -12,7 +12,7 @@
 #include "config/spelling.hpp"
 #include "core/error.hpp"
 #include "core/location.hpp"
-#include "service/migration.hpp"
+#include "service/upkeep/migration.hpp"
 #include "storage/store.hpp"
 
 namespace thresher {

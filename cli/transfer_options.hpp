@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "service/transfer.hpp"
+#include "service/upkeep/backup.hpp"
 
 namespace thresher {
 

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "service/filter.hpp"
 #include "service/health/marking.hpp"
 #include "service/json.hpp"
+#include "service/scanning/filter.hpp"
 
 namespace thresher {
 

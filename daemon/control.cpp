@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
-#include "service/log.hpp"
+#include "platform/log.hpp"
 
 namespace thresher {
 namespace {

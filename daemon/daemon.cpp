@@ -14,8 +14,8 @@
 #include "daemon/milter/milter.hpp"
 #include "daemon/signals.hpp"
 #include "daemon/systemd.hpp"
-#include "service/clock.hpp"
-#include "service/log.hpp"
+#include "platform/clock.hpp"
+#include "platform/log.hpp"
 
 namespace thresher {
 namespace {

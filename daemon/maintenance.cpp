@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "core/location.hpp"
-#include "service/log.hpp"
-#include "service/priority.hpp"
-#include "service/retrain.hpp"
+#include "platform/log.hpp"
+#include "platform/priority.hpp"
+#include "service/learning/retrain.hpp"
 
 namespace thresher {
 namespace {

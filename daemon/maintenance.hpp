@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "daemon/component.hpp"
-#include "service/prune.hpp"
+#include "service/upkeep/prune.hpp"
 
 namespace thresher {
 

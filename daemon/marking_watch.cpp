@@ -1,7 +1,7 @@
 #include "daemon/marking_watch.hpp"
 
-#include "service/clock.hpp"
-#include "service/log.hpp"
+#include "platform/clock.hpp"
+#include "platform/log.hpp"
 
 namespace thresher {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "config/socket_address.hpp"
-#include "mailbox/descriptor.hpp"
+#include "platform/descriptor.hpp"
 
 namespace thresher {
 

@@ -8,7 +8,7 @@
 #include <cerrno>
 
 #include "core/error.hpp"
-#include "core/shared_library.hpp"
+#include "platform/shared_library.hpp"
 
 namespace thresher {
 namespace {

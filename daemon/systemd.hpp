@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "mailbox/descriptor.hpp"
+#include "platform/descriptor.hpp"
 
 namespace thresher {
 

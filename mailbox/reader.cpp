@@ -16,10 +16,10 @@
 #include "core/text/ascii.hpp"
 #include "core/text/printable.hpp"
 #include "mailbox/bookkeeping.hpp"
-#include "mailbox/descriptor.hpp"
 #include "mailbox/maildir/file_name.hpp"
 #include "mailbox/mbox.hpp"
 #include "mailbox/source.hpp"
+#include "platform/descriptor.hpp"
 
 namespace thresher {
 namespace {

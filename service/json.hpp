@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/categories/categorise.hpp"
-#include "service/assess.hpp"
+#include "service/scanning/assess.hpp"
 
 namespace thresher {
 

@@ -4,6 +4,7 @@
 
 #include "core/bytes.hpp"
 #include "core/parts.hpp"
+#include "platform/parallel.hpp"
 #include "storage/tables/lessons.hpp"
 #include "storage/tables/track_records.hpp"
 
@@ -32,7 +33,7 @@ void store_rebuild(Transaction& transaction, const Rebuild& rebuild) {
 }
 
 void rebuild_model(Transaction& transaction) {
-  Rebuild rebuild;
+  Rebuild rebuild(in_parallel);
   add_stored_lessons(transaction, list_lessons(transaction), rebuild);
   rebuild.settle();
   store_rebuild(transaction, rebuild);
@@ -45,7 +46,7 @@ void rebuild_with_new_lessons(Transaction& transaction, std::vector<Lesson> adde
   std::ranges::sort(lessons, {}, [](const Lesson& lesson) {
     return std::pair(bytes_of(lesson.digest), std::string_view(lesson.user));
   });
-  Rebuild rebuild;
+  Rebuild rebuild(in_parallel);
   rebuild.add(lessons);
   rebuild.settle();
   store_rebuild(transaction, rebuild);

@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/location.hpp"
 #include "core/text/shell.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
 #include "service/health/marking.hpp"
 #include "storage/tables/model.hpp"
 

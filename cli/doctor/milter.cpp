@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "daemon/milter/packet.hpp"
 #include "daemon/socket.hpp"
-#include "service/assess.hpp"
+#include "service/scanning/assess.hpp"
 
 namespace thresher {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/output.hpp"
 #include "config/quantity.hpp"
 #include "core/error.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
 #include "service/similarity/campaigns.hpp"
 
 namespace thresher {

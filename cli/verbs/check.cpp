@@ -1,8 +1,8 @@
-#include "service/check.hpp"
+#include "service/upkeep/check.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/error.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
 #include "service/health/marking.hpp"
 #include "storage/tables/model.hpp"
 

@@ -9,7 +9,7 @@
 #include "core/text/printable.hpp"
 #include "service/categories/category_model.hpp"
 #include "service/json.hpp"
-#include "service/model_reader.hpp"
+#include "service/scanning/model_reader.hpp"
 
 namespace thresher {
 namespace {

@@ -8,8 +8,8 @@
 #include "config/quantity.hpp"
 #include "core/error.hpp"
 #include "service/json.hpp"
-#include "service/learn.hpp"
-#include "service/model_reader.hpp"
+#include "service/learning/learn.hpp"
+#include "service/scanning/model_reader.hpp"
 
 namespace thresher {
 namespace {

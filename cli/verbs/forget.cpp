@@ -1,4 +1,4 @@
-#include "service/forget.hpp"
+#include "service/learning/forget.hpp"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 #include "config/quantity.hpp"
 #include "core/categories/name.hpp"
 #include "core/error.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
 #include "service/health/teachers.hpp"
-#include "service/learn.hpp"
+#include "service/learning/learn.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {

@@ -1,4 +1,4 @@
-#include "service/retrain.hpp"
+#include "service/learning/retrain.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"

@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "daemon/daemon.hpp"
 #include "daemon/systemd.hpp"
-#include "service/migration.hpp"
+#include "service/upkeep/migration.hpp"
 #include "storage/store.hpp"
 
 namespace thresher {

@@ -7,10 +7,10 @@
 #include "config/quantity.hpp"
 #include "core/error.hpp"
 #include "daemon/control.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
 #include "service/health/marking.hpp"
+#include "service/health/status.hpp"
 #include "service/health/teachers.hpp"
-#include "service/status.hpp"
 
 namespace thresher {
 namespace {

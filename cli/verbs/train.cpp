@@ -2,18 +2,18 @@
 
 #include <set>
 
-#include "cli/heap.hpp"
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
+#include "platform/clock.hpp"
+#include "platform/heap.hpp"
 #include "service/categories/teach.hpp"
-#include "service/clock.hpp"
 #include "service/health/marking.hpp"
-#include "service/learn.hpp"
-#include "service/prune.hpp"
-#include "service/retrain.hpp"
+#include "service/learning/learn.hpp"
+#include "service/learning/retrain.hpp"
+#include "service/upkeep/prune.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {

@@ -11,7 +11,6 @@
 #include "core/classify/perceptron.hpp"
 #include "core/classify/reliability.hpp"
 #include "core/classify/text_sample.hpp"
-#include "core/parallel.hpp"
 
 namespace thresher {
 namespace {
@@ -77,7 +76,7 @@ class BatchTrainer {
   }
 
  private:
-  void for_each_lesson(const auto& work) { for_each_in_parallel(std::span(order_), work); }
+  void for_each_lesson(const auto& work) { model_.for_each(lessons_.size(), work); }
 
   void train() {
     const bool has_users =
@@ -86,7 +85,7 @@ class BatchTrainer {
     const int last_round = has_users ? tuning_.reliability.rounds : std::min(tuning_.reliability.rounds, 1);
     weigh_lessons();
     for (int round = 0;; ++round) {
-      Perceptrons perceptrons(model_.workspace.entries());
+      Perceptrons perceptrons(model_.cache.entries());
       // A perceptron would at first fit the wrong labels too, so the worst of them are found without it.
       if (round > 0 || round == last_round) train_on_believed(perceptrons);
       score_held_out(perceptrons);
@@ -157,7 +156,7 @@ class BatchTrainer {
       if (claim.doubt > tuning_.perceptron.disputed_doubt) {
         const float largest_change =
             claim.lesson->user.empty() ? kUnlimited : tuning_.perceptron.largest_disputed_change;
-        perceptrons.train_rare_features(examples_[i], model_.workspace.entries(), largest_change, tuning_);
+        perceptrons.train_rare_features(examples_[i], model_.cache.entries(), largest_change, tuning_);
       } else {
         perceptrons.train(examples_[i], tuning_);
       }
@@ -172,12 +171,12 @@ class BatchTrainer {
       if (!lesson.user.empty() || lesson.manner != Manner::singly) continue;
       TrainingExample again{lesson.label, lessons_[i].slots,
                             model_.evidence_for(lessons_[i], std::nullopt, tuning_)};
-      perceptrons.train_rare_features(again, model_.workspace.entries(), kUnlimited, tuning_);
+      perceptrons.train_rare_features(again, model_.cache.entries(), kUnlimited, tuning_);
       for (std::size_t place = 0; place < lesson.features.start_of(Group::pairs); ++place) {
-        const Entry& entry = model_.workspace.at(again.slots[place]);
+        const Entry& entry = model_.cache.at(again.slots[place]);
         if (entry.spam + entry.ham == 1) again.evidence.inputs[place] = 0;
       }
-      perceptrons.train_rare_features(again, model_.workspace.entries(), kUnlimited, tuning_);
+      perceptrons.train_rare_features(again, model_.cache.entries(), kUnlimited, tuning_);
     }
   }
 
@@ -187,7 +186,7 @@ class BatchTrainer {
   }
 
   void keep_weights(const Perceptrons& perceptrons) {
-    const std::span entries = model_.workspace.entries();
+    const std::span entries = model_.cache.entries();
     for (std::size_t slot = 0; slot < entries.size(); ++slot) {
       entries[slot].weight = entries[slot].is_counted() ? perceptrons.kept_weight(slot) : 0;
     }

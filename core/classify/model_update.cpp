@@ -54,13 +54,13 @@ std::vector<IndexedLesson> ModelUpdate::index(std::span<const Lesson> lessons) {
   constexpr std::size_t kLessonsToAFeature = 3;
   std::size_t features = 0;
   for (const Lesson& lesson : lessons) features += lesson.features.ids.size();
-  workspace.make_room(features / kLessonsToAFeature);
+  cache.make_room(features / kLessonsToAFeature);
 
   std::vector<IndexedLesson> indexed;
   indexed.reserve(lessons.size());
   for (const Lesson& lesson : lessons) {
-    workspace.reserve(record_ids(lesson));
-    indexed.push_back({&lesson, workspace.reserve(lesson.features.ids)});
+    cache.reserve(record_ids(lesson));
+    indexed.push_back({&lesson, cache.reserve(lesson.features.ids)});
   }
   return indexed;
 }
@@ -68,13 +68,13 @@ std::vector<IndexedLesson> ModelUpdate::index(std::span<const Lesson> lessons) {
 void ModelUpdate::count_features(const IndexedLesson& indexed, int step) {
   const Label label = indexed.lesson->label;
   summary.counted.of(label) += step;
-  for (const std::uint32_t slot : indexed.slots) count_in(workspace.at(slot), label) += step;
+  for (const std::uint32_t slot : indexed.slots) count_in(cache.at(slot), label) += step;
 }
 
 void ModelUpdate::enter(const Lesson& lesson, double score, const Tuning& tuning) {
   records[source_of(lesson)].add(lesson.appraisal);
-  for (const std::uint32_t slot : workspace.reserve(text_record_ids(lesson))) {
-    ++count_in(workspace.at(slot), lesson.label);
+  for (const std::uint32_t slot : cache.reserve(text_record_ids(lesson))) {
+    ++count_in(cache.at(slot), lesson.label);
   }
   cast_vote(
       sender_vote(lesson, score), [this](FeatureId id) -> Entry& { return entry(id); }, tuning);
@@ -86,15 +86,14 @@ void ModelUpdate::remove(const IndexedLesson& indexed, Weights weights) {
   records[source_of(lesson)].add(lesson.appraisal, -1);
   if (lesson.appraisal.standing == Standing::waiting) --summary.waiting;
   if (lesson.appraisal.standing == Standing::shared) --summary.counted.of(lesson.label);
-  for (const std::uint32_t slot : workspace.reserve(counted_ids(lesson))) {
-    lower_count(workspace.at(slot), lesson.label, weights);
+  for (const std::uint32_t slot : cache.reserve(counted_ids(lesson))) {
+    lower_count(cache.at(slot), lesson.label, weights);
   }
 }
 
 Evidence ModelUpdate::evidence_for(const IndexedLesson& indexed, std::optional<Label> counted_as,
                                    const Tuning& tuning) const {
-  return weigh(indexed.lesson->features, workspace.copies_of(indexed.slots), summary.counted, counted_as,
-               tuning);
+  return weigh(indexed.lesson->features, cache.copies_of(indexed.slots), summary.counted, counted_as, tuning);
 }
 
 }  // namespace thresher

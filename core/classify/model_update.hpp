@@ -4,9 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "core/classify/entry_cache.hpp"
 #include "core/classify/evidence.hpp"
 #include "core/classify/track_record.hpp"
-#include "core/classify/workspace.hpp"
+#include "core/for_each.hpp"
 
 namespace thresher {
 
@@ -15,6 +16,7 @@ struct ModelState {
   const EntrySource& entries;
   Summary summary;
   TrackRecords records;  ///< At least those of the sources whose lessons come or go.
+  ForEachIndex for_each = in_sequence;
 };
 
 struct ModelChange {
@@ -38,11 +40,14 @@ class ModelUpdate {
   enum class Weights { keep, unlearn };
 
   explicit ModelUpdate(ModelState before)
-      : summary(before.summary), records(std::move(before.records)), source_(before.entries) {}
+      : summary(before.summary),
+        records(std::move(before.records)),
+        for_each(before.for_each),
+        source_(before.entries) {}
 
   /// Reserves all that the lessons can touch. Call `fetch` before using the result.
   std::vector<IndexedLesson> index(std::span<const Lesson> lessons);
-  void fetch() { workspace.fetch(source_); }
+  void fetch() { cache.fetch(source_); }
 
   /// Adds the lesson's features to the shared counts, or with a `step` of -1 takes them off.
   void count_features(const IndexedLesson& indexed, int step);
@@ -58,14 +63,15 @@ class ModelUpdate {
                         const Tuning& tuning = kTuning) const;
 
   /// Call it last.
-  ModelChange finish() { return {workspace.take_changes(), summary, std::move(records)}; }
+  ModelChange finish() { return {cache.take_changes(), summary, std::move(records)}; }
 
   Summary summary;
   TrackRecords records;
-  Workspace workspace;
+  ForEachIndex for_each;
+  EntryCache cache;
 
  private:
-  Entry& entry(FeatureId id) { return workspace.at(workspace.reserve({&id, 1}).front()); }
+  Entry& entry(FeatureId id) { return cache.at(cache.reserve({&id, 1}).front()); }
 
   const EntrySource& source_;
 };

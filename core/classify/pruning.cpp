@@ -17,7 +17,7 @@ double ease_of(ModelUpdate& model, const IndexedLesson& indexed) {
   const Evidence evidence = model.evidence_for(indexed, is_counted ? std::optional(label) : std::nullopt);
   double raw = evidence.bayes;
   for (std::size_t i = 0; i < indexed.slots.size(); ++i) {
-    const Entry& entry = model.workspace.at(indexed.slots[i]);
+    const Entry& entry = model.cache.at(indexed.slots[i]);
     const bool goes_with_lesson = is_counted && entry.spam + entry.ham == 1;
     if (!goes_with_lesson) raw += entry.weight * evidence.inputs[i];
   }

@@ -6,13 +6,13 @@
 
 namespace thresher {
 
-Rebuild::Rebuild(const Tuning& tuning) : tuning_(tuning) {
+Rebuild::Rebuild(ForEachIndex for_each, const Tuning& tuning) : for_each_(for_each), tuning_(tuning) {
   summary_.calibrations.fill(Calibration(tuning));
 }
 
 void Rebuild::add(std::span<Lesson> lessons) {
   for (const auto batch : in_parts(lessons, kLessonsPerBatch)) {
-    Learning learning = learn({table_, summary_, std::move(records_)}, batch, {}, tuning_);
+    Learning learning = learn({table_, summary_, std::move(records_), for_each_}, batch, {}, tuning_);
     apply(std::move(learning.change));
     for (std::size_t i = 0; i < batch.size(); ++i) {
       appraisals_[batch[i].number] = batch[i].appraisal;

@@ -14,7 +14,7 @@ namespace thresher {
 /// same model, however and whenever they first came.
 class Rebuild {
  public:
-  explicit Rebuild(const Tuning& tuning = kTuning);
+  explicit Rebuild(ForEachIndex for_each, const Tuning& tuning = kTuning);
 
   /// Learns numbered lessons, and writes their new appraisals into them.
   void add(std::span<Lesson> lessons);
@@ -31,6 +31,7 @@ class Rebuild {
  private:
   void apply(ModelChange change);
 
+  ForEachIndex for_each_;
   const Tuning& tuning_;
   FeatureTable table_;
   Summary summary_;

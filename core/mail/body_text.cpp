@@ -7,7 +7,7 @@
 #include "core/mail/fields.hpp"
 #include "core/mail/html/reader.hpp"
 #include "core/mail/links.hpp"
-#include "core/mail/transfer.hpp"
+#include "core/mail/transfer_encoding.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
 #include "core/text/lanes.hpp"

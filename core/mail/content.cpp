@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/mail/limits.hpp"
-#include "core/mail/transfer.hpp"
+#include "core/mail/transfer_encoding.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
 #include "core/text/printable.hpp"

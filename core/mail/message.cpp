@@ -6,7 +6,7 @@
 #include "core/mail/fields.hpp"
 #include "core/mail/limits.hpp"
 #include "core/mail/mime.hpp"
-#include "core/mail/transfer.hpp"
+#include "core/mail/transfer_encoding.hpp"
 #include "core/text/ascii.hpp"
 
 namespace thresher {

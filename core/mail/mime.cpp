@@ -9,7 +9,7 @@
 
 #include "core/mail/body_text.hpp"
 #include "core/mail/limits.hpp"
-#include "core/mail/transfer.hpp"
+#include "core/mail/transfer_encoding.hpp"
 #include "core/text/ascii.hpp"
 
 namespace thresher {

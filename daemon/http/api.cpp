@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "config/quantity.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
+#include "service/health/statistics.hpp"
+#include "service/health/status.hpp"
 #include "service/health/teachers.hpp"
-#include "service/learn.hpp"
+#include "service/learning/learn.hpp"
 #include "service/similarity/campaigns.hpp"
-#include "service/statistics.hpp"
-#include "service/status.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {

@@ -6,9 +6,9 @@
 
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
+#include "service/health/status.hpp"
 #include "service/health/teachers.hpp"
-#include "service/status.hpp"
 
 namespace thresher {
 namespace {

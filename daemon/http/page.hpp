@@ -10,7 +10,7 @@ struct PageFile {
   std::string_view content;
 };
 
-/// The files in page/. cmake/page.cmake writes the definition.
+/// The files in page/. scripts/cmake/page.cmake writes the definition.
 std::span<const PageFile> page_files();
 
 }  // namespace thresher

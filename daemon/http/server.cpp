@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "daemon/http/connection.hpp"
 #include "daemon/socket.hpp"
-#include "service/log.hpp"
+#include "platform/log.hpp"
 
 namespace thresher {
 namespace {

@@ -13,7 +13,7 @@
 #include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
 #include "daemon/socket.hpp"
-#include "storage/private_file.hpp"
+#include "platform/private_file.hpp"
 
 namespace thresher {
 namespace {

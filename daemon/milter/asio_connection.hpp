@@ -7,7 +7,7 @@
 #include <span>
 
 #include "daemon/milter/dialogue.hpp"
-#include "mailbox/descriptor.hpp"
+#include "platform/descriptor.hpp"
 
 namespace thresher {
 

@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "daemon/milter/asio_connection.hpp"
 #include "daemon/milter/engine.hpp"
-#include "service/log.hpp"
+#include "platform/log.hpp"
 
 namespace thresher {
 namespace {

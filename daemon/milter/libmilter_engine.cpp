@@ -12,7 +12,7 @@
 
 #include "core/error.hpp"
 #include "daemon/milter/engine.hpp"
-#include "service/log.hpp"
+#include "platform/log.hpp"
 
 namespace thresher {
 namespace {

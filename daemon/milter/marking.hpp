@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "service/filter.hpp"
+#include "service/scanning/filter.hpp"
 
 namespace thresher {
 

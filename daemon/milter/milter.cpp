@@ -11,7 +11,7 @@
 
 #include "core/error.hpp"
 #include "daemon/systemd.hpp"
-#include "service/log.hpp"
+#include "platform/log.hpp"
 
 namespace thresher {
 namespace {

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/printable.hpp"
-#include "service/log.hpp"
+#include "platform/log.hpp"
 
 namespace thresher {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <curl/curl.h>
 
-#include "core/shared_library.hpp"
+#include "platform/shared_library.hpp"
 
 namespace thresher {
 

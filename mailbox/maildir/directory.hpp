@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "mailbox/descriptor.hpp"
+#include "platform/descriptor.hpp"
 
 namespace thresher {
 

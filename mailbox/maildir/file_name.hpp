@@ -3,8 +3,8 @@
 #include <array>
 #include <string>
 
-#include "mailbox/descriptor.hpp"
 #include "mailbox/mailbox.hpp"
+#include "platform/descriptor.hpp"
 
 namespace thresher {
 

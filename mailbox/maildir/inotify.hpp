@@ -6,8 +6,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "mailbox/descriptor.hpp"
 #include "mailbox/problem.hpp"
+#include "platform/descriptor.hpp"
 
 namespace thresher {
 

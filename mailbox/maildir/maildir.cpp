@@ -13,7 +13,7 @@
 #include "mailbox/maildir/directory.hpp"
 #include "mailbox/maildir/file_name.hpp"
 #include "mailbox/source.hpp"
-#include "system/file_status.hpp"
+#include "platform/file_status.hpp"
 
 namespace thresher {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/categories/categorise.hpp"
 #include "core/mail/message.hpp"
 #include "core/model/model.hpp"
-#include "service/model_reader.hpp"
+#include "service/scanning/model_reader.hpp"
 
 namespace thresher {
 

@@ -1,7 +1,7 @@
 #include "service/categories/teach.hpp"
 
 #include "core/categories/topic_features.hpp"
-#include "service/lesson_plan.hpp"
+#include "service/learning/lesson_plan.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {

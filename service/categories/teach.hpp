@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/learn.hpp"
+#include "service/learning/learn.hpp"
 #include "storage/tables/categories.hpp"
 
 namespace thresher {

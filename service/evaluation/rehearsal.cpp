@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
-#include "service/learn.hpp"
+#include "service/learning/learn.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "core/mail/digest.hpp"
-#include "service/retrain.hpp"
+#include "service/learning/retrain.hpp"
 #include "storage/store.hpp"
 
 namespace thresher {

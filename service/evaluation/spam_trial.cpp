@@ -8,7 +8,7 @@
 #include "core/classify/judge.hpp"
 #include "core/error.hpp"
 #include "service/evaluation/spam_charts.hpp"
-#include "service/learn.hpp"
+#include "service/learning/learn.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {

@@ -8,11 +8,11 @@
 #include <thread>
 
 #include "core/error.hpp"
-#include "mailbox/descriptor.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
+#include "platform/descriptor.hpp"
+#include "platform/log.hpp"
+#include "platform/priority.hpp"
 #include "service/feedback/source.hpp"
-#include "service/log.hpp"
-#include "service/priority.hpp"
 #include "storage/tables/folders.hpp"
 #include "storage/tables/owners.hpp"
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "service/feedback/report.hpp"
-#include "service/filter.hpp"
-#include "service/prune.hpp"
+#include "service/scanning/filter.hpp"
+#include "service/upkeep/prune.hpp"
 
 namespace thresher {
 

@@ -6,10 +6,10 @@
 #include "mailbox/mailbox.hpp"
 #include "mailbox/maildir/find.hpp"
 #include "mailbox/maildir/inotify.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
+#include "platform/log.hpp"
 #include "service/feedback/queue.hpp"
 #include "service/feedback/source.hpp"
-#include "service/log.hpp"
 #include "storage/tables/model.hpp"
 #include "storage/tables/owners.hpp"
 

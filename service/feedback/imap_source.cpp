@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "mailbox/imap/imap_mailbox.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
 #include "service/feedback/imap_logins.hpp"
 #include "service/feedback/renamed_user.hpp"
 #include "service/feedback/source.hpp"

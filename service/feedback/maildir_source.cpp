@@ -6,7 +6,7 @@
 
 #include "mailbox/maildir/find.hpp"
 #include "mailbox/maildir/maildir.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
 #include "service/feedback/renamed_user.hpp"
 #include "service/feedback/source.hpp"
 #include "service/feedback/visit.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/classify/tuning.hpp"
-#include "service/learn.hpp"
-#include "service/log.hpp"
+#include "platform/log.hpp"
+#include "service/learning/learn.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {

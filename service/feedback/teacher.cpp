@@ -7,8 +7,8 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "service/clock.hpp"
-#include "service/log.hpp"
+#include "platform/clock.hpp"
+#include "platform/log.hpp"
 #include "storage/tables/folders.hpp"
 
 namespace thresher {

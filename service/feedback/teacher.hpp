@@ -5,7 +5,7 @@
 #include "core/feedback/delivery.hpp"
 #include "service/categories/teach.hpp"
 #include "service/feedback/report.hpp"
-#include "service/filter.hpp"
+#include "service/scanning/filter.hpp"
 
 namespace thresher {
 

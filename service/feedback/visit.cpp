@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "service/feedback/renamed_user.hpp"
-#include "service/learn.hpp"
+#include "service/learning/learn.hpp"
 #include "storage/tables/model.hpp"
 #include "storage/tables/owners.hpp"
 

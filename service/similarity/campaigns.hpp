@@ -1,7 +1,7 @@
 #pragma once
 
 #include "service/json.hpp"
-#include "service/learn.hpp"
+#include "service/learning/learn.hpp"
 
 namespace thresher {
 

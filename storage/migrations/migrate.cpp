@@ -8,10 +8,10 @@
 
 #include "core/error.hpp"
 #include "core/location.hpp"
+#include "platform/private_file.hpp"
 #include "storage/buckets.hpp"
 #include "storage/migrations/convert.hpp"
 #include "storage/migrations/steps.hpp"
-#include "storage/private_file.hpp"
 #include "storage/schema.hpp"
 
 namespace thresher {

@@ -2,7 +2,7 @@
 
 #include <libpq-fe.h>
 
-#include "core/shared_library.hpp"
+#include "platform/shared_library.hpp"
 
 namespace thresher {
 

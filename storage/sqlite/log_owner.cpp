@@ -8,9 +8,9 @@
 #include <fstream>
 
 #include "core/error.hpp"
-#include "storage/private_file.hpp"
+#include "platform/file_status.hpp"
+#include "platform/private_file.hpp"
 #include "storage/sqlite/journal.hpp"
-#include "system/file_status.hpp"
 
 namespace thresher {
 namespace {

@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "storage/private_file.hpp"
+#include "platform/private_file.hpp"
 #include "storage/sqlite/journal.hpp"
 #include "storage/sqlite/log_owner.hpp"
 #include "storage/store.hpp"

@@ -1,4 +1,4 @@
-"""A real Dovecot with the snippets from dovecot/, and a mail client for it."""
+"""A real Dovecot with the snippets from config/dovecot/, and a mail client for it."""
 import contextlib
 import imaplib
 import os
@@ -110,7 +110,7 @@ class Dovecot:
         """The steps of docs/dovecot.md."""
         for path in (SNIPPETS, QUEUE):
             shutil.rmtree(path, ignore_errors=True)
-        shutil.copytree(SOURCE / "dovecot", SNIPPETS)
+        shutil.copytree(SOURCE / "config/dovecot", SNIPPETS)
         subprocess.run(["sievec", SNIPPETS / "junk.sieve"], check=True)
         if hook:
             Path("/usr/bin/thresher").unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from program import PROGRAM
 
 def test_the_demo_judges_its_new_mail_rightly():
     shown = subprocess.run(
-        ["/usr/bin/python3", "-B", SOURCE / "demo/show.py", PROGRAM],
+        ["/usr/bin/python3", "-B", SOURCE / "docs/demo/show.py", PROGRAM],
         check=True,
         stdout=subprocess.PIPE,
     )

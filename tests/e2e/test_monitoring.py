@@ -10,7 +10,7 @@ from sample_mail import ham, spam
 from waiting import wait_until
 from web_client import Web
 
-ALERTS = SOURCE / "monitoring/alerts.yaml"
+ALERTS = SOURCE / "config/alerts.yaml"
 
 
 @pytest.fixture

@@ -118,6 +118,6 @@ def test_the_example_config_is_valid_with_its_comments_taken_up(folder):
 
 
 def test_the_package_asks_for_what_the_build_needs():
-    control = (SOURCE / "debian/control").read_text()
+    control = (SOURCE / "scripts/debian/control").read_text()
     needed = set((SOURCE / "scripts/packages/build.txt").read_text().split()) - {"g++", "make"}
     assert needed <= set(re.findall(r"(?m)^ +(\S+),$", control))

@@ -12,9 +12,9 @@
 
 #include "core/error.hpp"
 #include "service/categories/teach.hpp"
-#include "service/learn.hpp"
-#include "service/status.hpp"
-#include "service/transfer.hpp"
+#include "service/health/status.hpp"
+#include "service/learning/learn.hpp"
+#include "service/upkeep/backup.hpp"
 #include "storage/export_format.hpp"
 #include "storage/tables/model.hpp"
 

@@ -1,4 +1,4 @@
-#include "service/prune.hpp"
+#include "service/upkeep/prune.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 #include <sys/file.h>
 
-#include "mailbox/descriptor.hpp"
+#include "platform/descriptor.hpp"
 #include "storage/store.hpp"
 #include "tests/support/scratch.hpp"
 

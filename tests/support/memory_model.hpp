@@ -15,7 +15,7 @@ namespace thresher {
 class MemoryModel {
  public:
   explicit MemoryModel(const Tuning& tuning = kTuning)
-      : summary(Rebuild(tuning).summary()), tuning_(tuning) {}
+      : summary(Rebuild(in_sequence, tuning).summary()), tuning_(tuning) {}
 
   /// A lesson without a digest is about a new message. One about a known message replaces its user's last.
   void teach(std::vector<Lesson> added) {
@@ -45,7 +45,7 @@ class MemoryModel {
     std::vector<Lesson> all;
     all.reserve(lessons.size());
     for (auto& [key, lesson] : lessons) all.push_back(std::move(lesson));
-    Rebuild rebuilt(tuning_);
+    Rebuild rebuilt(in_sequence, tuning_);
     rebuilt.add(all);
     rebuilt.settle();
     keep(std::move(all));

@@ -5,7 +5,7 @@
 #include "core/mail/html/entities.hpp"
 #include "core/mail/limits.hpp"
 #include "core/mail/links.hpp"
-#include "core/mail/transfer.hpp"
+#include "core/mail/transfer_encoding.hpp"
 #include "core/text/printable.hpp"
 
 namespace thresher {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "platform/clock.hpp"
 #include "service/categories/teach.hpp"
-#include "service/clock.hpp"
-#include "service/filter.hpp"
-#include "service/prune.hpp"
+#include "service/scanning/filter.hpp"
+#include "service/upkeep/prune.hpp"
 #include "storage/tables/folders.hpp"
 #include "storage/tables/history.hpp"
 #include "tests/service/contract/database.hpp"

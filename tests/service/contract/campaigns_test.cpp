@@ -3,10 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
-#include "service/clock.hpp"
-#include "service/filter.hpp"
-#include "service/prune.hpp"
+#include "platform/clock.hpp"
+#include "service/scanning/filter.hpp"
 #include "service/similarity/similar.hpp"
+#include "service/upkeep/prune.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/service/contract/lessons.hpp"
 #include "tests/support/made_up_text.hpp"

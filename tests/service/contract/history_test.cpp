@@ -2,12 +2,12 @@
 
 #include <gmock/gmock.h>
 
-#include "service/check.hpp"
-#include "service/clock.hpp"
-#include "service/filter.hpp"
-#include "service/prune.hpp"
-#include "service/status.hpp"
-#include "service/sweep.hpp"
+#include "platform/clock.hpp"
+#include "service/health/status.hpp"
+#include "service/scanning/filter.hpp"
+#include "service/upkeep/check.hpp"
+#include "service/upkeep/prune.hpp"
+#include "service/upkeep/pruner.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/service/contract/lessons.hpp"
 #include "tests/support/failure.hpp"
@@ -146,7 +146,7 @@ TEST_P(History, AnInterruptedSweepCostsNoFurtherLessons) {
     const Totals totals = stored_model(store).summary.totals;
     return totals.ham + totals.spam;
   };
-  for (Sweep sweep; sweep.dropped() == 0;) {
+  for (Pruner sweep; sweep.dropped() == 0;) {
     auto transaction = store.write();
     ASSERT_TRUE(sweep.step(transaction, 0.15));
     transaction.commit();

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "service/learn.hpp"
+#include "service/learning/learn.hpp"
 
 namespace thresher {
 

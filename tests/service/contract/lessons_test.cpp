@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "core/classify/judge.hpp"
-#include "service/check.hpp"
-#include "service/retrain.hpp"
+#include "service/learning/retrain.hpp"
+#include "service/upkeep/check.hpp"
 #include "storage/tables/model.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/support/failure.hpp"

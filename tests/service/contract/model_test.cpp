@@ -5,9 +5,9 @@
 #include <random>
 #include <thread>
 
-#include "service/live_model.hpp"
-#include "service/model_reader.hpp"
-#include "service/retrain.hpp"
+#include "service/learning/retrain.hpp"
+#include "service/scanning/live_model.hpp"
+#include "service/scanning/model_reader.hpp"
 #include "storage/postgres/postgres.hpp"
 #include "storage/sqlite/sqlite.hpp"
 #include "tests/service/contract/database.hpp"

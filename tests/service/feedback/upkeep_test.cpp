@@ -6,7 +6,7 @@
 #include <random>
 
 #include "mailbox/maildir/maildir.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
 #include "service/feedback/visit.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "mailbox/maildir/maildir.hpp"
-#include "service/clock.hpp"
+#include "platform/clock.hpp"
 #include "service/feedback/visit.hpp"
 #include "tests/support/scratch.hpp"
 

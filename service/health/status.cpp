@@ -1,0 +1,75 @@
+#include "service/health/status.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/location.hpp"
+#include "storage/tables/categories.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+double share_of(std::int64_t part, std::int64_t whole) {
+  return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+}
+
+}  // namespace
+
+double ErrorRates::false_positive_rate() const {
+  return share_of(false_positives, ham + unsure - misses + false_positives);
+}
+
+double ErrorRates::miss_rate() const {
+  return share_of(misses, spam - false_positives + misses);
+}
+
+ErrorRates error_rates(const Tallies& tallies) {
+  ErrorRates rates;
+  for (const auto& [key, messages] : tallies) {
+    if (key.verdict == Verdict::spam) {
+      rates.spam += messages;
+      if (key.label == Label::ham) rates.false_positives += messages;
+    } else {
+      (key.verdict == Verdict::ham ? rates.ham : rates.unsure) += messages;
+      if (key.label == Label::spam) rates.misses += messages;
+    }
+  }
+  return rates;
+}
+
+Json json_of(const ErrorRates& rates) {
+  Json json;
+  json["spam"] = rates.spam;
+  json["unsure"] = rates.unsure;
+  json["ham"] = rates.ham;
+  json["false_positives"] = rates.false_positives;
+  json["misses"] = rates.misses;
+  json["false_positive_rate"] = rates.false_positive_rate();
+  json["miss_rate"] = rates.miss_rate();
+  return json;
+}
+
+Json database_status(Store& store, const Settings& settings, Time time) {
+  auto transaction = store.read();
+  const StoredModel model(transaction);
+  const std::string missing = missing_training(model.summary());
+  Json json;
+  json["database"] = shown_location(store.location());
+  json["spam"] = model.summary().totals.spam;
+  json["ham"] = model.summary().totals.ham;
+  json["still_learning"] = missing.empty() ? Json() : Json(missing);
+  json["waiting"] = model.summary().waiting;
+  json["categories"] = Json::object();
+  for (const Category& category : list_categories(transaction))
+    json["categories"][category.name] = category.messages;
+  json["features"] = model.size();
+  json["model_version"] = model.version();
+  json["size_bytes"] = transaction.backend().used_bytes();
+  json["size_budget_bytes"] = settings.size_budget;
+  json["thresholds"]["bad"] = settings.thresholds.bad;
+  json["thresholds"]["good"] = settings.thresholds.good;
+  json["last_30_days"] = json_of(error_rates(tallies_since(transaction, time - kRatesPeriod)));
+  return json;
+}
+
+}  // namespace thresher

@@ -1,0 +1,57 @@
+#include "service/learning/forget.hpp"
+
+#include <set>
+
+#include "service/categories/teach.hpp"
+#include "service/learning/retrain.hpp"
+
+namespace thresher {
+namespace {
+
+struct ChosenLessons {
+  std::vector<LessonKey> of_spam;
+  std::vector<LessonKey> of_categories;
+};
+
+ChosenLessons lessons_chosen(Store& store, const LessonChoice& choice) {
+  auto transaction = store.read();
+  ChosenLessons chosen;
+  if (choice.category) {
+    chosen.of_categories = lessons_of_category(transaction, *choice.category);
+  } else if (choice.messages && !choice.since && choice.labels.empty()) {
+    chosen = {lessons_about(transaction, *choice.messages),
+              category_lessons_about(transaction, *choice.messages)};
+  } else {
+    const Time since = choice.since.value_or(Time());
+    const auto label = choice.labels.size() == 1 ? std::optional(*choice.labels.begin()) : std::nullopt;
+    chosen.of_spam = lessons_of_user(transaction, choice.user.value(), since, label);
+    if (choice.labels.empty())
+      chosen.of_categories = category_lessons_of_user(transaction, choice.user.value(), since);
+  }
+  std::set<Digest> messages;
+  if (choice.messages) messages.insert(choice.messages->begin(), choice.messages->end());
+  const auto is_spared = [&](const LessonKey& lesson) {
+    return (choice.user && lesson.user != *choice.user) ||
+           (choice.messages && !messages.contains(lesson.digest));
+  };
+  std::erase_if(chosen.of_spam, is_spared);
+  std::erase_if(chosen.of_categories, is_spared);
+  return chosen;
+}
+
+bool is_rebuild_due(Store& store) {
+  auto transaction = store.read();
+  return StoredModel(transaction).summary().is_rebuild_due();
+}
+
+}  // namespace
+
+ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice, const ProgressReport& report) {
+  const ChosenLessons chosen = lessons_chosen(store, choice);
+  const std::size_t of_spam = forget_lessons(store, key, chosen.of_spam).forgotten;
+  const std::size_t of_categories = forget_category_lessons(store, key, chosen.of_categories).forgotten;
+  if (is_rebuild_due(store)) rebuild_when_free(store.location(), report);
+  return {of_spam, of_categories};
+}
+
+}  // namespace thresher

@@ -1,0 +1,133 @@
+#include "service/scanning/filter.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "core/error.hpp"
+#include "core/text/own_text.hpp"
+#include "core/text/printable.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kReasonsKept = 8;
+constexpr std::size_t kLongestKeptText = 250;
+constexpr std::size_t kLongestKeptRecipients = 4096;
+
+std::string kept_text(std::string_view text) {
+  return printable(first_bytes(text, kLongestKeptText));
+}
+
+std::vector<std::string> users_of(const Envelope& envelope, const Identities& identities,
+                                  const Owners& owners) {
+  std::vector<std::string> users;
+  users.reserve(envelope.recipients.size());
+  for (const std::string& recipient : envelope.recipients) {
+    users.push_back(identities.user_of(recipient, owners));
+  }
+  std::ranges::sort(users);
+  users.erase(std::unique(users.begin(), users.end()), users.end());
+  return users;
+}
+
+std::string other_senders(const Message& message, const Envelope& envelope, std::string_view from) {
+  const std::string_view header = message.header("from");
+  const std::string name = kept_text(header.substr(0, header.rfind('<')));
+  return envelope.sender == from ? name : kept_text(envelope.sender) + ' ' + name;
+}
+
+ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envelope& envelope,
+                     std::span<const std::string> users) {
+  const std::string from = sender_address(reading.message);
+
+  std::string recipients;
+  for (const std::string& user : users) {
+    if (recipients.size() + user.size() > kLongestKeptRecipients) break;
+    recipients.append(recipients.empty() ? "" : " ").append(user);
+  }
+  return {.id = scan.id,
+          .digest = digest_of(reading.message, key),
+          .queue_id = kept_text(envelope.queue_id),
+          .sender = kept_text(from.empty() ? envelope.sender : from),
+          .other_senders = other_senders(reading.message, envelope, from),
+          .recipients = std::move(recipients),
+          .subject = kept_text(reading.message.header("subject")),
+          .verdict = scan.assessment.verdict,
+          .score = scan.assessment.score,
+          .reasons = scan.assessment.reasons,
+
+          .category = scan.category,
+
+          .features = std::move(reading.extraction.features)};
+}
+
+}  // namespace
+
+Filter::Filter(Settings settings)
+    : settings_(std::make_shared<const Settings>(std::move(settings))),
+      model_(this->settings()->database),
+      recorder_(this->settings()->database),
+      node_(std::random_device()()) {}
+
+Scan Filter::scan(std::string_view bytes, const Envelope& envelope) {
+  const auto start = std::chrono::steady_clock::now();
+  try {
+    Scan scan = judge_and_record(bytes, envelope);
+    ++counters_.by_verdict.at(static_cast<std::size_t>(scan.assessment.verdict));
+    counters_.microseconds += (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1);
+    return scan;
+  } catch (...) {
+    ++counters_.unjudged;
+    throw;
+  }
+}
+
+Scan Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) {
+  const auto model = model_.get();
+  if (!model) throw Error(Fault::unavailable, "there is no model: " + model_.problem());
+  const auto settings = this->settings();
+  const bool keeps_history = settings->keep_history > Duration::zero();
+
+  const auto users = users_of(envelope, settings->identities, *owners_.get());
+  Reading reading = read_message(bytes, model->key, *settings);
+  Scan scan{next_id(), assess(reading, model->table, model->summary, *settings, users,
+                              keeps_history ? kReasonsKept : 0)};
+  if (const auto categories = model_.categories()) {
+    if (const auto choice = categories->choose(reading.message, settings->category_thresholds))
+      scan.category = choice->category;
+  }
+  if (keeps_history) {
+    std::string text = own_text(reading.message.text, kSketchedBytes);
+    recorder_.record(record_of(scan, std::move(reading), model->key, envelope, users), std::move(text),
+                     model->key);
+  } else {
+    recorder_.tally(
+        tally_key(time_of(scan.id), scan.assessment.verdict, scan.assessment.score, std::nullopt));
+  }
+  return scan;
+}
+
+ScanId Filter::next_id() {
+  using std::chrono::microseconds;
+  const auto time = std::chrono::floor<microseconds>(std::chrono::system_clock::now());
+  return last_id_time_.with([&](auto& last) {
+    // Ids stay distinct within a tick, but follow a clock that is put back.
+    const bool is_same_tick = time <= last && last - time < std::chrono::seconds(1);
+    last = is_same_tick ? last + microseconds(1) : time;
+    return make_scan_id(last, node_);
+  });
+}
+
+void Filter::reconfigure(Settings settings) {
+  if (settings.database != this->settings()->database) {
+    throw Error(Fault::config, "database: changing it takes a restart");
+  }
+  settings_.exchange(std::make_shared<const Settings>(std::move(settings)));
+}
+
+std::string Filter::database_problem() const {
+  const std::string reading = model_.problem();
+  return reading.empty() ? recorder_.problem() : reading;
+}
+
+}  // namespace thresher

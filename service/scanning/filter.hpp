@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+
+#include "core/mail/envelope.hpp"
+#include "service/scanning/assess.hpp"
+#include "service/scanning/live_model.hpp"
+#include "service/scanning/recorder.hpp"
+
+namespace thresher {
+
+struct Scan {
+  ScanId id{};
+  Assessment assessment;
+  std::string category;  ///< Safe in a header. Empty while no category has lessons.
+};
+
+/// Since the daemon started.
+struct ScanCounters {
+  std::array<std::atomic<std::uint64_t>, 3> by_verdict{};  ///< In the order of `Verdict`.
+  std::atomic<std::uint64_t> unjudged = 0;                 ///< Scans that threw.
+  std::atomic<std::uint64_t> microseconds = 0;             ///< Spent in scans.
+};
+
+/// The running filter, which all parts of the daemon share. Safe to call from any thread.
+class Filter {
+ public:
+  /// Works without its database too, and starts to judge when that comes back.
+  explicit Filter(Settings settings);
+
+  /// Judges a message from memory and queues its history; it never waits for the database.
+  /// Throws if there is no model yet: the caller then lets the message through unjudged.
+  Scan scan(std::string_view bytes, const Envelope& envelope);
+
+  std::shared_ptr<const Settings> settings() const { return settings_.get(); }
+  /// Throws, changing nothing, if `database` differs: that takes a restart.
+  void reconfigure(Settings settings);
+
+  /// Who has a mailbox, which decides whose mail an address gets.
+  std::shared_ptr<const Owners> owners() const { return owners_.get(); }
+  void set_owners(Owners owners) { owners_.exchange(std::make_shared<const Owners>(std::move(owners))); }
+
+  LiveModel& model() { return model_; }
+  const Recorder& recorder() const { return recorder_; }
+  const ScanCounters& counters() const { return counters_; }
+  /// Why the database cannot be read or written. Empty if all is well.
+  std::string database_problem() const;
+
+ private:
+  Scan judge_and_record(std::string_view bytes, const Envelope& envelope);
+  ScanId next_id();
+
+  Guarded<std::shared_ptr<const Settings>> settings_;
+  Guarded<std::shared_ptr<const Owners>> owners_{std::make_shared<const Owners>()};
+  LiveModel model_;
+  Recorder recorder_;
+  ScanCounters counters_;
+  unsigned node_;
+  Guarded<std::chrono::sys_time<std::chrono::microseconds>> last_id_time_;
+};
+
+}  // namespace thresher

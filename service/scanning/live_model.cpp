@@ -1,0 +1,46 @@
+#include "service/scanning/live_model.hpp"
+
+#include "core/error.hpp"
+#include "platform/log.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::chrono::milliseconds kFollowPause{200};
+
+}  // namespace
+
+LiveModel::LiveModel(const std::string& database) : store_(Store(database, Access::create)) {
+  try {
+    refresh();
+  } catch (const Error&) {
+    // The follower meets the same failure, and logs it.
+  }
+  follower_.emplace("reading the model", kFollowPause, [this] { refresh(); });
+}
+
+void LiveModel::refresh() {
+  store_.with([this](Store& store) {
+    try {
+      auto transaction = store.read();
+      // A copy that was moved into the database's place can have the same key and version, and other lessons.
+      const bool is_same_database = store.connections() == followed_connection_;
+      const auto known = is_same_database ? get() : nullptr;
+      auto newer = known ? newer_model(transaction, *known) : StoredModel(transaction).whole();
+      if (newer) model_.exchange(std::make_shared<const Model>(std::move(*newer)));
+      // A database that goes missing later is a fault to report, not one to cover with an empty model.
+      store.require_existing();
+      categories_.exchange(current_categories(transaction, is_same_database ? categories() : nullptr));
+      if (!is_same_database && followed_connection_ > 0)
+        log(Level::info, "the database was replaced or out of reach, so its model was read anew");
+      followed_connection_ = store.connections();
+      problem_.exchange({});
+    } catch (const Error& error) {
+      problem_.exchange(error.what());
+      throw;
+    }
+  });
+}
+
+}  // namespace thresher

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/model/model.hpp"
+#include "platform/periodic.hpp"
+#include "service/categories/category_model.hpp"
+#include "storage/store.hpp"
+
+namespace thresher {
+
+/// The model in memory, following the database's, whoever changes it. While the database fails, the
+/// last good model stays in use.
+class LiveModel {
+ public:
+  /// Tries once to load the model before it returns, and creates the database if there is none.
+  explicit LiveModel(const std::string& database);
+
+  /// Null until the first load succeeds. Never waits for the database.
+  std::shared_ptr<const Model> get() const { return model_.get(); }
+  /// Likewise.
+  std::shared_ptr<const CategoryModel> categories() const { return categories_.get(); }
+  /// Catches up now, for a caller that has just learnt something. Throws if the database fails.
+  void refresh();
+  /// Why the database cannot be read. Empty if it can.
+  std::string problem() const { return problem_.get(); }
+
+ private:
+  Guarded<Store> store_;
+  Guarded<std::shared_ptr<const Model>> model_;
+  Guarded<std::shared_ptr<const CategoryModel>> categories_;
+  Guarded<std::string> problem_;
+  std::int64_t followed_connection_ = 0;  ///< Under the store's lock.
+  std::optional<Periodic> follower_;
+};
+
+}  // namespace thresher

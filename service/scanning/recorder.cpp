@@ -1,0 +1,91 @@
+#include "service/scanning/recorder.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/language/language.hpp"
+#include "platform/log.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::chrono::milliseconds kRecordPause{100};
+constexpr std::size_t kMostBacklogBytes = 64 << 20;
+
+TallyKey tally_key_of(const ScanRecord& record) {
+  return tally_key(time_of(record.id), record.verdict, record.score, std::nullopt);
+}
+
+std::size_t bytes_held_by(const ScanRecord& record) {
+  constexpr std::size_t kAllowanceForShortText = 1024;
+  return kAllowanceForShortText + record.recipients.size() +
+         record.features.ids.capacity() * sizeof(FeatureId);
+}
+
+}  // namespace
+
+Recorder::Recorder(const std::string& database) : store_(database, Access::existing) {
+  writer_.emplace("saving history", kRecordPause, [this] { write_backlog(); });
+}
+
+Recorder::~Recorder() {
+  writer_.reset();
+  try {
+    write_backlog();
+    write_backlog();  // The first call may only have finished an earlier attempt.
+  } catch (const std::exception& error) {
+    log(Level::error, std::string("the latest history is not saved: ") + cause_of(error));
+  }
+}
+
+void Recorder::record(ScanRecord record, std::string text, HashKey key) {
+  waiting_.with([&](Backlog& backlog) {
+    if (backlog.key != key) backlog = {.key = key, .tallies = std::move(backlog.tallies)};
+    if (backlog.bytes >= kMostBacklogBytes) {
+      ++backlog.tallies[tally_key_of(record)];
+      ++dropped_;
+      return;
+    }
+    backlog.bytes += bytes_held_by(record) + text.capacity();
+    backlog.records.push_back(std::move(record));
+    backlog.texts.push_back(std::move(text));
+  });
+}
+
+void Recorder::tally(const TallyKey& scan) {
+  waiting_.with([&](Backlog& backlog) { ++backlog.tallies[scan]; });
+}
+
+// Here no mail waits for it, and the language tables stay in the cache from one message to the next.
+void Recorder::describe_texts(Backlog& backlog) {
+  for (std::size_t i = 0; i < backlog.texts.size(); ++i) {
+    backlog.records[i].language = identify_language(backlog.texts[i]);
+    backlog.records[i].sketch = sketch_of(backlog.texts[i], backlog.key);
+  }
+  backlog.texts.clear();
+}
+
+void Recorder::write_backlog() {
+  const auto nothing_to_write = [this] { return writing_.records.empty() && writing_.tallies.empty(); };
+  if (nothing_to_write()) writing_ = waiting_.exchange({});
+  if (nothing_to_write()) return;
+  describe_texts(writing_);
+
+  auto transaction = store_.append();
+  Tallies tallies = writing_.tallies;
+  // After a restore from elsewhere, these hashes would mean nothing.
+  if (hash_key(transaction) == writing_.key) {
+    std::ranges::sort(writing_.records, {}, &ScanRecord::id);
+    // A commit can succeed without our hearing of it, so only new rows are counted.
+    const auto inserted = insert_history(transaction, writing_.records);
+    for (const ScanRecord& record : writing_.records) {
+      if (std::ranges::binary_search(inserted, record.id)) ++tallies[tally_key_of(record)];
+    }
+  }
+  add_tallies(transaction, tallies);
+  transaction.commit();
+  writing_ = {};
+}
+
+}  // namespace thresher
