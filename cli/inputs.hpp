@@ -36,7 +36,7 @@ Message only_message(const std::string& path);
 
 /// The canonical name of --user. Empty, which is the admin, without that option.
 std::string user_given(const Invocation& invocation, const Settings& settings);
-/// The same as a list for `assess`: empty without that option.
+/// The same as a list for `judge_message`: empty without that option.
 std::vector<std::string> users_given(const Invocation& invocation, const Settings& settings);
 
 }  // namespace thresher

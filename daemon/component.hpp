@@ -14,7 +14,7 @@ struct DaemonContext {
   /// The daemon's state, with every component's share. Safe on any thread, but it waits for start-up and
   /// reloads to end: a component must not wait for a thread that calls it in `reloaded`.
   std::function<Json()> live_status;
-  /// As it was last examined. Reading it never waits.
+  /// As it was last checked. Reading it never waits.
   Guarded<MarkingHealth>& marking;
 };
 

@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::size_t kMostControlClients = 32;
 constexpr std::size_t kLongestControlRequest = 256;
-constexpr std::chrono::seconds kPatienceWithClient{1};
-constexpr std::chrono::seconds kPatienceWithDaemon{10};
+constexpr std::chrono::seconds kClientTimeout{1};
+constexpr std::chrono::seconds kDaemonTimeout{10};
 constexpr std::chrono::milliseconds kPauseAfterFailedAccept{100};
 
 // The file's mode says the same, but somebody may have loosened it.
@@ -32,7 +32,7 @@ SocketAddress control_address(const Settings& settings) {
 }
 
 Json ask_daemon(const Settings& settings, std::string_view request) {
-  const Descriptor socket = connect_to(control_address(settings), kPatienceWithDaemon);
+  const Descriptor socket = connect_to(control_address(settings), kDaemonTimeout);
   send_all(socket, std::string(request) + '\n');
   std::string text;
   for (std::string piece; !(piece = receive_some(socket)).empty();) text += piece;
@@ -66,7 +66,7 @@ void ControlServer::serve() {
     if (poll(watched.data(), watched.size(), -1) < 0) std::this_thread::sleep_for(kPauseAfterFailedAccept);
     if ((watched.back().revents & POLLHUP) != 0) return;
     for (std::size_t at = 0; at < clients_.size(); ++at) {
-      if (watched[at].revents != 0 && hear(clients_[at])) clients_[at].socket = Descriptor();
+      if (watched[at].revents != 0 && read_request(clients_[at])) clients_[at].socket = Descriptor();
     }
     std::erase_if(clients_, [](const Client& client) { return !client.socket; });
     if (watched.back().revents != 0) admit();
@@ -77,13 +77,13 @@ void ControlServer::admit() {
   Descriptor socket(accept4(listener_->descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
   if (!socket) return std::this_thread::sleep_for(kPauseAfterFailedAccept);
   if (!is_own_user_or_root(socket)) return;
-  set_patience(socket, kPatienceWithClient);
+  set_timeout(socket, kClientTimeout);
   // A real client asks at once, so the one that has been here longest is not one.
   if (clients_.size() == kMostControlClients) clients_.pop_front();
   clients_.push_back({std::move(socket)});
 }
 
-bool ControlServer::hear(Client& client) const {
+bool ControlServer::read_request(Client& client) const {
   try {
     const std::string piece = receive_some(client.socket);
     if (piece.empty()) return true;

@@ -36,7 +36,7 @@ class ControlServer {
   void serve();
   void admit();
   /// Returns whether the client is done with.
-  bool hear(Client& client) const;
+  bool read_request(Client& client) const;
   Json answer(std::string_view request) const;
 
   Handler handler_;

@@ -7,7 +7,6 @@
 #include "core/error.hpp"
 #include "daemon/component.hpp"
 #include "daemon/control.hpp"
-#include "daemon/feedback.hpp"
 #include "daemon/http/web.hpp"
 #include "daemon/maintenance.hpp"
 #include "daemon/marking_watch.hpp"
@@ -16,9 +15,25 @@
 #include "daemon/systemd.hpp"
 #include "platform/clock.hpp"
 #include "platform/log.hpp"
+#include "service/feedback/feedback.hpp"
 
 namespace thresher {
 namespace {
+
+// A reload starts feedback afresh, which also retries whatever could not be read.
+class FeedbackComponent final : public Component {
+ public:
+  explicit FeedbackComponent(Filter& filter) : filter_(filter), feedback_(filter) {}
+
+  void reloaded(const Settings& /*settings*/) override { feedback_.emplace(filter_); }
+  void report(Json& status) const override {
+    status["feedback"] = json_of(feedback_ ? feedback_->report() : std::vector<SourceReport>());
+  }
+
+ private:
+  Filter& filter_;
+  std::optional<Feedback> feedback_;
+};
 
 using Components = std::vector<std::unique_ptr<Component>>;
 
@@ -105,7 +120,7 @@ class Daemon {
           filter_.counters().by_verdict.at(static_cast<std::size_t>(verdict)).load();
     }
     status["scanned"]["unjudged"] = filter_.counters().unjudged.load();
-    status["history_dropped"] = filter_.recorder().dropped();
+    status["history_dropped"] = filter_.history_writer().dropped();
     components_.with([&](const Components& components) {
       for (const auto& component : components) component->report(status);
     });

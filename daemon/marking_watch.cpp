@@ -24,15 +24,15 @@ void MarkingWatch::step() {
   const auto model = context_.filter.model().get();
   if (!model || !context_.filter.database_problem().empty()) return;
   const auto time = std::chrono::steady_clock::now();
-  const bool has_changed = settings_changed_.exchange(false) || model->version != examined_version_;
-  if (!has_changed && time - examined_ < kPauseWithoutLessons) return;
+  const bool has_changed = settings_changed_.exchange(false) || model->version != checked_version_;
+  if (!has_changed && time - checked_ < kPauseWithoutLessons) return;
 
   const auto settings = context_.filter.settings();
   Store store(settings->database, Access::existing);
   auto transaction = store.read();
-  const MarkingHealth health = examine_marking(transaction, *settings, program_for(*settings), now());
-  examined_ = time;
-  examined_version_ = model->version;
+  const MarkingHealth health = check_marking(transaction, *settings, program_for(*settings), now());
+  checked_ = time;
+  checked_version_ = model->version;
   log_change(context_.marking.exchange(health).problem, health.problem);
 }
 
@@ -43,8 +43,8 @@ void MarkingWatch::log_change(const std::optional<MarkingProblem>& before,
     return;
   }
   const bool is_same = before && before->failure == problem->failure && before->cause == problem->cause;
-  if (is_same && examined_ - logged_ < kPauseBeforeReminder) return;
-  logged_ = examined_;
+  if (is_same && checked_ - logged_ < kPauseBeforeReminder) return;
+  logged_ = checked_;
   log(Level::warning, problem->text);
   for (const std::string& line : problem->fix) log(Level::warning, "to mend it: " + line);
 }

@@ -18,8 +18,8 @@ class MarkingWatch final : public Component {
 
   const DaemonContext& context_;
   std::atomic<bool> settings_changed_ = true;
-  std::int64_t examined_version_ = 0;
-  std::chrono::steady_clock::time_point examined_;
+  std::int64_t checked_version_ = 0;
+  std::chrono::steady_clock::time_point checked_;
   std::chrono::steady_clock::time_point logged_;
   Periodic worker_;
 };

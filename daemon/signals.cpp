@@ -35,9 +35,9 @@ Signals::Signals() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-Signal Signals::wait(std::chrono::milliseconds patience) const {
+Signal Signals::wait(std::chrono::milliseconds timeout) const {
   pollfd readable{.fd = caught_, .events = POLLIN};
-  poll(&readable, 1, static_cast<int>(patience.count()));
+  poll(&readable, 1, static_cast<int>(timeout.count()));
   Signal signal{};
   return read(caught_, &signal, sizeof signal) == sizeof signal ? signal : Signal::none;
 }

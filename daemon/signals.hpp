@@ -11,8 +11,8 @@ class Signals {
  public:
   Signals();
 
-  /// Returns the next signal, or `none` after `patience`.
-  Signal wait(std::chrono::milliseconds patience) const;
+  /// Returns the next signal, or `none` after `timeout`.
+  Signal wait(std::chrono::milliseconds timeout) const;
 
  private:
   int caught_;

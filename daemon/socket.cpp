@@ -139,24 +139,24 @@ void Listener::prepare() {
   switch_on(socket_, SOL_SOCKET, SO_KEEPALIVE);
 }
 
-Descriptor connect_to(const SocketAddress& address, std::chrono::seconds patience) {
+Descriptor connect_to(const SocketAddress& address, std::chrono::seconds timeout) {
   if (address.path.empty()) {
     return tcp_socket(address, [&](const Descriptor& tcp, const addrinfo& place) {
-      set_patience(tcp, patience);
+      set_timeout(tcp, timeout);
       if (connect(tcp.get(), place.ai_addr, place.ai_addrlen) != 0)
         throw socket_failure("connect to", address);
     });
   }
   Descriptor local(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  set_patience(local, patience);
+  set_timeout(local, timeout);
   if (!connect_unix(local, address.path)) throw socket_failure("connect to", address);
   return local;
 }
 
-void set_patience(const Descriptor& socket, std::chrono::seconds patience) {
-  const timeval timeout{.tv_sec = patience.count()};
+void set_timeout(const Descriptor& socket, std::chrono::seconds timeout) {
+  const timeval limit{.tv_sec = timeout.count()};
   for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-    setsockopt(socket.get(), SOL_SOCKET, option, &timeout, sizeof timeout);
+    setsockopt(socket.get(), SOL_SOCKET, option, &limit, sizeof limit);
   }
 }
 

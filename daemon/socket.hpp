@@ -34,11 +34,11 @@ class Listener {
   ino_t own_file_ = 0;
 };
 
-/// A blocking connection whose every step gives up after `patience`. Throws `Fault::unavailable` if nothing
+/// A blocking connection whose every step gives up after `timeout`. Throws `Fault::unavailable` if nothing
 /// listens there, and `Fault::permission` if this user may not connect.
-Descriptor connect_to(const SocketAddress& address, std::chrono::seconds patience);
+Descriptor connect_to(const SocketAddress& address, std::chrono::seconds timeout);
 
-void set_patience(const Descriptor& socket, std::chrono::seconds patience);
+void set_timeout(const Descriptor& socket, std::chrono::seconds timeout);
 void send_all(const Descriptor& socket, std::string_view bytes);
 /// Waits for some bytes. Empty when the other side has closed.
 std::string receive_some(const Descriptor& socket);

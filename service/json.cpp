@@ -34,20 +34,20 @@ std::string iso_time(Time time) {
   return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
 }
 
-Json json_of(const Assessment& assessment) {
+Json json_of(const ScanResult& result) {
   Json json;
-  json["verdict"] = name_of(assessment.verdict);
-  json["score"] = assessment.score;
-  json["probability"] = probability_of(assessment.score);
-  if (!assessment.still_learning.empty()) json["still_learning"] = assessment.still_learning;
-  if (!assessment.reasons.empty()) json["reasons"] = json_of_reasons(assessment.reasons);
+  json["verdict"] = name_of(result.verdict);
+  json["score"] = result.score;
+  json["probability"] = probability_of(result.score);
+  if (!result.still_learning.empty()) json["still_learning"] = result.still_learning;
+  if (!result.reasons.empty()) json["reasons"] = json_of_reasons(result.reasons);
   return json;
 }
 
-Json json_of(const std::string& path, const Assessment& assessment) {
+Json json_of(const std::string& path, const ScanResult& result) {
   Json json;
   json["path"] = path;
-  json.update(json_of(assessment));
+  json.update(json_of(result));
   return json;
 }
 
@@ -59,7 +59,7 @@ Json json_of(const ScanRecord& record) {
   json["sender"] = record.sender;
   json["recipients"] = record.recipients;
   json["subject"] = record.subject;
-  json.update(json_of(Assessment{.score = record.score, .verdict = record.verdict}));
+  json.update(json_of(ScanResult{.score = record.score, .verdict = record.verdict}));
   json["label"] = record.label ? Json(name_of(*record.label)) : Json();
   json["language"] = text_or_null(record.language);
   json["category"] = text_or_null(record.category);

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/categories/categorise.hpp"
-#include "service/scanning/assess.hpp"
+#include "service/scanning/scan.hpp"
 
 namespace thresher {
 
@@ -17,10 +17,10 @@ std::string to_text(const Json& json);
 /// "2027-01-31T18:05:00Z".
 std::string iso_time(Time time);
 
-Json json_of(const Assessment& assessment);
-Json json_of(const std::string& path, const Assessment& assessment);
+Json json_of(const ScanResult& result);
+Json json_of(const std::string& path, const ScanResult& result);
 Json json_of(const ScanRecord& record);
-/// A message's language and category, as fields to add to its assessment's.
+/// A message's language and category, as fields to add to its result's.
 Json json_of_traits(const Message& message, const std::optional<CategoryChoice>& choice);
 
 }  // namespace thresher

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/checks.hpp"
 #include "cli/doctor/host.hpp"
 #include "core/error.hpp"
 #include "daemon/control.hpp"
@@ -67,7 +67,7 @@ std::vector<std::string> fix_for_problem(const Json& problem, const Installation
 }
 
 // The daemon's own report, since only it sees the folders as its user and from inside its sandbox.
-void examine_source(const Json& source, const Installation& installation, Diagnosis& findings) {
+void check_source(const Json& source, const Installation& installation, Findings& findings) {
   const auto text = [](const Json& json) { return json.get<std::string>(); };
   for (const Json& problem : source["problems"]) {
     findings.push_back({"feedback", Severity::fault, text(problem["where"]) + ": " + text(problem["cause"]),
@@ -87,7 +87,7 @@ void examine_source(const Json& source, const Installation& installation, Diagno
 
 }  // namespace
 
-Diagnosis examine_daemon(Installation& installation) {
+Findings check_daemon(Installation& installation) {
   try {
     installation.daemon = settled_status(installation.settings);
   } catch (const Error& error) {
@@ -105,20 +105,20 @@ Diagnosis examine_daemon(Installation& installation) {
             kRestartDaemon}}};
 }
 
-Diagnosis examine_feedback(const Installation& installation) {
+Findings check_feedback(const Installation& installation) {
   if (!installation.daemon.contains("feedback")) return {};
-  Diagnosis findings;
+  Findings findings;
   for (const Json& source : installation.daemon["feedback"]["sources"])
-    examine_source(source, installation, findings);
+    check_source(source, installation, findings);
   if (!findings.empty()) return findings;
   return {{"feedback",
            Severity::warning,
            "no source is set, so users' Junk folders teach nothing",
-           {installation.edit("feedback.maildirs: [\"/var/vmail/*/*/Maildir\"]"),
+           {installation.advice_to_set("feedback.maildirs: [\"/var/vmail/*/*/Maildir\"]"),
             installation.program + " reload"}}};
 }
 
-Diagnosis examine_web(const Installation& installation) {
+Findings check_web(const Installation& installation) {
   if (!installation.daemon.contains("web")) return {};
   const Json& web = installation.daemon["web"];
   if (web["url"].is_string()) return {{"web", Severity::ok, "served at " + web["url"].get<std::string>()}};
@@ -128,7 +128,7 @@ Diagnosis examine_web(const Installation& installation) {
   return {{"web",
            Severity::warning,
            problem,
-           {is_about_port ? installation.edit("web.listen to a free port, or off")
+           {is_about_port ? installation.advice_to_set("web.listen to a free port, or off")
                           : "# Let the daemon's user read web.token_file, and write its state folder.",
             installation.program + " reload"}}};
 }

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/checks.hpp"
 #include "cli/doctor/host.hpp"
 #include "config/quantity.hpp"
 #include "core/error.hpp"
@@ -23,18 +23,18 @@ std::optional<Account> account_of_daemon(const Installation& installation) {
   return std::nullopt;
 }
 
-Diagnosis examine_database_files(const Installation& installation) {
+Findings check_database_files(const Installation& installation) {
   const std::string file = std::filesystem::absolute(installation.settings.database);
   const std::string folder = std::filesystem::path(file).parent_path();
   const auto daemon = account_of_daemon(installation);
   const auto stranger = account_named("nobody");
-  Diagnosis findings;
+  Findings findings;
   for (const std::string& path : {folder, file, file + "-wal", file + "-shm"}) {
     if (!daemon || !is_denied(*daemon, path, R_OK | W_OK)) continue;
     std::vector fix{fmt::format("chown {0}: {1} && chmod u+rwX {1}", daemon->name, shell_word(path))};
     if (path == folder && !is_thresher_folder(folder)) {
       fix = {fmt::format("# Stop the daemon, and move {}* to {}.", file, kDefaultStateFolder),
-             installation.edit("database to its new place")};
+             installation.advice_to_set("database to its new place")};
     }
     findings.push_back({"database", Severity::fault,
                         fmt::format("the daemon's user, {}, cannot write {}", daemon->name, path),
@@ -60,7 +60,8 @@ std::vector<std::string> fix_for_database(const Installation& installation, cons
   };
   // Neither of these is damaged, so neither may be moved away.
   if (says("newer Thresher")) return {"apt-get install --only-upgrade thresher"};
-  if (says("another program")) return {installation.edit("database to one that is Thresher's alone")};
+  if (says("another program"))
+    return {installation.advice_to_set("database to one that is Thresher's alone")};
   if (says(kKeptOutBySandbox) && access(location.c_str(), W_OK) == 0)
     return open_sandbox_to(std::filesystem::absolute(location).parent_path());
   if (fault == Fault::permission) return {"sudo " + installation.program + " doctor"};
@@ -102,9 +103,9 @@ Finding open_database(const Installation& installation) {
 
 }  // namespace
 
-Diagnosis examine_database(const Installation& installation) {
-  Diagnosis findings;
-  if (!is_postgres_url(installation.settings.database)) findings = examine_database_files(installation);
+Findings check_database(const Installation& installation) {
+  Findings findings;
+  if (!is_postgres_url(installation.settings.database)) findings = check_database_files(installation);
   // Wrong permissions explain whatever else would fail.
   if (findings.empty() || findings.front().severity != Severity::fault) {
     findings.insert(findings.begin(), open_database(installation));
@@ -112,21 +113,21 @@ Diagnosis examine_database(const Installation& installation) {
   return findings;
 }
 
-Diagnosis examine_training(const Installation& installation) {
+Findings check_training(const Installation& installation) {
   Summary summary;
   std::optional<MarkingProblem> problem;
   try {
     Store store(installation.settings.database, Access::existing);
     auto transaction = store.read();
     summary = StoredModel(transaction).summary();
-    problem = examine_marking(transaction, installation.settings, installation.program, now()).problem;
+    problem = check_marking(transaction, installation.settings, installation.program, now()).problem;
   } catch (const Error&) {
-    return {};  // examine_database reports it.
+    return {};  // check_database reports it.
   }
   const std::string learnt =
       fmt::format("{} spam and {} ham learnt", summary.totals.spam, summary.totals.ham);
   const std::string missing = missing_training(summary);
-  Diagnosis findings{{"training", Severity::ok, learnt}};
+  Findings findings{{"training", Severity::ok, learnt}};
   if (!missing.empty()) {
     findings = {{"training",
                  Severity::fault,

@@ -1,18 +1,18 @@
 #include <fmt/core.h>
 #include <libmilter/mfapi.h>
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/checks.hpp"
 #include "core/error.hpp"
 #include "daemon/milter/packet.hpp"
 #include "daemon/socket.hpp"
-#include "service/scanning/assess.hpp"
+#include "service/scanning/scan.hpp"
 
 namespace thresher {
 namespace {
 
 using namespace std::string_literals;
 
-constexpr std::chrono::seconds kPatienceWithMilter{10};
+constexpr std::chrono::seconds kMilterTimeout{10};
 constexpr std::size_t kLongestMilterAnswer = 64 << 10;
 
 // The client's address is unknown, so that milter.skip_networks cannot exempt it.
@@ -32,7 +32,7 @@ std::string test_conversation() {
 }
 
 std::string answers_to_test(const SocketAddress& address) {
-  const Descriptor socket = connect_to(address, kPatienceWithMilter);
+  const Descriptor socket = connect_to(address, kMilterTimeout);
   send_all(socket, test_conversation());
   std::string answers;
   for (std::string piece; answers.size() < kLongestMilterAnswer && !(piece = receive_some(socket)).empty();) {
@@ -55,7 +55,7 @@ bool treats_as_spam(std::string_view answers) {
 
 }  // namespace
 
-Diagnosis examine_milter(const Installation& installation) {
+Findings check_milter(const Installation& installation) {
   if (installation.daemon.is_null()) return {};
   try {
     if (treats_as_spam(answers_to_test(installation.milter_address()))) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/checks.hpp"
 #include "core/text/ascii.hpp"
 
 namespace thresher {
@@ -23,8 +23,8 @@ constexpr std::array kKnownFilters{
 
 }  // namespace
 
-Diagnosis examine_other_filters(const std::vector<std::string>& entries) {
-  Diagnosis findings;
+Findings check_other_filters(const std::vector<std::string>& entries) {
+  Findings findings;
   for (const std::string& entry : entries) {
     const std::string text = ascii::lower(entry);
     const auto* const known = std::ranges::find_if(kKnownFilters, [&](const KnownFilter& filter) {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/checks.hpp"
 #include "cli/doctor/host.hpp"
 #include "cli/doctor/postfix_config.hpp"
 #include "core/error.hpp"
@@ -46,9 +46,9 @@ std::optional<std::string> entry_for(const SocketAddress& ours, const PostfixCon
   return postfix.chrooted ? std::nullopt : std::optional("unix:" + whole.string());
 }
 
-class PostfixExamination {
+class PostfixCheck {
  public:
-  PostfixExamination(const Installation& installation, PostfixConfig postfix)
+  PostfixCheck(const Installation& installation, PostfixConfig postfix)
       : installation_(installation), postfix_(std::move(postfix)), ours_(installation.milter_address()) {
     for (const PostfixMilter& entry : postfix_milters(postfix_.milters.value)) {
       if (entry_leads_to(entry, ours_, postfix_.queue_directory, postfix_.chrooted)) {
@@ -61,8 +61,8 @@ class PostfixExamination {
     }
   }
 
-  Diagnosis findings() const {
-    Diagnosis found;
+  Findings findings() const {
+    Findings found;
     for (auto fault : {check_listing(), check_default_action(), check_override_options(), check_proxy(),
                        check_socket_access()}) {
       if (fault) found.push_back(std::move(*fault));
@@ -73,7 +73,7 @@ class PostfixExamination {
     }
     auto filters = others_;
     filters.insert(filters.end(), {postfix_.content_filter.value, postfix_.proxy_filter.value});
-    std::ranges::move(examine_other_filters(filters), std::back_inserter(found));
+    std::ranges::move(check_other_filters(filters), std::back_inserter(found));
     return found;
   }
 
@@ -97,7 +97,7 @@ class PostfixExamination {
         "postfix",
         Severity::fault,
         fmt::format("smtpd is chrooted to {}, and the socket lies outside", postfix_.queue_directory),
-        {installation_.edit(
+        {installation_.advice_to_set(
              fmt::format("milter.listen: unix:{}/thresher/milter.sock", postfix_.queue_directory)),
          kRestartDaemon, command_to_list("unix:thresher/milter.sock"), "postfix reload"}};
   }
@@ -150,12 +150,13 @@ class PostfixExamination {
     const auto give = [&](const fs::path& path, std::string_view mode) {
       return fmt::format("chgrp {0} {1} && chmod {2} {1}", owner->group, shell_word(path.string()), mode);
     };
-    return Finding{"socket",
-                   Severity::fault,
-                   fmt::format("the user {} may not use {}", owner->name, socket.string()),
-                   {give(socket, "g+rw"), is_thresher_folder(folder)
-                                              ? give(folder, "g+s") + "  # For the sockets of later starts."
-                                              : installation_.edit("milter.socket_group: " + owner->group)}};
+    return Finding{
+        "socket",
+        Severity::fault,
+        fmt::format("the user {} may not use {}", owner->name, socket.string()),
+        {give(socket, "g+rw"), is_thresher_folder(folder)
+                                   ? give(folder, "g+s") + "  # For the sockets of later starts."
+                                   : installation_.advice_to_set("milter.socket_group: " + owner->group)}};
   }
 
   const Installation& installation_;
@@ -168,17 +169,17 @@ class PostfixExamination {
 
 }  // namespace
 
-std::optional<Diagnosis> examine_postfix(const Installation& installation) {
+std::optional<Findings> check_postfix(const Installation& installation) {
   std::optional<PostfixConfig> postfix;
   try {
     postfix = read_postfix_config();
   } catch (const Error& error) {
-    return Diagnosis{{"postfix", Severity::fault, error.what(), {"postfix check  # It names the mistake."}}};
+    return Findings{{"postfix", Severity::fault, error.what(), {"postfix check  # It names the mistake."}}};
   }
   if (!postfix) return std::nullopt;
-  if (!postfix->service.empty()) return PostfixExamination(installation, std::move(*postfix)).findings();
-  return Diagnosis{postfix_fault("master.cf has no smtpd, so Postfix takes no mail by SMTP",
-                                 "postconf -M 'smtp/inet = smtp inet n - y - - smtpd'")};
+  if (!postfix->service.empty()) return PostfixCheck(installation, std::move(*postfix)).findings();
+  return Findings{postfix_fault("master.cf has no smtpd, so Postfix takes no mail by SMTP",
+                                "postconf -M 'smtp/inet = smtp inet n - y - - smtpd'")};
 }
 
 }  // namespace thresher

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/checks.hpp"
 #include "cli/doctor/host.hpp"
 #include "config/load.hpp"
 #include "core/error.hpp"
@@ -78,12 +78,12 @@ std::vector<std::string> input_filters_beside(const SendmailFilter& ours,
 
 }  // namespace
 
-Diagnosis examine_sendmail(const Installation& installation, const std::string& sendmail_cf) {
+Findings check_sendmail(const Installation& installation, const std::string& sendmail_cf) {
   const SocketAddress ours = installation.milter_address();
   const auto lines = sendmail_fields(read_config_file(sendmail_cf), "\n");
   const auto fault = [&](std::string text, std::string_view change) {
     const std::filesystem::path file = std::filesystem::absolute(sendmail_cf);
-    return Diagnosis{
+    return Findings{
         {"sendmail",
          Severity::fault,
          std::move(text),
@@ -101,8 +101,8 @@ Diagnosis examine_sendmail(const Installation& installation, const std::string& 
   if (!filter->flags.empty()) {
     return fault(fmt::format("with F={}, mail stops while Thresher is down", filter->flags), replace);
   }
-  Diagnosis found{{"sendmail", Severity::ok, "it uses the milter, and accepts mail without it"}};
-  std::ranges::move(examine_other_filters(input_filters_beside(*filter, lines)), std::back_inserter(found));
+  Findings found{{"sendmail", Severity::ok, "it uses the milter, and accepts mail without it"}};
+  std::ranges::move(check_other_filters(input_filters_beside(*filter, lines)), std::back_inserter(found));
   return found;
 }
 

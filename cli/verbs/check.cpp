@@ -20,7 +20,7 @@ int run_check(const Invocation& invocation) {
   require_none(transaction.backend().damage(),
                "the database is damaged: move it away, then `thresher restore` a backup");
   require_none(check_counts(transaction), "`thresher retrain` rebuilds the counts from the lessons");
-  const auto problem = examine_marking(transaction, settings, invocation.program(), now()).problem;
+  const auto problem = check_marking(transaction, settings, invocation.program(), now()).problem;
   const Summary summary = StoredModel(transaction).summary();
   print_totals(problem || summary.waiting > 0 ? "There is no damage to" : "All is well with", summary.totals);
   if (summary.waiting > 0) {

@@ -14,15 +14,15 @@
 namespace thresher {
 namespace {
 
-std::string verdict_line(const std::string& path, const Assessment& assessment,
+std::string verdict_line(const std::string& path, const ScanResult& result,
                          const std::optional<CategoryChoice>& choice) {
-  return fmt::format("{:6} {:.4f} {}{}\n", name_of(assessment.verdict), probability_of(assessment.score),
+  return fmt::format("{:6} {:.4f} {}{}\n", name_of(result.verdict), probability_of(result.score),
                      printable(path), choice ? " [" + choice->category + "]" : "");
 }
 
-std::string json_line(const std::string& path, const Assessment& assessment, const Message& message,
+std::string json_line(const std::string& path, const ScanResult& result, const Message& message,
                       const std::optional<CategoryChoice>& choice) {
-  Json json = json_of(path, assessment);
+  Json json = json_of(path, result);
   json.update(json_of_traits(message, choice));
   return to_text(json) + '\n';
 }
@@ -41,11 +41,11 @@ int run_classify(const Invocation& invocation) {
     Progress progress("Judging");
     const bool lines_show_progress = isatty(STDOUT_FILENO) != 0;
     inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
-      const Reading reading = read_message(item.bytes, model.key(), settings);
-      const Assessment assessment = assess(reading, model, model.summary(), settings, users);
-      const auto choice = categories.choose(reading.message, settings.category_thresholds);
-      return [&, line = as_json ? json_line(item.path, assessment, reading.message, choice)
-                                : verdict_line(item.path, assessment, choice)] {
+      const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
+      const ScanResult result = judge_message(mail, model, model.summary(), settings, users);
+      const auto choice = categories.choose(mail.message, settings.category_thresholds);
+      return [&, line = as_json ? json_line(item.path, result, mail.message, choice)
+                                : verdict_line(item.path, result, choice)] {
         print_text(line);
         if (!lines_show_progress) progress.advance();
       };

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "cli/command.hpp"
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/checks.hpp"
 #include "cli/output.hpp"
 #include "core/error.hpp"
 
@@ -14,18 +14,17 @@ namespace {
 
 constexpr const char* kUsualSendmailConfig = "/etc/mail/sendmail.cf";
 
-Diagnosis examine_mail_server(const Installation& installation,
-                              const std::optional<std::string>& sendmail_cf) {
-  if (sendmail_cf) return examine_sendmail(installation, *sendmail_cf);
-  if (auto findings = examine_postfix(installation)) return *findings;
-  if (access(kUsualSendmailConfig, F_OK) == 0) return examine_sendmail(installation, kUsualSendmailConfig);
+Findings check_mail_server(const Installation& installation, const std::optional<std::string>& sendmail_cf) {
+  if (sendmail_cf) return check_sendmail(installation, *sendmail_cf);
+  if (auto findings = check_postfix(installation)) return *findings;
+  if (access(kUsualSendmailConfig, F_OK) == 0) return check_sendmail(installation, kUsualSendmailConfig);
   return {{"postfix",
            Severity::warning,
            "this host has neither Postfix nor Sendmail, so the mail server's side is unchecked",
            {"apt-get install postfix  # Unless the mail server runs on another host."}}};
 }
 
-Diagnosis examine_all(const Invocation& invocation) {
+Findings check_all(const Invocation& invocation) {
   Installation installation{.program = invocation.program()};
   try {
     installation.settings = invocation.settings();
@@ -38,11 +37,11 @@ Diagnosis examine_all(const Invocation& invocation) {
              {"# Correct the file, then:", installation.program + " config check"}}};
   }
   const std::string& file = installation.settings.file;
-  Diagnosis all{{"config", Severity::ok, file.empty() ? "there is no file, so the defaults apply" : file}};
-  for (const Diagnosis& part :
-       {examine_daemon(installation), examine_database(installation), examine_milter(installation),
-        examine_mail_server(installation, invocation.value("--sendmail")), examine_training(installation),
-        examine_feedback(installation), examine_web(installation)}) {
+  Findings all{{"config", Severity::ok, file.empty() ? "there is no file, so the defaults apply" : file}};
+  for (const Findings& part :
+       {check_daemon(installation), check_database(installation), check_milter(installation),
+        check_mail_server(installation, invocation.value("--sendmail")), check_training(installation),
+        check_feedback(installation), check_web(installation)}) {
     std::ranges::copy(part, std::back_inserter(all));
   }
   return all;
@@ -60,7 +59,7 @@ void print_finding(const Finding& finding, bool as_json) {
 }
 
 int run_doctor(const Invocation& invocation) {
-  const Diagnosis findings = examine_all(invocation);
+  const Findings findings = check_all(invocation);
   for (const Finding& finding : findings) print_finding(finding, invocation.has("--json"));
   const auto faults = std::ranges::count(findings, Severity::fault, &Finding::severity);
   if (!invocation.has("--json")) print_line(faults == 0 ? "No faults." : counted(faults, "fault") + ".");

@@ -8,8 +8,8 @@
 #include "cli/progress.hpp"
 #include "core/categories/name.hpp"
 #include "core/error.hpp"
-#include "service/evaluation/category_trial.hpp"
-#include "service/evaluation/spam_trial.hpp"
+#include "service/evaluation/category_backtest.hpp"
+#include "service/evaluation/spam_backtest.hpp"
 
 namespace thresher {
 namespace {
@@ -34,12 +34,12 @@ void stop_if_interrupted() {
   if (evaluation_interrupted) throw Error(Fault::try_again, "interrupted");
 }
 
-// `sample_of` gets a message and the index of its group; `run` gets the rehearsal once it has them all.
+// `sample_of` gets a message and the index of its group; `run` gets the backtest once it has them all.
 template <class Run>
-auto rehearse(std::span<const NamedPaths> groups,
-              const std::function<Sample(MailItem&, std::size_t)>& sample_of, Run run) {
+auto run_backtest(std::span<const NamedPaths> groups,
+                  const std::function<Sample(MailItem&, std::size_t)>& sample_of, Run run) {
   catch_interruptions();
-  Rehearsal rehearsal;
+  Backtest backtest;
   Inputs inputs(Inputs::Deleted::skip);
   // NOLINTNEXTLINE(modernize-loop-convert): the check overlooks the index in the capture.
   for (std::size_t group = 0; group < groups.size(); ++group) {
@@ -47,44 +47,44 @@ auto rehearse(std::span<const NamedPaths> groups,
     inputs.for_each(groups[group].paths, [&](MailItem& item) -> Finish {
       return [&, sample = sample_of(item, group)]() mutable {
         stop_if_interrupted();
-        rehearsal.add(std::move(sample));
+        backtest.add(std::move(sample));
         progress.advance();
       };
     });
   }
   inputs.report();
   Progress progress("Judging and learning");
-  return run(rehearsal, [&](std::size_t done, std::size_t total) {
+  return run(backtest, [&](std::size_t done, std::size_t total) {
     stop_if_interrupted();
     progress.update(done, total);
   });
 }
 
-SpamTrial evaluate_spam(const Invocation& invocation, const Settings& settings, std::size_t warm_up) {
+SpamResults evaluate_spam(const Invocation& invocation, const Settings& settings, std::size_t warm_up) {
   // In the order of `Label`.
   const std::vector<NamedPaths> groups{{"ham", invocation.values("--ham")},
                                        {"spam", invocation.values("--spam")}};
   for (const NamedPaths& group : groups) require_mail_paths(group.paths);
-  return rehearse(
+  return run_backtest(
       groups,
       [&](MailItem& item, std::size_t group) {
         return spam_sample(item.path, item.bytes, static_cast<Label>(group), settings);
       },
-      [&](Rehearsal& rehearsal, const ProgressReport& report) {
-        return run_spam_trial(rehearsal, settings, warm_up, report);
+      [&](Backtest& backtest, const ProgressReport& report) {
+        return backtest_spam(backtest, settings, warm_up, report);
       });
 }
 
-CategoryTrial evaluate_categories(const Invocation& invocation, const Settings& settings,
-                                  std::size_t warm_up) {
+CategoryResults evaluate_categories(const Invocation& invocation, const Settings& settings,
+                                    std::size_t warm_up) {
   const auto groups = named_paths(invocation, "--category");
   if (groups.size() < 2) throw Error(Fault::usage, "--category: give two or more, each as NAME=PATH");
   std::vector<std::string> names;
   for (const NamedPaths& group : groups) require_category_name(names.emplace_back(group.name));
-  return rehearse(
+  return run_backtest(
       groups, [](MailItem& item, std::size_t group) { return category_sample(item.path, item.bytes, group); },
-      [&](Rehearsal& rehearsal, const ProgressReport& report) {
-        return run_category_trial(rehearsal, names, settings, warm_up, report);
+      [&](Backtest& backtest, const ProgressReport& report) {
+        return backtest_categories(backtest, names, settings, warm_up, report);
       });
 }
 
@@ -114,11 +114,11 @@ int run_evaluate(const Invocation& invocation) {
   const auto page = invocation.value("--html");
   if (page) require_report_place(*page);
 
-  const auto present = [&](const auto& trial) {
-    const Findings findings = findings_of(trial, mistakes);
-    if (page && !(std::ofstream(*page) << as_html(findings) << std::flush))
+  const auto present = [&](const auto& results) {
+    const EvaluationReport report = report_of(results, mistakes);
+    if (page && !(std::ofstream(*page) << as_html(report) << std::flush))
       throw system_failure("cannot write " + *page, errno);
-    invocation.has("--json") ? print_json(json_of(trial, mistakes)) : print_text(as_plain_text(findings));
+    invocation.has("--json") ? print_json(json_of(results, mistakes)) : print_text(as_plain_text(report));
   };
   of_categories ? present(evaluate_categories(invocation, settings, warm_up))
                 : present(evaluate_spam(invocation, settings, warm_up));

@@ -23,18 +23,18 @@ std::string odds_in_words(double score) {
                      score > 0 ? "spam than good mail" : "good mail than spam");
 }
 
-void print_explanation(const std::string& name, const Assessment& assessment, const Thresholds& thresholds) {
-  print_line(fmt::format("{}: {} (probability {:.4f}, score {:.2f})", name, name_of(assessment.verdict),
-                         probability_of(assessment.score), assessment.score));
-  if (assessment.still_learning.empty()) {
-    print_line(fmt::format("It is {}; spam takes {} to 1, and ham {} to 1.", odds_in_words(assessment.score),
+void print_explanation(const std::string& name, const ScanResult& result, const Thresholds& thresholds) {
+  print_line(fmt::format("{}: {} (probability {:.4f}, score {:.2f})", name, name_of(result.verdict),
+                         probability_of(result.score), result.score));
+  if (result.still_learning.empty()) {
+    print_line(fmt::format("It is {}; spam takes {} to 1, and ham {} to 1.", odds_in_words(result.score),
                            thresholds.bad, thresholds.good));
   } else {
-    print_line("Thresher is still learning: " + assessment.still_learning + ".");
+    print_line("Thresher is still learning: " + result.still_learning + ".");
   }
-  for (const bool towards_spam : {assessment.score > 0, assessment.score <= 0}) {
+  for (const bool towards_spam : {result.score > 0, result.score <= 0}) {
     bool first = true;
-    for (const auto& [feature, weight] : assessment.reasons) {
+    for (const auto& [feature, weight] : result.reasons) {
       if ((weight > 0) != towards_spam) continue;
       if (std::exchange(first, false)) print_line(towards_spam ? "Signs of spam:" : "Signs of good mail:");
       print_line(fmt::format("  {:+6.2f}  {}", weight, feature));
@@ -59,11 +59,11 @@ void explain_paths(const Invocation& invocation, const Settings& settings) {
   const ModelReader model(settings.database);
   Inputs inputs;
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
-    const Reading reading = read_message(item.bytes, model.key(), settings);
-    return [&, path = item.path, assessment = assess(reading, model, model.summary(), settings, users, top)] {
-      if (invocation.has("--json")) return print_json(json_of(path, assessment));
+    const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
+    return [&, path = item.path, result = judge_message(mail, model, model.summary(), settings, users, top)] {
+      if (invocation.has("--json")) return print_json(json_of(path, result));
       if (inputs.messages() > 1) print_line("");
-      print_explanation(path, assessment, settings.thresholds);
+      print_explanation(path, result, settings.thresholds);
     };
   });
   inputs.report();

@@ -9,7 +9,7 @@
 #include "core/categories/name.hpp"
 #include "core/error.hpp"
 #include "platform/clock.hpp"
-#include "service/health/teachers.hpp"
+#include "service/health/lessons_by_user.hpp"
 #include "service/learning/learn.hpp"
 #include "storage/tables/model.hpp"
 
@@ -34,18 +34,18 @@ std::vector<Digest> digests_to_forget(const Invocation& invocation, Store& store
 }
 
 void require_sound_choice(const Invocation& invocation, bool names_messages) {
-  const bool names_teacher = invocation.has("--user") || invocation.has("--admin");
+  const bool names_user = invocation.has("--user") || invocation.has("--admin");
   const auto category = invocation.value("--category");
   if (category) require_category_name(*category);
   if (category && (names_messages || invocation.has("--since")))
     throw Error(Fault::usage, "--category forgets a whole category; name no messages and no time with it");
   if (invocation.has("--user") && invocation.has("--admin"))
     throw Error(Fault::usage, "--admin and --user do not go together");
-  if (invocation.has("--since") && !names_teacher)
+  if (invocation.has("--since") && !names_user)
     throw Error(Fault::usage, "--since goes with --user or --admin");
-  if ((invocation.has("--spam") || invocation.has("--ham")) && (!names_teacher || category))
+  if ((invocation.has("--spam") || invocation.has("--ham")) && (!names_user || category))
     throw Error(Fault::usage, "--spam and --ham go with --user or --admin, and without --category");
-  if (!names_messages && !category && !names_teacher)
+  if (!names_messages && !category && !names_user)
     throw Error(Fault::usage, "say what to forget: PATH, --id, --user, --admin or --category");
 }
 

@@ -8,9 +8,9 @@
 #include "core/error.hpp"
 #include "daemon/control.hpp"
 #include "platform/clock.hpp"
+#include "service/health/lessons_by_user.hpp"
 #include "service/health/marking.hpp"
 #include "service/health/status.hpp"
-#include "service/health/teachers.hpp"
 
 namespace thresher {
 namespace {
@@ -68,15 +68,15 @@ void print_lessons_status(const Json& lessons, bool is_one_user) {
     for (const Act act : kActs) row += fmt::format("{:19} ", text_of(name_of(act)));
     print_status_row("", row.append(name));
   };
-  const auto print_teacher = [&](const Json& teacher, std::string_view name) {
-    print_columns([&](std::string_view act) { return text_of_record(teacher[act]); }, name);
+  const auto print_user = [&](const Json& acts, std::string_view name) {
+    print_columns([&](std::string_view act) { return text_of_record(acts[act]); }, name);
   };
   print_status_row("Lessons",
                    "how many count for everybody, of how many, and the estimated share that is wrong");
   print_columns(std::identity(), "pseudonym    user");
-  print_teacher(lessons["admin"], "the admin");
+  print_user(lessons["admin"], "the admin");
   for (const Json& user : lessons["users"])
-    print_teacher(user, user["pseudonym"].get<std::string>() + " " + user["user"].get<std::string>());
+    print_user(user, user["pseudonym"].get<std::string>() + " " + user["user"].get<std::string>());
   if (const std::size_t all = lessons["user_count"]; !is_one_user && all > lessons["users"].size()) {
     print_status_row("",
                      fmt::format("these are the {} least reliable of {} users; --all-users lists them all",
@@ -138,10 +138,11 @@ Json daemon_status(const Settings& settings) {
   }
 }
 
-Teachers teachers_wanted(const Invocation& invocation, Transaction& transaction, const Settings& settings) {
+LessonsByUser teachers_wanted(const Invocation& invocation, Transaction& transaction,
+                              const Settings& settings) {
   if (const auto user = invocation.value("--user"))
-    return one_teacher(transaction, settings.identities, *user);
-  return least_reliable_teachers(transaction, invocation.has("--all-users") ? kAllUsers : kUsersInStatus);
+    return lessons_of_one_user(transaction, settings.identities, *user);
+  return least_reliable_users(transaction, invocation.has("--all-users") ? kAllUsers : kUsersInStatus);
 }
 
 int run_status(const Invocation& invocation) {
@@ -155,7 +156,7 @@ int run_status(const Invocation& invocation) {
     Store store(settings.database, Access::existing);
     status = database_status(store, settings, now());
     auto transaction = store.read();
-    status["marking"] = json_of(examine_marking(transaction, settings, invocation.program(), now()));
+    status["marking"] = json_of(check_marking(transaction, settings, invocation.program(), now()));
     status["lessons"] = json_of(teachers_wanted(invocation, transaction, settings));
   } catch (const Error& error) {
     if (daemon.is_null() || !status.is_null()) throw;

@@ -1,7 +1,7 @@
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
 #include "core/text/printable.hpp"
-#include "service/scanning/assess.hpp"
+#include "service/scanning/scan.hpp"
 
 namespace thresher {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "config/quantity.hpp"
 #include "platform/clock.hpp"
+#include "service/health/lessons_by_user.hpp"
 #include "service/health/statistics.hpp"
 #include "service/health/status.hpp"
-#include "service/health/teachers.hpp"
 #include "service/learning/learn.hpp"
 #include "service/similarity/campaigns.hpp"
 #include "storage/tables/model.hpp"
@@ -64,7 +64,7 @@ std::string user_in(const Request& request, const Filter& filter) {
   return user;
 }
 
-Reading posted_message(const Request& request, HashKey key, const Settings& settings) {
+TokenizedMessage posted_message(const Request& request, HashKey key, const Settings& settings) {
   if (!looks_like_mail(request.body)) throw Error(Fault::bad_data, "the body must be a message, as it is");
   return read_message(request.body, key, settings);
 }
@@ -103,11 +103,11 @@ Json get_status(const DaemonContext& context, const Request& request) {
     Store store = open_store(*settings);
     status = database_status(store, *settings, now());
     auto transaction = store.read();
-    status["marking"] = json_of(examine_marking(transaction, *settings, program_for(*settings), now()));
+    status["marking"] = json_of(check_marking(transaction, *settings, program_for(*settings), now()));
     const auto user = request.parameters.find("user");
     status["lessons"] = json_of(user == request.parameters.end()
-                                    ? least_reliable_teachers(transaction, most_users)
-                                    : one_teacher(transaction, settings->identities, user->second));
+                                    ? least_reliable_users(transaction, most_users)
+                                    : lessons_of_one_user(transaction, settings->identities, user->second));
   } catch (const Error& error) {
     if (error.fault() == Fault::no_input || error.fault() == Fault::usage) throw;  // The user is unknown.
     daemon["database_problem"] = error.what();
@@ -149,12 +149,13 @@ Json post_classify(const DaemonContext& context, const Request& request) {
   if (!model) throw Error(Fault::unavailable, "there is no model: " + context.filter.model().problem());
   std::vector<std::string> users;
   if (std::string user = user_in(request, context.filter); !user.empty()) users.push_back(std::move(user));
-  const Reading reading = posted_message(request, model->key, *settings);
-  Json answer = json_of(assess(reading, model->table, model->summary, *settings, users, kReasonsInAnswer));
+  const TokenizedMessage mail = posted_message(request, model->key, *settings);
+  Json answer =
+      json_of(judge_message(mail, model->table, model->summary, *settings, users, kReasonsInAnswer));
   const auto categories = context.filter.model().categories();
   answer.update(json_of_traits(
-      reading.message,
-      categories ? categories->choose(reading.message, settings->category_thresholds) : std::nullopt));
+      mail.message,
+      categories ? categories->choose(mail.message, settings->category_thresholds) : std::nullopt));
   return answer;
 }
 

@@ -44,18 +44,18 @@ Response response_from(const Work& work, const Request& request) {
 
 }  // namespace
 
-HttpConnection::HttpConnection(asio::ip::tcp::socket socket, HttpCommons& commons)
+HttpConnection::HttpConnection(asio::ip::tcp::socket socket, HttpServerState& server)
     : socket_(std::move(socket)),
       deadline_(socket_.get_executor()),
-      commons_(commons),
-      place_(commons.connections.insert(commons.connections.end(), this)) {
+      server_(server),
+      place_(server.connections.insert(server.connections.end(), this)) {
   error_code ignored;
   socket_.non_blocking(true, ignored);
 }
 
 HttpConnection::~HttpConnection() {
   release_body();
-  commons_.connections.erase(place_);
+  server_.connections.erase(place_);
 }
 
 bool HttpConnection::evict() {
@@ -65,12 +65,12 @@ bool HttpConnection::evict() {
 }
 
 void HttpConnection::await_request() {
-  commons_.connections.splice(commons_.connections.end(), commons_.connections, place_);
+  server_.connections.splice(server_.connections.end(), server_.connections, place_);
   request_ = {};
   parser_.emplace();
   parser_->header_limit(kLargestHead);
   parser_->body_limit(kLargestBody);
-  allow(kTimeForHead);
+  set_deadline(kTimeForHead);
   parse();
 }
 
@@ -85,7 +85,7 @@ void HttpConnection::parse() {
     if (error) return respond(refusal_of_syntax(error));
     if (!work_ && parser_->is_header_done() && !admit()) return;
   }
-  hand_over();
+  run_on_worker();
 }
 
 void HttpConnection::read_more() {
@@ -106,7 +106,7 @@ bool HttpConnection::admit() {
               .authorization = head[http::field::authorization]};
   request_.set_target(head.target());
 
-  auto decision = commons_.dispatch(request_);
+  auto decision = server_.dispatch(request_);
   const std::uint64_t size = parser_->is_done() ? 0 : parser_->content_length().value_or(kLargestBody);
   if (const auto* work = std::get_if<Work>(&decision)) {
     if (auto refused = check_room_for(*work, size)) decision = std::move(*refused);
@@ -116,8 +116,8 @@ bool HttpConnection::admit() {
     return false;
   }
   work_ = std::get<Work>(std::move(decision));
-  commons_.body_bytes += body_bytes_ = size;
-  allow(kTimeForBody);
+  server_.body_bytes += body_bytes_ = size;
+  set_deadline(kTimeForBody);
   if (ascii::equals(head[http::field::expect], "100-continue")) {
     error_code ignored;  // A client that misses it sends the body after a pause.
     socket_.write_some(asio::buffer(kContinue.data(), kContinue.size()), ignored);
@@ -129,24 +129,26 @@ std::optional<Response> HttpConnection::check_room_for(const Work& work, std::ui
   if (body_size > 0 && request_.method != "POST")
     return refusal(HttpStatus::bad_request, "only POST takes a body");
   const auto is_scrape = [](const HttpConnection* other) {
-    return other->work_ && other->work_->lane == Lane::monitoring;
+    return other->work_ && other->work_->pool == WorkerPool::monitoring;
   };
-  if (commons_.body_bytes + body_size > kMostBodyBytes ||
-      (work.lane == Lane::monitoring &&
-       std::ranges::count_if(commons_.connections, is_scrape) >= kMostScrapes)) {
+  if (server_.body_bytes + body_size > kMostBodyBytes ||
+      (work.pool == WorkerPool::monitoring &&
+       std::ranges::count_if(server_.connections, is_scrape) >= kMostScrapes)) {
     return refusal(HttpStatus::unavailable, "too many such requests at once; try again");
   }
   return std::nullopt;
 }
 
-void HttpConnection::hand_over() {
+void HttpConnection::run_on_worker() {
   deadline_.expires_at(std::chrono::steady_clock::time_point::max());
   request_.body = std::move(parser_->get().body());
-  asio::post(commons_.pool_for(work_->lane), [self = shared_from_this(),
-                                              home = socket_.get_executor()]() mutable {
-    Response response = response_from(*self->work_, self->request_);
-    asio::post(home, [self = std::move(self), response = std::move(response)] { self->respond(response); });
-  });
+  asio::post(server_.pool_for(work_->pool),
+             [self = shared_from_this(), executor = socket_.get_executor()]() mutable {
+               Response response = response_from(*self->work_, self->request_);
+               asio::post(executor, [self = std::move(self), response = std::move(response)] {
+                 self->respond(response);
+               });
+             });
 }
 
 void HttpConnection::respond(const Response& response) {
@@ -155,7 +157,7 @@ void HttpConnection::respond(const Response& response) {
   output_ = head_of(response, reason, keep_alive);
   if (request_.method != "HEAD") output_ += response.body;
   release_body();
-  allow(kTimeForResponse);
+  set_deadline(kTimeForResponse);
   asio::async_write(socket_, asio::buffer(output_),
                     [self = shared_from_this(), keep_alive](error_code error, std::size_t) {
                       self->work_.reset();
@@ -163,7 +165,7 @@ void HttpConnection::respond(const Response& response) {
                       if (error) return;
                       if (keep_alive) return self->await_request();
                       self->socket_.shutdown(asio::socket_base::shutdown_send, error);
-                      self->allow(kTimeToDrain);
+                      self->set_deadline(kTimeToDrain);
                       self->drain();
                     });
 }
@@ -175,7 +177,7 @@ void HttpConnection::drain() {
   });
 }
 
-void HttpConnection::allow(std::chrono::seconds time) {
+void HttpConnection::set_deadline(std::chrono::seconds time) {
   deadline_.expires_after(time);
   deadline_.async_wait([weak = weak_from_this()](error_code) {
     const auto self = weak.lock();
@@ -184,7 +186,7 @@ void HttpConnection::allow(std::chrono::seconds time) {
 }
 
 void HttpConnection::release_body() {
-  commons_.body_bytes -= std::exchange(body_bytes_, 0);
+  server_.body_bytes -= std::exchange(body_bytes_, 0);
   std::string().swap(request_.body);
   parser_.reset();
 }

@@ -18,9 +18,9 @@ namespace thresher {
 class HttpConnection;
 
 /// What a server's connections share. Only the server's own thread touches it.
-struct HttpCommons {
+struct HttpServerState {
   Dispatch dispatch;
-  std::function<boost::asio::thread_pool&(Lane)> pool_for;
+  std::function<boost::asio::thread_pool&(WorkerPool)> pool_for;
   std::list<HttpConnection*> connections;  ///< The one that began a request longest ago comes first.
   std::uint64_t body_bytes = 0;            ///< Set aside for the bodies under way.
 };
@@ -28,7 +28,7 @@ struct HttpCommons {
 /// One client's requests, in turn. It lives for as long as it reads, writes or has work under way.
 class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
  public:
-  HttpConnection(boost::asio::ip::tcp::socket socket, HttpCommons& commons);
+  HttpConnection(boost::asio::ip::tcp::socket socket, HttpServerState& server);
   ~HttpConnection();
 
   void start() { await_request(); }
@@ -46,16 +46,16 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   /// Returns whether the request is still to be answered.
   bool admit();
   std::optional<Response> check_room_for(const Work& work, std::uint64_t body_size) const;
-  void hand_over();
+  void run_on_worker();
   void respond(const Response& response);
   void drain();
-  void allow(std::chrono::seconds time);
+  void set_deadline(std::chrono::seconds time);
   void release_body();
   void close();
 
   boost::asio::ip::tcp::socket socket_;
   boost::asio::steady_timer deadline_;
-  HttpCommons& commons_;
+  HttpServerState& server_;
   std::list<HttpConnection*>::iterator place_;
   std::array<char, kReadSize> piece_{};
   std::string unparsed_;

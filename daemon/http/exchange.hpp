@@ -58,12 +58,12 @@ Response refusal(const Error& error);
 /// The status line and headers, the protective ones included, up to the empty line.
 std::string head_of(const Response& response, std::string_view reason, bool keep_alive);
 
-/// Each lane has threads of its own, so that one kind of work never waits for the other.
-enum class Lane { monitoring, api };
+/// Each pool has threads of its own, so that one kind of work never waits for the other.
+enum class WorkerPool { monitoring, api };
 
 /// A request that was let in, and whose answer takes time. Only such a request may have a body.
 struct Work {
-  Lane lane;
+  WorkerPool pool;
   std::function<Response(const Request&)> run;
 };
 

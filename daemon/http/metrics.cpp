@@ -7,8 +7,8 @@
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
 #include "platform/clock.hpp"
+#include "service/health/lessons_by_user.hpp"
 #include "service/health/status.hpp"
-#include "service/health/teachers.hpp"
 
 namespace thresher {
 namespace {
@@ -112,20 +112,20 @@ void expose_marking(Exposition& out, const MarkingHealth& health) {
       .sample(health.estimate);
 }
 
-void expose_teachers(Exposition& out, const Teachers& teachers, UserNames names) {
+void expose_lessons(Exposition& out, const LessonsByUser& lessons, UserNames names) {
   const auto for_each_user = [&](const auto& value_of) {
-    for (const TeacherRecord& teacher : teachers.users) {
+    for (const UserLessons& one : lessons.users) {
       for (const Act act : kActs) {
-        if (teacher.of(act).lessons == 0) continue;
-        Labels labels{{"user", teacher.pseudonym}, {"act", std::string(name_of(act))}};
-        if (names == UserNames::shown) labels.emplace_back("name", teacher.user);
-        out.sample(value_of(teacher.of(act)), labels);
+        if (one.of(act).lessons == 0) continue;
+        Labels labels{{"user", one.pseudonym}, {"act", std::string(name_of(act))}};
+        if (names == UserNames::shown) labels.emplace_back("name", one.user);
+        out.sample(value_of(one.of(act)), labels);
       }
     }
   };
   out.family("admin_lessons", "The admin's lessons, which all count for everybody.");
-  for (const Act act : kActs) out.sample(teachers.admin.of(act).lessons, "act", name_of(act));
-  out.family("users", "Users who have given lessons.").sample(teachers.user_count);
+  for (const Act act : kActs) out.sample(lessons.admin.of(act).lessons, "act", name_of(act));
+  out.family("users", "Users who have given lessons.").sample(lessons.user_count);
   out.family("user_lessons", "The lessons of each of the least reliable users.");
   for_each_user([](const TrackRecord& record) { return record.lessons; });
   out.family("user_counted_lessons", "Those of them that count for everybody.");
@@ -136,7 +136,7 @@ void expose_teachers(Exposition& out, const Teachers& teachers, UserNames names)
 
 struct StoredFigures {
   Json status;
-  Teachers teachers;
+  LessonsByUser lessons;
 };
 
 // Nothing if the database fails. One that is known to fail is not waited for.
@@ -147,7 +147,7 @@ std::optional<StoredFigures> reachable_database(const Filter& filter) {
     Store store(settings->database, Access::existing);
     Json status = database_status(store, *settings, now());
     auto transaction = store.read();
-    return StoredFigures{std::move(status), least_reliable_teachers(transaction, kUsersInMetrics)};
+    return StoredFigures{std::move(status), least_reliable_users(transaction, kUsersInMetrics)};
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -179,7 +179,7 @@ std::string metrics_of(const DaemonContext& context, UserNames names) {
   out.family("database_up", "Whether the database can be read and written.").sample(stored.has_value());
   if (!stored) return out.text();
   expose_database(out, stored->status);
-  expose_teachers(out, stored->teachers, names);
+  expose_lessons(out, stored->lessons, names);
   return out.text();
 }
 

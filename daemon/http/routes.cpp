@@ -34,7 +34,7 @@ std::variant<Response, Work> route_to_api(const DaemonContext& context, const Re
   if (endpoint == api_endpoints().end()) return refusal(HttpStatus::not_found, "the API has no such path");
   if (auto refused = check_method(request, endpoint->method)) return *refused;
   if (auto refused = check_parameters(request, *endpoint)) return *refused;
-  return Work{Lane::api, [&context, answer = endpoint->answer](const Request& whole) {
+  return Work{WorkerPool::api, [&context, answer = endpoint->answer](const Request& whole) {
                 return json_response(answer(context, whole));
               }};
 }
@@ -78,7 +78,7 @@ std::variant<Response, Work> route(const DaemonContext& context, const Request& 
   if (request.path == "/healthz") return health_of(context);
   if (request.path != "/metrics") return page_file_at(request.path);
   const UserNames names = check_caller(request, token) ? UserNames::hidden : UserNames::shown;
-  return Work{Lane::monitoring, [&context, names](const Request&) {
+  return Work{WorkerPool::monitoring, [&context, names](const Request&) {
                 return Response{.type = "text/plain; version=0.0.4; charset=utf-8",
                                 .body = metrics_of(context, names)};
               }};

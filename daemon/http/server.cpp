@@ -34,7 +34,7 @@ std::string url_of(const tcp::endpoint& endpoint) {
 class HttpServer::Loop {
  public:
   Loop(const SocketAddress& address, Dispatch dispatch)
-      : commons_{.dispatch = std::move(dispatch), .pool_for = std::bind_front(&Loop::pool_for, this)} {
+      : state_{.dispatch = std::move(dispatch), .pool_for = std::bind_front(&Loop::pool_for, this)} {
     const Listener listener(address);
     // Asio asks the socket for its family whenever that matters, so IPv6 works as well.
     acceptor_.assign(tcp::v4(), fcntl(listener.descriptor(), F_DUPFD_CLOEXEC, 0));
@@ -54,7 +54,7 @@ class HttpServer::Loop {
   const std::string& url() const { return url_; }
 
  private:
-  boost::asio::thread_pool& pool_for(Lane lane) { return lane == Lane::api ? api_ : monitoring_; }
+  boost::asio::thread_pool& pool_for(WorkerPool pool) { return pool == WorkerPool::api ? api_ : monitoring_; }
 
   // A failure ends the one connection whose handler it came from, and never the daemon.
   void run() {
@@ -71,8 +71,8 @@ class HttpServer::Loop {
     acceptor_.async_accept([this](boost::system::error_code error, tcp::socket socket) {
       if (error) return pause_accepting();
       accept();
-      const bool has_room = commons_.connections.size() < kMostHttpConnections || evict_oldest();
-      const auto connection = std::make_shared<HttpConnection>(std::move(socket), commons_);
+      const bool has_room = state_.connections.size() < kMostHttpConnections || evict_oldest();
+      const auto connection = std::make_shared<HttpConnection>(std::move(socket), state_);
       if (has_room) return connection->start();
       connection->turn_away(refusal(HttpStatus::unavailable, "too many requests at once; try again"));
     });
@@ -86,13 +86,13 @@ class HttpServer::Loop {
 
   // So that clients without the token cannot lock out the others by holding connections open.
   bool evict_oldest() {
-    for (HttpConnection* connection : commons_.connections) {
+    for (HttpConnection* connection : state_.connections) {
       if (connection->evict()) return true;
     }
     return false;
   }
 
-  HttpCommons commons_;
+  HttpServerState state_;
   boost::asio::io_context io_{1};
   tcp::acceptor acceptor_{io_};
   boost::asio::steady_timer pause_{io_};

@@ -6,7 +6,7 @@
 #include <boost/intrusive/list.hpp>
 #include <span>
 
-#include "daemon/milter/dialogue.hpp"
+#include "daemon/milter/protocol.hpp"
 #include "platform/descriptor.hpp"
 
 namespace thresher {
@@ -22,41 +22,41 @@ class AsioConnection
   using Clock = std::chrono::steady_clock;
 
   /// What the connections of one thread share.
-  struct Home {
-    Traffic& traffic;
+  struct LoopState {
+    SharedMilterState& shared;
     boost::asio::io_context& events;
-    boost::asio::thread_pool& slow_lane;
+    boost::asio::thread_pool& workers;
     std::span<char> buffer;
     bool tcp;
   };
 
-  AsioConnection(const Home& home, Descriptor socket);
+  AsioConnection(const LoopState& loop, Descriptor socket);
 
-  void start() { attempt(&AsioConnection::read); }
+  void start() { run_guarded(&AsioConnection::read); }
   /// An `idle_timeout` of zero is off.
   void close_if_overdue(Clock::time_point time, Duration idle_timeout);
 
  private:
-  using Step = void (AsioConnection::*)();
+  using Handler = void (AsioConnection::*)();
 
-  void attempt(Step step);
-  void await(WatchedSocket::wait_type event, Step step);
+  void run_guarded(Handler handler);
+  void await(WatchedSocket::wait_type event, Handler handler);
   void read();
-  void digest(std::string_view input);
-  void catch_up() { digest(std::exchange(ahead_, {})); }
-  void conclude() { dialogue_.conclude(output_); }
-  void conclude_in_slow_lane();
+  void process(std::string_view input);
+  void process_early_input() { process(std::exchange(early_input_, {})); }
+  void end_message() { protocol_.end_message(output_); }
+  void end_message_on_worker();
   void write();
 
-  const Home& home_;
+  const LoopState& loop_;
   WatchedSocket socket_;
-  Dialogue dialogue_;
+  MilterProtocol protocol_;
   std::string output_;
   std::size_t written_ = 0;
-  std::string ahead_;  ///< What came after the end of a message, before our reply to it.
-  bool in_slow_lane_ = false;
+  std::string early_input_;  ///< What came after the end of a message, before our reply to it.
+  bool is_with_worker_ = false;
   /// When it last was between messages with nothing half sent.
-  Clock::time_point last_at_rest_ = Clock::now();
+  Clock::time_point last_idle_ = Clock::now();
 };
 
 }  // namespace thresher

@@ -16,15 +16,15 @@ namespace {
 
 // Every idle loop wakes for each new connection, and four judge more mail than any server delivers.
 constexpr unsigned kMostLoops = 4;
-constexpr unsigned kSlowLaneThreads = 2;
+constexpr unsigned kWorkerThreads = 2;
 constexpr std::size_t kReadBytes = 128 << 10;
 constexpr std::chrono::milliseconds kTick{500};
 
 /// A thread that accepts connections and serves them to their end.
 class Loop {
  public:
-  Loop(Traffic& traffic, const Listener& listener, boost::asio::thread_pool& slow_lane)
-      : home_{traffic, events_, slow_lane, buffer_, listener.address().port != 0},
+  Loop(SharedMilterState& shared, const Listener& listener, boost::asio::thread_pool& workers)
+      : state_{shared, events_, workers, buffer_, listener.address().port != 0},
         listener_(events_, fcntl(listener.descriptor(), F_DUPFD_CLOEXEC, 0)) {
     await_connection();
     tick();
@@ -70,15 +70,15 @@ class Loop {
     if (!socket && (errno == EAGAIN || errno == ECONNABORTED)) return;
     if (!socket) throw system_failure("accept", errno);
     failures_.succeeded();
-    const auto connection = std::make_shared<AsioConnection>(home_, std::move(socket));
-    if (!home_.traffic.admit()) return;
+    const auto connection = std::make_shared<AsioConnection>(state_, std::move(socket));
+    if (!state_.shared.admit()) return;
     connections_.push_back(*connection);
     connection->start();
   }
 
   void tick() {
     if (std::exchange(paused_, false)) await_connection();
-    const Duration idle_timeout = home_.traffic.filter.settings()->milter.idle_timeout;
+    const Duration idle_timeout = state_.shared.filter.settings()->milter.idle_timeout;
     const auto time = AsioConnection::Clock::now();
     for (AsioConnection& connection : connections_) connection.close_if_overdue(time, idle_timeout);
     timer_.expires_after(kTick);
@@ -87,7 +87,7 @@ class Loop {
 
   boost::asio::io_context events_{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};  // Other threads only post to it.
   std::vector<char> buffer_ = std::vector<char>(kReadBytes);
-  const AsioConnection::Home home_;
+  const AsioConnection::LoopState state_;
   WatchedSocket listener_;
   boost::asio::steady_timer timer_{events_};
   boost::intrusive::list<AsioConnection, boost::intrusive::constant_time_size<false>> connections_;
@@ -100,16 +100,16 @@ class Loop {
 
 class AsioEngine final : public Engine {
  public:
-  AsioEngine(Traffic& traffic, const Listener& listener) {
+  AsioEngine(SharedMilterState& shared, const Listener& listener) {
     const unsigned count = std::clamp(std::thread::hardware_concurrency(), 1U, kMostLoops);
-    while (loops_.size() < count) loops_.emplace_back(traffic, listener, slow_lane_);
+    while (loops_.size() < count) loops_.emplace_back(shared, listener, workers_);
   }
 
   // The loops and the slow lane post to each other, so all of them stop before any is destroyed.
   ~AsioEngine() override {
     for (Loop& loop : loops_) loop.stop();
-    slow_lane_.stop();
-    slow_lane_.join();
+    workers_.stop();
+    workers_.join();
   }
 
   void stop_accepting() override {
@@ -122,13 +122,13 @@ class AsioEngine final : public Engine {
 
  private:
   std::list<Loop> loops_;
-  boost::asio::thread_pool slow_lane_{kSlowLaneThreads};
+  boost::asio::thread_pool workers_{kWorkerThreads};
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> start_asio_engine(Traffic& traffic, const Listener& listener) {
-  return std::make_unique<AsioEngine>(traffic, listener);
+std::unique_ptr<Engine> start_asio_engine(SharedMilterState& shared, const Listener& listener) {
+  return std::make_unique<AsioEngine>(shared, listener);
 }
 
 }  // namespace thresher

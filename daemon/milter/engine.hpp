@@ -21,8 +21,8 @@ class Engine {
   virtual bool responsive() = 0;
 };
 
-std::unique_ptr<Engine> start_asio_engine(Traffic& traffic, const Listener& listener);
+std::unique_ptr<Engine> start_asio_engine(SharedMilterState& shared, const Listener& listener);
 /// At most once in a process, which must exit soon after the engine is destroyed.
-std::unique_ptr<Engine> start_libmilter_engine(Traffic& traffic, const Listener& listener);
+std::unique_ptr<Engine> start_libmilter_engine(SharedMilterState& shared, const Listener& listener);
 
 }  // namespace thresher

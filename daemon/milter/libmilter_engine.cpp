@@ -19,14 +19,14 @@ namespace {
 
 // libmilter is global, and its callbacks can run until the process is gone. This is how they find the
 // daemon, and learn that it has stopped. It is never destroyed.
-struct LibmilterGate {
+struct LibmilterGlobals {
   std::shared_mutex mutex;
-  Traffic* traffic = nullptr;
+  SharedMilterState* shared = nullptr;
   std::atomic<bool> listening = true;
 };
 
-LibmilterGate& gate() {
-  static auto* const instance = new LibmilterGate;
+LibmilterGlobals& globals() {
+  static auto* const instance = new LibmilterGlobals;
   return *instance;
 }
 
@@ -60,9 +60,9 @@ bool take_login(SMFICTX* context) {
 // Nothing may unwind into C. Whatever goes wrong, the mail server goes on without us.
 template <class Use>
 sfsistat guarded_callback(SMFICTX* context, Use use) {
-  const std::shared_lock lock(gate().mutex);
+  const std::shared_lock lock(globals().mutex);
   auto* connection = static_cast<LibmilterConnection*>(smfi_getpriv(context));
-  if (gate().traffic == nullptr || connection == nullptr) return SMFIS_ACCEPT;
+  if (globals().shared == nullptr || connection == nullptr) return SMFIS_ACCEPT;
   try {
     return use(*connection);
   } catch (const std::exception& error) {
@@ -88,14 +88,14 @@ sfsistat on_step(SMFICTX* context, std::uint32_t no_reply, Use use) {
 sfsistat on_negotiate(SMFICTX* context, unsigned long offered_actions, unsigned long offered_steps,
                       unsigned long, unsigned long, unsigned long* actions, unsigned long* steps,
                       unsigned long* reserved, unsigned long* also_reserved) {
-  const std::shared_lock lock(gate().mutex);
-  if (gate().traffic == nullptr) return SMFIS_REJECT;
+  const std::shared_lock lock(globals().mutex);
+  if (globals().shared == nullptr) return SMFIS_REJECT;
   try {
     const Capabilities agreed =
         negotiate({static_cast<std::uint32_t>(offered_actions), static_cast<std::uint32_t>(offered_steps)});
     std::unique_ptr<LibmilterConnection> connection(
-        new LibmilterConnection{Session(*gate().traffic), agreed});
-    if (!gate().traffic->admit()) return SMFIS_REJECT;
+        new LibmilterConnection{Session(*globals().shared), agreed});
+    if (!globals().shared->admit()) return SMFIS_REJECT;
     *actions = agreed.actions;
     *steps = agreed.steps;
     *reserved = *also_reserved = 0;
@@ -144,17 +144,17 @@ sfsistat on_end_of_message(SMFICTX* context) {
       connection.session.abort();
       throw Error(Fault::internal, "there was no memory to hold it");
     }
-    const Marking marking = connection.session.conclude(macro(context, kQueueIdMacro));
-    if (!marking.rejection.empty()) {
-      smfi_setreply(context, c_text(kRejectionCode), c_text(kRejectionStatus), c_text(marking.rejection));
+    const MilterActions actions = connection.session.end_message(macro(context, kQueueIdMacro));
+    if (!actions.rejection.empty()) {
+      smfi_setreply(context, c_text(kRejectionCode), c_text(kRejectionStatus), c_text(actions.rejection));
       return SMFIS_REJECT;
     }
-    for (const auto& [name, index, value] : marking.changes) {
+    for (const auto& [name, index, value] : actions.changes) {
       smfi_chgheader(context, c_text(name), static_cast<int>(index), c_text(value));
     }
-    for (const auto& [name, value] : marking.insertions)
+    for (const auto& [name, value] : actions.insertions)
       smfi_insheader(context, 0, c_text(name), c_text(value));
-    if (!marking.quarantine.empty()) smfi_quarantine(context, c_text(marking.quarantine));
+    if (!actions.quarantine.empty()) smfi_quarantine(context, c_text(actions.quarantine));
     return SMFIS_CONTINUE;
   });
 }
@@ -174,9 +174,9 @@ sfsistat on_close(SMFICTX* context) {
 // smfi_stop takes seconds and drops the sessions, so it is never called: libmilter ends with the process.
 class LibmilterEngine final : public Engine {
  public:
-  LibmilterEngine(Traffic& traffic, const Listener& listener)
+  LibmilterEngine(SharedMilterState& shared, const Listener& listener)
       : its_listener_(fcntl(listener.descriptor(), F_DUPFD_CLOEXEC, 0)) {
-    gate().traffic = &traffic;
+    globals().shared = &shared;
     const smfiDesc callbacks{.xxfi_name = c_text("thresher"),
                              .xxfi_version = SMFI_VERSION,
                              .xxfi_connect = on_connect,
@@ -188,7 +188,7 @@ class LibmilterEngine final : public Engine {
                              .xxfi_abort = on_abort,
                              .xxfi_close = on_close,
                              .xxfi_negotiate = on_negotiate};
-    const std::int64_t idle_seconds = traffic.filter.settings()->milter.idle_timeout.count();
+    const std::int64_t idle_seconds = shared.filter.settings()->milter.idle_timeout.count();
     constexpr int kLongestTimeout = INT_MAX / 1000;  // It counts in milliseconds.
     smfi_settimeout(idle_seconds == 0 || idle_seconds > kLongestTimeout ? kLongestTimeout
                                                                         : static_cast<int>(idle_seconds));
@@ -201,23 +201,23 @@ class LibmilterEngine final : public Engine {
     }
     std::thread([] {
       smfi_main();
-      gate().listening = false;
+      globals().listening = false;
       kill(getpid(), SIGTERM);  // It caught the signal itself, or gave up. Either way the daemon must follow.
     }).detach();
   }
 
   ~LibmilterEngine() override {
-    const std::unique_lock lock(gate().mutex);
-    gate().traffic = nullptr;
+    const std::unique_lock lock(globals().mutex);
+    globals().shared = nullptr;
   }
 
   // Puts a descriptor that never becomes ready in the place of libmilter's listener.
   void stop_accepting() override {
     const Descriptor silent(eventfd(0, EFD_CLOEXEC));
-    if (gate().listening) dup2(silent.get(), its_listener_);
+    if (globals().listening) dup2(silent.get(), its_listener_);
   }
 
-  bool responsive() override { return gate().listening; }
+  bool responsive() override { return globals().listening; }
 
  private:
   int its_listener_;
@@ -225,8 +225,8 @@ class LibmilterEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> start_libmilter_engine(Traffic& traffic, const Listener& listener) {
-  return std::make_unique<LibmilterEngine>(traffic, listener);
+std::unique_ptr<Engine> start_libmilter_engine(SharedMilterState& shared, const Listener& listener) {
+  return std::make_unique<LibmilterEngine>(shared, listener);
 }
 
 }  // namespace thresher

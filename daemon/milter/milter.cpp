@@ -69,19 +69,19 @@ void open_listener(std::optional<Listener>& listener, const MilterSettings& sett
 }
 
 // A connection without a message gets a moment too: Postfix holds back the envelope until DATA.
-void drain(const Traffic& traffic) {
+void drain(const SharedMilterState& shared) {
   using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();
   auto last_busy = start;
-  std::uint64_t concluded = traffic.conclusions_ended;
+  std::uint64_t ended = shared.scans_ended;
   do {
     std::this_thread::sleep_for(kDrainPause);
-    if (std::exchange(concluded, traffic.conclusions_ended) != concluded || traffic.messages_in_flight > 0) {
+    if (std::exchange(ended, shared.scans_ended) != ended || shared.messages_in_flight > 0) {
       last_busy = Clock::now();
     }
-  } while (traffic.connections > 0 && Clock::now() - last_busy < kQuietThatEndsDrain &&
+  } while (shared.connections > 0 && Clock::now() - last_busy < kQuietThatEndsDrain &&
            Clock::now() - start < kLongestDrain);
-  if (const std::int64_t left = traffic.messages_in_flight) {
+  if (const std::int64_t left = shared.messages_in_flight) {
     log(Level::warning, fmt::format("gave up waiting for the end of {} of the messages in flight", left));
   }
 }
@@ -90,17 +90,17 @@ void drain(const Traffic& traffic) {
 
 Milter::Milter(Filter& filter)
     : started_with_(filter.settings()->milter),
-      traffic_{.filter = filter, .affordable_connections = raise_descriptor_limit()} {
+      shared_{.filter = filter, .affordable_connections = raise_descriptor_limit()} {
   open_listener(listener_, started_with_);
   const auto start = started_with_.engine == MilterEngine::asio ? start_asio_engine : start_libmilter_engine;
-  engine_ = start(traffic_, *listener_);
+  engine_ = start(shared_, *listener_);
 }
 
 Milter::~Milter() {
   engine_->stop_accepting();
   listener_.reset();
   log(Level::info, "no longer accepting connections");
-  drain(traffic_);
+  drain(shared_);
 }
 
 void Milter::check(const Settings& next) const {
@@ -119,17 +119,16 @@ void Milter::report(Json& status) const {
   Json& milter = status["milter"];
   milter["listen"] = to_string(listener_->address());
   milter["engine"] = started_with_.engine == MilterEngine::asio ? "asio" : "libmilter";
-  milter["connections"] = traffic_.connections.load();
-  milter["refused_connections"] = traffic_.refused.load();
-  milter["messages_in_flight"] = traffic_.messages_in_flight.load();
-  milter["skipped"] = traffic_.skipped.load();
-  milter["pooled_bytes"] = traffic_.pool.used();
+  milter["connections"] = shared_.connections.load();
+  milter["refused_connections"] = shared_.refused.load();
+  milter["messages_in_flight"] = shared_.messages_in_flight.load();
+  milter["skipped"] = shared_.skipped.load();
+  milter["pooled_bytes"] = shared_.pool.used();
 }
 
 bool Milter::makes_progress() {
-  const std::uint64_t ended = traffic_.conclusions_ended;
-  const bool stuck =
-      std::exchange(conclusions_at_last_check_, ended) == ended && traffic_.conclusions_begun > ended;
+  const std::uint64_t ended = shared_.scans_ended;
+  const bool stuck = std::exchange(scans_at_last_check_, ended) == ended && shared_.scans_begun > ended;
   return engine_->responsive() && !stuck;
 }
 

@@ -18,10 +18,10 @@ class Milter final : public Component {
 
  private:
   const MilterSettings started_with_;
-  Traffic traffic_;
+  SharedMilterState shared_;
   std::optional<Listener> listener_;
   std::unique_ptr<Engine> engine_;
-  std::uint64_t conclusions_at_last_check_ = 0;
+  std::uint64_t scans_at_last_check_ = 0;
 };
 
 }  // namespace thresher

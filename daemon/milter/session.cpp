@@ -31,18 +31,18 @@ std::string_view bare_address(std::string_view address) {
   return first_bytes(address, kLongestEnvelopeField);
 }
 
-std::string outcome_of(const Scan& scan, const Marking& marking) {
-  std::string outcome = fmt::format("{} score={:.2f} id={}", name_of(scan.assessment.verdict),
-                                    scan.assessment.score, to_string(scan.id));
-  if (!marking.rejection.empty()) outcome += " action=reject";
-  if (!marking.quarantine.empty()) outcome += " action=quarantine";
-  if (!scan.assessment.still_learning.empty()) outcome += " (still learning)";
+std::string outcome_of(const ScanResult& scan, const MilterActions& actions) {
+  std::string outcome =
+      fmt::format("{} score={:.2f} id={}", name_of(scan.verdict), scan.score, to_string(scan.id));
+  if (!actions.rejection.empty()) outcome += " action=reject";
+  if (!actions.quarantine.empty()) outcome += " action=quarantine";
+  if (!scan.still_learning.empty()) outcome += " (still learning)";
   return outcome;
 }
 
 }  // namespace
 
-bool Traffic::admit() {
+bool SharedMilterState::admit() {
   const std::int64_t limit = std::min(filter.settings()->milter.max_connections, affordable_connections);
   if (connections <= limit) return true;
   // Ever more rarely, so that a flood does not fill the log.
@@ -62,10 +62,11 @@ Capabilities negotiate(Capabilities offered) {
   return {.actions = offered.actions & kWantedActions, .steps = offered.steps & kWantedSteps};
 }
 
-Session::Draft::Draft(MailPool& pool) : recipients(pool, kRecipientLimits), content(pool, kContentLimits) {}
+Session::IncomingMessage::IncomingMessage(MailPool& pool)
+    : recipients(pool, kRecipientLimits), content(pool, kContentLimits) {}
 
-OwnHeaders Session::Draft::own_headers() const {
-  OwnHeaders own{.has_subject = has_subject};
+OriginalHeaders Session::IncomingMessage::original_headers() const {
+  OriginalHeaders own{.has_subject = has_subject};
   if (subject_span) own.subject = content.bytes().substr(subject_span->first, subject_span->second);
   for (std::size_t i = 0; i < kSuppliedHeaders.size(); ++i) {
     if (!has_supplied_header.at(i)) own.lacked.push_back(kSuppliedHeaders.at(i));
@@ -73,13 +74,13 @@ OwnHeaders Session::Draft::own_headers() const {
   return own;
 }
 
-Session::Session(Traffic& traffic) : traffic_(traffic) {
-  ++traffic_.connections;
+Session::Session(SharedMilterState& shared) : shared_(shared) {
+  ++shared_.connections;
 }
 
 Session::~Session() {
   abort();
-  --traffic_.connections;
+  --shared_.connections;
 }
 
 void Session::connect(std::string_view client_address) {
@@ -89,16 +90,16 @@ void Session::connect(std::string_view client_address) {
 
 void Session::sender(std::string_view address, bool authenticated) {
   abort();
-  draft().sender = bare_address(address);
-  if (authenticated) draft().exemption = "authenticated";
+  incoming().sender = bare_address(address);
+  if (authenticated) incoming().exemption = "authenticated";
 }
 
 void Session::recipient(std::string_view address) {
-  draft().recipients.append(std::string(bare_address(address)) + '\0');
+  incoming().recipients.append(std::string(bare_address(address)) + '\0');
 }
 
 void Session::header(std::string_view name, std::string_view value, bool whole) {
-  Draft& message = draft();
+  IncomingMessage& message = incoming();
   if (message.exemption != nullptr) return;
   name = ascii::trim_end(name);
   message.forged.note(name);
@@ -119,18 +120,18 @@ void Session::header(std::string_view name, std::string_view value, bool whole) 
 }
 
 void Session::body(std::string_view chunk) {
-  Draft& message = draft();
+  IncomingMessage& message = incoming();
   if (message.exemption != nullptr) return;
   if (!std::exchange(message.in_body, true)) message.content.append("\r\n");
   message.content.append(chunk);
 }
 
-Marking Session::conclude(std::string_view queue_id) {
-  ++traffic_.conclusions_begun;
+MilterActions Session::end_message(std::string_view queue_id) {
+  ++shared_.scans_begun;
   // Even if this throws, or the watchdog would take the message for stuck ever after.
   const auto end = [](Session* session) {
     session->abort();
-    ++session->traffic_.conclusions_ended;
+    ++session->shared_.scans_ended;
   };
   const std::unique_ptr<Session, decltype(end)> ending(this, end);
   const Envelope known = envelope(queue_id);
@@ -138,34 +139,34 @@ Marking Session::conclude(std::string_view queue_id) {
     log(level, fmt::format("{}: {} client={} from=<{}>", known.queue_id.empty() ? "NOQUEUE" : known.queue_id,
                            outcome, client_ ? format_ip_address(*client_) : "unknown", known.sender));
   };
-  Marking marking;
-  if (const char* exemption = draft().exemption) {
-    ++traffic_.skipped;
+  MilterActions actions;
+  if (const char* exemption = incoming().exemption) {
+    ++shared_.skipped;
     log_outcome(Level::info, fmt::format("skipped ({})", exemption));
   } else {
     try {
       std::string outcome;
-      marking = judge(known, outcome);
+      actions = judge(known, outcome);
       log_outcome(Level::info, outcome);
     } catch (const std::exception& error) {
-      marking = {.changes = draft().forged.deletions(traffic_.filter.settings()->milter, nullptr)};
+      actions = {.changes = incoming().forged.deletions(shared_.filter.settings()->milter, nullptr)};
       log_outcome(Level::warning, fmt::format("unjudged ({})", cause_of(error)));
     }
   }
-  return marking;
+  return actions;
 }
 
 void Session::abort() {
-  if (!draft_) return;
-  draft_.reset();
-  --traffic_.messages_in_flight;
+  if (!incoming_) return;
+  incoming_.reset();
+  --shared_.messages_in_flight;
 }
 
-Session::Draft& Session::draft() {
-  if (draft_) return *draft_;
-  Draft& fresh = draft_.emplace(traffic_.pool);
-  ++traffic_.messages_in_flight;
-  const auto settings = traffic_.filter.settings();
+Session::IncomingMessage& Session::incoming() {
+  if (incoming_) return *incoming_;
+  IncomingMessage& fresh = incoming_.emplace(shared_.pool);
+  ++shared_.messages_in_flight;
+  const auto settings = shared_.filter.settings();
   for (const Network& network : settings->milter.skip_networks) {
     if (client_ && network.contains(*client_)) fresh.exemption = "milter.skip_networks";
   }
@@ -174,25 +175,25 @@ Session::Draft& Session::draft() {
 
 Envelope Session::envelope(std::string_view queue_id) {
   Envelope envelope{.queue_id = std::string(first_bytes(queue_id, kLongestEnvelopeField)),
-                    .sender = draft().sender};
-  std::string_view rest = draft().recipients.bytes();
+                    .sender = incoming().sender};
+  std::string_view rest = incoming().recipients.bytes();
   for (std::size_t end = 0; (end = rest.find('\0')) != std::string_view::npos; rest.remove_prefix(end + 1)) {
     envelope.recipients.emplace_back(rest.substr(0, end));
   }
   return envelope;
 }
 
-Marking Session::judge(const Envelope& envelope, std::string& outcome) {
+MilterActions Session::judge(const Envelope& envelope, std::string& outcome) {
   body("");
-  const Draft& message = draft();
+  const IncomingMessage& message = incoming();
   const std::string_view content = message.content.bytes();
-  const Scan scan = traffic_.filter.scan(content, envelope);
-  const auto settings = traffic_.filter.settings();
-  Marking marking =
-      marking_for(scan, *settings, message.forged.deletions(settings->milter, &scan), message.own_headers());
-  outcome = outcome_of(scan, marking);
+  const ScanResult scan = shared_.filter.scan(content, envelope);
+  const auto settings = shared_.filter.settings();
+  MilterActions actions = actions_for(scan, *settings, message.forged.deletions(settings->milter, &scan),
+                                      message.original_headers());
+  outcome = outcome_of(scan, actions);
   if (message.content.cut()) outcome += fmt::format(" (judged on its first {} bytes)", content.size());
-  return marking;
+  return actions;
 }
 
 }  // namespace thresher

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "core/mail/digest.hpp"
+#include "daemon/milter/actions.hpp"
 #include "daemon/milter/mail_buffer.hpp"
-#include "daemon/milter/marking.hpp"
 
 namespace thresher {
 
@@ -14,15 +14,15 @@ inline constexpr std::size_t kMailPoolBytes = std::size_t{256} << 20;
 inline constexpr std::size_t kLongestPacket = std::size_t{2} << 20;
 
 /// What all sessions share.
-struct Traffic {
+struct SharedMilterState {
   Filter& filter;
   std::int64_t affordable_connections = 0;  ///< By the limit on descriptors.
   MailPool pool{kMailPoolBytes};
 
   std::atomic<std::int64_t> connections = 0;
   std::atomic<std::int64_t> messages_in_flight = 0;
-  std::atomic<std::uint64_t> conclusions_begun = 0;
-  std::atomic<std::uint64_t> conclusions_ended = 0;
+  std::atomic<std::uint64_t> scans_begun = 0;
+  std::atomic<std::uint64_t> scans_ended = 0;
   std::atomic<std::uint64_t> skipped = 0;  ///< Messages left untouched.
   std::atomic<std::uint64_t> refused = 0;  ///< Connections over the limit.
 
@@ -49,7 +49,7 @@ inline constexpr const char* kSenderMacros = "{auth_authen} i";
 /// only one at a time.
 class Session {
  public:
-  explicit Session(Traffic& traffic);
+  explicit Session(SharedMilterState& shared);
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -62,16 +62,16 @@ class Session {
   void body(std::string_view chunk);
   /// Judges and logs the message, and gets ready for the next. If judging fails, the message is delivered
   /// without a verdict.
-  Marking conclude(std::string_view queue_id);
+  MilterActions end_message(std::string_view queue_id);
   void abort();
 
   /// Of the headers and body kept so far.
-  std::size_t size() const { return draft_ ? draft_->content.bytes().size() : 0; }
+  std::size_t size() const { return incoming_ ? incoming_->content.bytes().size() : 0; }
 
  private:
-  struct Draft {
-    explicit Draft(MailPool& pool);
-    OwnHeaders own_headers() const;
+  struct IncomingMessage {
+    explicit IncomingMessage(MailPool& pool);
+    OriginalHeaders original_headers() const;
 
     std::string sender;
     const char* exemption = nullptr;  ///< Why the message is left untouched, if it is.
@@ -84,13 +84,13 @@ class Session {
     std::optional<std::pair<std::size_t, std::size_t>> subject_span;  ///< Start and length in `content`.
   };
 
-  Draft& draft();
+  IncomingMessage& incoming();
   Envelope envelope(std::string_view queue_id);
-  Marking judge(const Envelope& envelope, std::string& outcome);
+  MilterActions judge(const Envelope& envelope, std::string& outcome);
 
-  Traffic& traffic_;
+  SharedMilterState& shared_;
   std::optional<IpAddress> client_;
-  std::optional<Draft> draft_;
+  std::optional<IncomingMessage> incoming_;
 };
 
 }  // namespace thresher

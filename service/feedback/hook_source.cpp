@@ -109,7 +109,7 @@ class HookSource final : public FeedbackSource {
     const Step step =
         step_of_hooked_move(move->from.empty() ? std::nullopt : std::optional(from), to, delivery.flagged);
     if (!step.lesson) return std::nullopt;
-    const Reading reading = read_message(move->message, key, teacher_.settings());
+    const TokenizedMessage reading = read_message(move->message, key, teacher_.settings());
     return FolderLesson{lesson_from(reading, key, *step.lesson, user, now()), step.presumed, delivery.scan,
                         step.may_be_restored};
   }

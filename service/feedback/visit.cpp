@@ -164,7 +164,7 @@ std::map<const Change*, Visit::Prepared> Visit::prepare(const Task& task, std::s
     const Wish& wish = wishes[index];
     Prepared& result = prepared[wish.change] = {wish};
     if (bytes.empty()) return;
-    const Reading reading = read_message(bytes, key, teacher_.settings());
+    const TokenizedMessage reading = read_message(bytes, key, teacher_.settings());
     if (wish.teaches_category) {
       result.category = category_lesson_from(reading.message, key, task.folder->category, name_.user, time_);
     }

@@ -56,8 +56,8 @@ MarkingSigns signs_of_marking(Transaction& transaction, const Settings& settings
 
 }  // namespace
 
-MarkingHealth examine_marking(Transaction& transaction, const Settings& settings, const std::string& program,
-                              Time time) {
+MarkingHealth check_marking(Transaction& transaction, const Settings& settings, const std::string& program,
+                            Time time) {
   const MarkingSigns signs = signs_of_marking(transaction, settings, time);
   const auto symptom = find_symptom(signs);
   if (!symptom) return {signs.estimate, signs.recall};

@@ -16,8 +16,8 @@ struct MarkingHealth {
 };
 
 /// Finds out whether marking has collapsed or never started, and why. The fix calls the program `program`.
-MarkingHealth examine_marking(Transaction& transaction, const Settings& settings, const std::string& program,
-                              Time time);
+MarkingHealth check_marking(Transaction& transaction, const Settings& settings, const std::string& program,
+                            Time time);
 
 /// Two lines, if many of the admin's lessons since then contradict the model. Otherwise it is empty.
 std::string warning_of_doubted_lessons(Transaction& transaction, Time since, const std::string& program);

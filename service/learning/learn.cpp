@@ -107,7 +107,7 @@ LessonCounts& LessonCounts::operator+=(const LessonCounts& other) {
   return *this;
 }
 
-Lesson lesson_from(const Reading& reading, HashKey key, Label label, std::string user, Time time) {
+Lesson lesson_from(const TokenizedMessage& reading, HashKey key, Label label, std::string user, Time time) {
   return {.digest = digest_of(reading.message, key),
           .user = std::move(user),
           .label = label,

@@ -2,7 +2,7 @@
 
 #include "core/parts.hpp"
 #include "core/scan_id.hpp"
-#include "service/scanning/assess.hpp"
+#include "service/scanning/scan.hpp"
 #include "storage/tables/lessons.hpp"
 
 namespace thresher {
@@ -24,7 +24,7 @@ struct LessonCounts {
 };
 
 /// An empty `user` is the admin.
-Lesson lesson_from(const Reading& reading, HashKey key, Label label, std::string user, Time time);
+Lesson lesson_from(const TokenizedMessage& reading, HashKey key, Label label, std::string user, Time time);
 
 /// Makes the stored lessons say what `wanted` says, removes `unwanted`, and changes the model to match.
 /// Of several wanted lessons for one user and message, the last counts. Repeating a call changes nothing.

@@ -36,9 +36,9 @@ std::string other_senders(const Message& message, const Envelope& envelope, std:
   return envelope.sender == from ? name : kept_text(envelope.sender) + ' ' + name;
 }
 
-ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envelope& envelope,
+ScanRecord record_of(const ScanResult& scan, TokenizedMessage mail, HashKey key, const Envelope& envelope,
                      std::span<const std::string> users) {
-  const std::string from = sender_address(reading.message);
+  const std::string from = sender_address(mail.message);
 
   std::string recipients;
   for (const std::string& user : users) {
@@ -46,19 +46,17 @@ ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envel
     recipients.append(recipients.empty() ? "" : " ").append(user);
   }
   return {.id = scan.id,
-          .digest = digest_of(reading.message, key),
+          .digest = digest_of(mail.message, key),
           .queue_id = kept_text(envelope.queue_id),
           .sender = kept_text(from.empty() ? envelope.sender : from),
-          .other_senders = other_senders(reading.message, envelope, from),
+          .other_senders = other_senders(mail.message, envelope, from),
           .recipients = std::move(recipients),
-          .subject = kept_text(reading.message.header("subject")),
-          .verdict = scan.assessment.verdict,
-          .score = scan.assessment.score,
-          .reasons = scan.assessment.reasons,
-
+          .subject = kept_text(mail.message.header("subject")),
+          .verdict = scan.verdict,
+          .score = scan.score,
+          .reasons = scan.reasons,
           .category = scan.category,
-
-          .features = std::move(reading.extraction.features)};
+          .features = std::move(mail.extraction.features)};
 }
 
 }  // namespace
@@ -66,14 +64,14 @@ ScanRecord record_of(const Scan& scan, Reading reading, HashKey key, const Envel
 Filter::Filter(Settings settings)
     : settings_(std::make_shared<const Settings>(std::move(settings))),
       model_(this->settings()->database),
-      recorder_(this->settings()->database),
+      history_writer_(this->settings()->database),
       node_(std::random_device()()) {}
 
-Scan Filter::scan(std::string_view bytes, const Envelope& envelope) {
+ScanResult Filter::scan(std::string_view bytes, const Envelope& envelope) {
   const auto start = std::chrono::steady_clock::now();
   try {
-    Scan scan = judge_and_record(bytes, envelope);
-    ++counters_.by_verdict.at(static_cast<std::size_t>(scan.assessment.verdict));
+    ScanResult scan = judge_and_record(bytes, envelope);
+    ++counters_.by_verdict.at(static_cast<std::size_t>(scan.verdict));
     counters_.microseconds += (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1);
     return scan;
   } catch (...) {
@@ -82,27 +80,27 @@ Scan Filter::scan(std::string_view bytes, const Envelope& envelope) {
   }
 }
 
-Scan Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) {
+ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) {
   const auto model = model_.get();
   if (!model) throw Error(Fault::unavailable, "there is no model: " + model_.problem());
   const auto settings = this->settings();
   const bool keeps_history = settings->keep_history > Duration::zero();
 
   const auto users = users_of(envelope, settings->identities, *owners_.get());
-  Reading reading = read_message(bytes, model->key, *settings);
-  Scan scan{next_id(), assess(reading, model->table, model->summary, *settings, users,
-                              keeps_history ? kReasonsKept : 0)};
+  TokenizedMessage mail = read_message(bytes, model->key, *settings);
+  ScanResult scan =
+      judge_message(mail, model->table, model->summary, *settings, users, keeps_history ? kReasonsKept : 0);
+  scan.id = next_id();
   if (const auto categories = model_.categories()) {
-    if (const auto choice = categories->choose(reading.message, settings->category_thresholds))
+    if (const auto choice = categories->choose(mail.message, settings->category_thresholds))
       scan.category = choice->category;
   }
   if (keeps_history) {
-    std::string text = own_text(reading.message.text, kSketchedBytes);
-    recorder_.record(record_of(scan, std::move(reading), model->key, envelope, users), std::move(text),
-                     model->key);
+    std::string text = own_text(mail.message.text, kSketchedBytes);
+    history_writer_.record(record_of(scan, std::move(mail), model->key, envelope, users), std::move(text),
+                           model->key);
   } else {
-    recorder_.tally(
-        tally_key(time_of(scan.id), scan.assessment.verdict, scan.assessment.score, std::nullopt));
+    history_writer_.tally(tally_key(time_of(scan.id), scan.verdict, scan.score, std::nullopt));
   }
   return scan;
 }
@@ -127,7 +125,7 @@ void Filter::reconfigure(Settings settings) {
 
 std::string Filter::database_problem() const {
   const std::string reading = model_.problem();
-  return reading.empty() ? recorder_.problem() : reading;
+  return reading.empty() ? history_writer_.problem() : reading;
 }
 
 }  // namespace thresher

@@ -5,17 +5,11 @@
 #include <memory>
 
 #include "core/mail/envelope.hpp"
-#include "service/scanning/assess.hpp"
+#include "service/scanning/history_writer.hpp"
 #include "service/scanning/live_model.hpp"
-#include "service/scanning/recorder.hpp"
+#include "service/scanning/scan.hpp"
 
 namespace thresher {
-
-struct Scan {
-  ScanId id{};
-  Assessment assessment;
-  std::string category;  ///< Safe in a header. Empty while no category has lessons.
-};
 
 /// Since the daemon started.
 struct ScanCounters {
@@ -32,7 +26,7 @@ class Filter {
 
   /// Judges a message from memory and queues its history; it never waits for the database.
   /// Throws if there is no model yet: the caller then lets the message through unjudged.
-  Scan scan(std::string_view bytes, const Envelope& envelope);
+  ScanResult scan(std::string_view bytes, const Envelope& envelope);
 
   std::shared_ptr<const Settings> settings() const { return settings_.get(); }
   /// Throws, changing nothing, if `database` differs: that takes a restart.
@@ -43,19 +37,19 @@ class Filter {
   void set_owners(Owners owners) { owners_.exchange(std::make_shared<const Owners>(std::move(owners))); }
 
   LiveModel& model() { return model_; }
-  const Recorder& recorder() const { return recorder_; }
+  const HistoryWriter& history_writer() const { return history_writer_; }
   const ScanCounters& counters() const { return counters_; }
   /// Why the database cannot be read or written. Empty if all is well.
   std::string database_problem() const;
 
  private:
-  Scan judge_and_record(std::string_view bytes, const Envelope& envelope);
+  ScanResult judge_and_record(std::string_view bytes, const Envelope& envelope);
   ScanId next_id();
 
   Guarded<std::shared_ptr<const Settings>> settings_;
   Guarded<std::shared_ptr<const Owners>> owners_{std::make_shared<const Owners>()};
   LiveModel model_;
-  Recorder recorder_;
+  HistoryWriter history_writer_;
   ScanCounters counters_;
   unsigned node_;
   Guarded<std::chrono::sys_time<std::chrono::microseconds>> last_id_time_;

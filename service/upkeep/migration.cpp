@@ -11,8 +11,8 @@
 namespace thresher {
 namespace {
 
-constexpr std::chrono::minutes kCommandPatience{10};
-constexpr std::chrono::seconds kDaemonPatience{2};
+constexpr std::chrono::minutes kLongestCommandWait{10};
+constexpr std::chrono::seconds kLongestDaemonWait{2};
 constexpr std::chrono::seconds kShortestRetryPause{2};
 // An attempt keeps other writers out and may fill the disk, so failing ones take a small share of the time.
 constexpr int kPausePerAttempt = 10;
@@ -26,7 +26,7 @@ void migrate_and_log(const Settings& settings) {
 }  // namespace
 
 void migrate_and_wait(const Settings& settings) {
-  const auto deadline = std::chrono::steady_clock::now() + kCommandPatience;
+  const auto deadline = std::chrono::steady_clock::now() + kLongestCommandWait;
   for (bool has_said_so = false;; std::this_thread::sleep_for(kShortestRetryPause)) {
     try {
       return migrate_and_log(settings);
@@ -57,7 +57,7 @@ void BackgroundMigration::require_done(const Settings& settings) {
       latest = {std::async(std::launch::async, try_once, settings), Clock::now()};
     return latest;
   });
-  if (!attempt.ends_within(kDaemonPatience)) {
+  if (!attempt.ends_within(kLongestDaemonWait)) {
     throw Error(Fault::try_again,
                 shown_location(settings.database) + " is being migrated to this release's format");
   }

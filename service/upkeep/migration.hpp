@@ -33,8 +33,8 @@ class BackgroundMigration {
     std::shared_future<Outcome> outcome;  ///< Its destructor waits for the thread.
     Clock::time_point started;
 
-    bool ends_within(Clock::duration patience) const {
-      return outcome.wait_until(started + patience) == std::future_status::ready;
+    bool ends_within(Clock::duration timeout) const {
+      return outcome.wait_until(started + timeout) == std::future_status::ready;
     }
     bool has_ended() const { return ends_within({}); }
   };

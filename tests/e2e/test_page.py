@@ -143,8 +143,8 @@ def test_each_users_lessons_show_as_text_and_fit_a_phone(page, web, trained):
     screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
     page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
     page.open(web.link)
-    page.wait_for("#teachers-note", "10 least reliable of 11 users")
-    admin, careless, *_ = page.texts("#teachers tr")
+    page.wait_for("#users-note", "10 least reliable of 11 users")
+    admin, careless, *_ = page.texts("#users tr")
     assert admin == "The admin40 of 4040 of 40–"
     assert HOSTILE_NAME_AS_SHOWN in careless and "0 of 8" in careless and "% wrong" in careless
     assert page.texts("main img") == [] and page.errors() == []

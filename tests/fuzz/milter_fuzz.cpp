@@ -9,7 +9,7 @@
 #include <filesystem>
 
 #include "core/error.hpp"
-#include "daemon/milter/dialogue.hpp"
+#include "daemon/milter/protocol.hpp"
 
 namespace thresher {
 namespace {
@@ -35,17 +35,18 @@ class FuzzedFilter {
   std::string folder_ = std::filesystem::temp_directory_path() / "milter-fuzz-XXXXXX";
 };
 
-std::string replies_to(Traffic& traffic, std::string_view bytes, std::size_t piece_size) {
-  Dialogue dialogue(traffic);
+std::string replies_to(SharedMilterState& shared, std::string_view bytes, std::size_t piece_size) {
+  MilterProtocol protocol(shared);
   std::string output;
   try {
     for (std::size_t at = 0; at < bytes.size(); at += piece_size) {
       // A copy, so that ASan sees any use of a piece after its time.
       const std::string copy(bytes.substr(at, piece_size));
       std::string_view piece = copy;
-      for (Dialogue::Next next{}; (next = dialogue.receive(piece, output)) != Dialogue::Next::read;) {
-        if (next == Dialogue::Next::close) return output;
-        dialogue.conclude(output);
+      for (MilterProtocol::Next next{};
+           (next = protocol.receive(piece, output)) != MilterProtocol::Next::read;) {
+        if (next == MilterProtocol::Next::close) return output;
+        protocol.end_message(output);
       }
       assert(piece.empty());
     }
@@ -67,10 +68,10 @@ std::vector<std::pair<char, std::size_t>> outline_of(std::string_view output) {
 
 void check_client(std::string_view bytes) {
   static FuzzedFilter fuzzed;
-  Traffic traffic{.filter = *fuzzed.filter};
-  const auto whole = outline_of(replies_to(traffic, bytes, bytes.size()));
-  assert(whole == outline_of(replies_to(traffic, bytes, 1 + bytes.size() % 13)));
-  assert(traffic.pool.used() == 0 && traffic.connections == 0 && traffic.messages_in_flight == 0);
+  SharedMilterState shared{.filter = *fuzzed.filter};
+  const auto whole = outline_of(replies_to(shared, bytes, bytes.size()));
+  assert(whole == outline_of(replies_to(shared, bytes, 1 + bytes.size() % 13)));
+  assert(shared.pool.used() == 0 && shared.connections == 0 && shared.messages_in_flight == 0);
 }
 
 // Mutations seldom keep lengths right, so the input is also read as a packet a line, with | for NUL.

@@ -2,7 +2,7 @@
 
 import { byId, facts, html } from "./dom.js";
 import { counted, moment, number, percent, size, total } from "./format.js";
-import { showTeachers } from "./teachers.js";
+import { showUsers } from "./users.js";
 
 const PROBLEMS_SHOWN = 3;
 
@@ -64,7 +64,7 @@ export function showStatus(status) {
   showSources(sources);
   if (problem) return showHealth("spam", "Database fails", [`Mail keeps flowing, but the database fails: ${problem}`]);
   showModel(status);
-  showTeachers(status.lessons);
+  showUsers(status.lessons);
   const notices = status.keeps_history ? [] : ["history.keep is off, so new mail is counted but not listed."];
   if (status.marking.problem) {
     const { state, text, fix } = status.marking.problem;

@@ -22,9 +22,9 @@ using testing::IsEmpty;
 class History : public OnEachDatabase {
  protected:
   // The queue ids are Q0, Q1... History is written by the time that this returns.
-  std::vector<Scan> scan(const std::vector<std::string>& messages) {
+  std::vector<ScanResult> scan(const std::vector<std::string>& messages) {
     Filter filter(settings);
-    std::vector<Scan> scans;
+    std::vector<ScanResult> scans;
     scans.reserve(messages.size());
     for (const std::string& message : messages) {
       scans.push_back(filter.scan(

@@ -17,7 +17,7 @@ struct HeaderChange {
 };
 
 /// What the mail server is to do with a message, in the order of the members.
-struct Marking {
+struct MilterActions {
   std::string rejection;  ///< The text of a 550 5.7.1 reply. If there is one, the rest is empty.
   std::vector<HeaderChange> changes;
   /// Each goes to the very top, above any header that a sender wrote, so the last ends up first.
@@ -35,22 +35,22 @@ class ForgedHeaders {
   void note(std::string_view name);
   /// Highest index first, the one order that Postfix and Sendmail both get right. Without a `scan`, or
   /// while still learning, there is no verdict to put in the place of another filter's, so that stays.
-  std::vector<HeaderChange> deletions(const MilterSettings& settings, const Scan* scan) const;
+  std::vector<HeaderChange> deletions(const MilterSettings& settings, const ScanResult* scan) const;
 
  private:
   std::size_t headers_ = 0;
   std::map<std::string, std::size_t> copies_;  ///< By lower-case name.
 };
 
-/// What marking has to know of a message's own headers.
-struct OwnHeaders {
+/// The headers that the message came with, as far as the actions depend on them.
+struct OriginalHeaders {
   bool has_subject = false;
   std::optional<std::string_view> subject;  ///< As it came. Nothing if it was too long to keep whole.
   std::vector<std::string_view> lacked;     ///< Of `kSuppliedHeaders`.
 };
 
 /// Adds what the verdict calls for to `deletions`.
-Marking marking_for(const Scan& scan, const Settings& settings, std::vector<HeaderChange> deletions,
-                    const OwnHeaders& own);
+MilterActions actions_for(const ScanResult& scan, const Settings& settings,
+                          std::vector<HeaderChange> deletions, const OriginalHeaders& original);
 
 }  // namespace thresher

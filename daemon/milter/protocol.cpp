@@ -1,4 +1,4 @@
-#include "daemon/milter/dialogue.hpp"
+#include "daemon/milter/protocol.hpp"
 
 #include <fmt/core.h>
 #include <libmilter/mfapi.h>
@@ -26,21 +26,21 @@ std::string_view client_address_in(std::string_view data) {
 
 }  // namespace
 
-Dialogue::Next Dialogue::receive(std::string_view& input, std::string& output) {
+MilterProtocol::Next MilterProtocol::receive(std::string_view& input, std::string& output) {
   while (const auto packet = decoder_.next(input)) {
     if (const Next next = handle(*packet, output); next != Next::read) return next;
   }
   return Next::read;
 }
 
-Dialogue::Next Dialogue::handle(const Packet& packet, std::string& output) {
+MilterProtocol::Next MilterProtocol::handle(const Packet& packet, std::string& output) {
   if (packet.command == SMFIC_QUIT) return Next::close;
   if (!agreed_ && packet.command != SMFIC_OPTNEG)
     throw Error(Fault::bad_data, "it did not begin by negotiating");
   std::string_view data = packet.data;
   switch (packet.command) {
     case SMFIC_OPTNEG:
-      agree(data, output);
+      answer_negotiation(data, output);
       break;
     case SMFIC_MACRO:
       define_macros(data);
@@ -70,7 +70,7 @@ Dialogue::Next Dialogue::handle(const Packet& packet, std::string& output) {
       break;
     case SMFIC_BODYEOB:
       session_.body(data);
-      return packet.ends ? Next::conclude : Next::read;
+      return packet.ends ? Next::end_message : Next::read;
     case SMFIC_QUIT_NC:
       session_.connect({});
       [[fallthrough]];
@@ -92,7 +92,7 @@ Dialogue::Next Dialogue::handle(const Packet& packet, std::string& output) {
   return Next::read;
 }
 
-void Dialogue::agree(std::string_view data, std::string& output) {
+void MilterProtocol::answer_negotiation(std::string_view data, std::string& output) {
   const std::uint32_t version = std::min<std::uint32_t>(take_number(data), SMFI_PROT_VERSION);
   if (version < kOldestProtocol)
     throw Error(Fault::bad_data, fmt::format("protocol version {} is too old", version));
@@ -106,7 +106,7 @@ void Dialogue::agree(std::string_view data, std::string& output) {
   agreed_ = agreed;
 }
 
-void Dialogue::define_macros(std::string_view data) {
+void MilterProtocol::define_macros(std::string_view data) {
   if (data.empty()) throw Error(Fault::bad_data, "a packet of macros is empty");
   const bool for_sender = data.front() == SMFIC_MAIL;
   if (for_sender) authenticated_ = false;
@@ -118,25 +118,25 @@ void Dialogue::define_macros(std::string_view data) {
   }
 }
 
-void Dialogue::acknowledge(std::uint32_t unless_step, std::string& output) const {
+void MilterProtocol::acknowledge(std::uint32_t unless_step, std::string& output) const {
   if (agreed_ && (agreed_->steps & unless_step) == 0) append_packet(output, SMFIR_CONTINUE);
 }
 
-void Dialogue::conclude(std::string& output) {
-  const Marking marking = session_.conclude(std::exchange(queue_id_, {}));
-  if (!marking.rejection.empty()) {
+void MilterProtocol::end_message(std::string& output) {
+  const MilterActions actions = session_.end_message(std::exchange(queue_id_, {}));
+  if (!actions.rejection.empty()) {
     return append_packet(
         output, SMFIR_REPLYCODE,
-        terminated(fmt::format("{} {} {}", kRejectionCode, kRejectionStatus, marking.rejection)));
+        terminated(fmt::format("{} {} {}", kRejectionCode, kRejectionStatus, actions.rejection)));
   }
-  for (const auto& [name, index, value] : marking.changes) {
+  for (const auto& [name, index, value] : actions.changes) {
     append_packet(output, SMFIR_CHGHEADER, milter_number(index) + terminated(name) + terminated(value));
   }
-  for (const auto& [name, value] : marking.insertions) {
+  for (const auto& [name, value] : actions.insertions) {
     append_packet(output, SMFIR_INSHEADER, milter_number(0) + terminated(name) + terminated(value));
   }
-  if (!marking.quarantine.empty() && agreed_ && (agreed_->actions & SMFIF_QUARANTINE) != 0) {
-    append_packet(output, SMFIR_QUARANTINE, terminated(marking.quarantine));
+  if (!actions.quarantine.empty() && agreed_ && (agreed_->actions & SMFIF_QUARANTINE) != 0) {
+    append_packet(output, SMFIR_QUARANTINE, terminated(actions.quarantine));
   }
   append_packet(output, SMFIR_CONTINUE);
 }

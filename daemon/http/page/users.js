@@ -12,14 +12,14 @@ function actCell({ lessons, counted: shared, error_rate: errorRate }) {
     errorRate !== null && html("small", {}, `${percent(errorRate)} wrong`));
 }
 
-const teacherRow = (teacher, ...name) =>
-  html("tr", {}, html("th", { scope: "row" }, name), ACTS.map((act) => actCell(teacher[act])));
+const userRow = (acts, ...name) =>
+  html("tr", {}, html("th", { scope: "row" }, name), ACTS.map((act) => actCell(acts[act])));
 
-export function showTeachers({ admin, users, user_count: all }) {
-  byId("teachers").replaceChildren(
-    teacherRow(admin, html("i", {}, "The admin")),
-    ...users.map((user) => teacherRow(user, html("bdi", {}, user.user), html("small", {}, user.pseudonym))));
-  byId("teachers-note").textContent = users.length < all
+export function showUsers({ admin, users, user_count: all }) {
+  byId("users").replaceChildren(
+    userRow(admin, html("i", {}, "The admin")),
+    ...users.map((user) => userRow(user, html("bdi", {}, user.user), html("small", {}, user.pseudonym))));
+  byId("users-note").textContent = users.length < all
     ? `These are the ${users.length} least reliable of ${counted(all, "user")}. Run thresher status --all-users for the rest.`
     : "";
 }

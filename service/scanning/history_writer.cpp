@@ -1,4 +1,4 @@
-#include "service/scanning/recorder.hpp"
+#include "service/scanning/history_writer.hpp"
 
 #include <algorithm>
 
@@ -25,11 +25,11 @@ std::size_t bytes_held_by(const ScanRecord& record) {
 
 }  // namespace
 
-Recorder::Recorder(const std::string& database) : store_(database, Access::existing) {
+HistoryWriter::HistoryWriter(const std::string& database) : store_(database, Access::existing) {
   writer_.emplace("saving history", kRecordPause, [this] { write_backlog(); });
 }
 
-Recorder::~Recorder() {
+HistoryWriter::~HistoryWriter() {
   writer_.reset();
   try {
     write_backlog();
@@ -39,7 +39,7 @@ Recorder::~Recorder() {
   }
 }
 
-void Recorder::record(ScanRecord record, std::string text, HashKey key) {
+void HistoryWriter::record(ScanRecord record, std::string text, HashKey key) {
   waiting_.with([&](Backlog& backlog) {
     if (backlog.key != key) backlog = {.key = key, .tallies = std::move(backlog.tallies)};
     if (backlog.bytes >= kMostBacklogBytes) {
@@ -53,12 +53,12 @@ void Recorder::record(ScanRecord record, std::string text, HashKey key) {
   });
 }
 
-void Recorder::tally(const TallyKey& scan) {
+void HistoryWriter::tally(const TallyKey& scan) {
   waiting_.with([&](Backlog& backlog) { ++backlog.tallies[scan]; });
 }
 
 // Here no mail waits for it, and the language tables stay in the cache from one message to the next.
-void Recorder::describe_texts(Backlog& backlog) {
+void HistoryWriter::describe_texts(Backlog& backlog) {
   for (std::size_t i = 0; i < backlog.texts.size(); ++i) {
     backlog.records[i].language = identify_language(backlog.texts[i]);
     backlog.records[i].sketch = sketch_of(backlog.texts[i], backlog.key);
@@ -66,7 +66,7 @@ void Recorder::describe_texts(Backlog& backlog) {
   backlog.texts.clear();
 }
 
-void Recorder::write_backlog() {
+void HistoryWriter::write_backlog() {
   const auto nothing_to_write = [this] { return writing_.records.empty() && writing_.tallies.empty(); };
   if (nothing_to_write()) writing_ = waiting_.exchange({});
   if (nothing_to_write()) return;

@@ -19,7 +19,7 @@ inline constexpr std::size_t kUsersInStatus = 10;
 inline constexpr std::size_t kAllUsers = std::numeric_limits<std::size_t>::max();
 
 /// The track records of the admin, or of one user.
-struct TeacherRecord {
+struct UserLessons {
   std::string user;  ///< Empty for the admin.
   std::string pseudonym;
   std::array<TrackRecord, kActs.size()> records{};
@@ -29,20 +29,21 @@ struct TeacherRecord {
   std::optional<double> error_rate(Act act) const;
 };
 
-struct Teachers {
-  TeacherRecord admin;
-  std::vector<TeacherRecord> users;  ///< Those asked for, by their highest error rate, the highest first.
-  std::size_t user_count = 0;        ///< All who have given lessons.
+struct LessonsByUser {
+  UserLessons admin;
+  std::vector<UserLessons> users;  ///< Those asked for, by their highest error rate, the highest first.
+  std::size_t user_count = 0;      ///< All who have given lessons.
 };
 
 /// The user with this pseudonym, or else what `require_user` makes of the name.
 std::string user_by_name_or_pseudonym(Transaction& transaction, const Identities& identities,
                                       const std::string& given);
 
-Teachers least_reliable_teachers(Transaction& transaction, std::size_t most);
+LessonsByUser least_reliable_users(Transaction& transaction, std::size_t most);
 /// Lists only the user with this name or pseudonym. Throws as `require_user` does.
-Teachers one_teacher(Transaction& transaction, const Identities& identities, const std::string& given);
+LessonsByUser lessons_of_one_user(Transaction& transaction, const Identities& identities,
+                                  const std::string& given);
 
-Json json_of(const Teachers& teachers);
+Json json_of(const LessonsByUser& lessons);
 
 }  // namespace thresher

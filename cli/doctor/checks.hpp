@@ -22,9 +22,9 @@ struct Finding {
   std::vector<std::string> fix;
 };
 
-using Diagnosis = std::vector<Finding>;
+using Findings = std::vector<Finding>;
 
-/// What is to be examined.
+/// What is to be checked.
 struct Installation {
   Settings settings;
   std::string program;  ///< "thresher", with the options that select this installation.
@@ -33,7 +33,7 @@ struct Installation {
   /// Where the daemon listens, or would.
   SocketAddress milter_address() const;
   /// "# In /etc/thresher/thresher.yaml, set KEY: VALUE"
-  std::string edit(std::string_view setting) const;
+  std::string advice_to_set(std::string_view setting) const;
 };
 
 inline constexpr const char* kRestartDaemon = "systemctl restart thresher.socket thresher";
@@ -44,22 +44,22 @@ inline constexpr std::string_view kKeptOutBySandbox = "Read-only file system";
 std::vector<std::string> open_sandbox_to(const std::filesystem::path& folder);
 
 /// Also fills in `installation.daemon`, so it comes first.
-Diagnosis examine_daemon(Installation& installation);
-Diagnosis examine_database(const Installation& installation);
+Findings check_daemon(Installation& installation);
+Findings check_database(const Installation& installation);
 /// Also whether marking has collapsed or never started.
-Diagnosis examine_training(const Installation& installation);
-Diagnosis examine_feedback(const Installation& installation);
-Diagnosis examine_web(const Installation& installation);
+Findings check_training(const Installation& installation);
+Findings check_feedback(const Installation& installation);
+Findings check_web(const Installation& installation);
 
 /// Sends the GTUBE message, which the daemon counts and keeps in history like any other.
-Diagnosis examine_milter(const Installation& installation);
+Findings check_milter(const Installation& installation);
 
 /// Names the spam filters among the mail server's other milters and content filters, which it knows by their
 /// usual names and ports.
-Diagnosis examine_other_filters(const std::vector<std::string>& entries);
+Findings check_other_filters(const std::vector<std::string>& entries);
 
 /// Nothing if this host has no Postfix. $MAIL_CONFIG selects an instance, as for postconf.
-std::optional<Diagnosis> examine_postfix(const Installation& installation);
-Diagnosis examine_sendmail(const Installation& installation, const std::string& sendmail_cf);
+std::optional<Findings> check_postfix(const Installation& installation);
+Findings check_sendmail(const Installation& installation, const std::string& sendmail_cf);
 
 }  // namespace thresher

@@ -2,14 +2,14 @@
 
 #include "config/settings.hpp"
 #include "core/evaluation/measures.hpp"
-#include "service/evaluation/findings.hpp"
-#include "service/evaluation/rehearsal.hpp"
+#include "service/evaluation/backtest.hpp"
+#include "service/evaluation/report.hpp"
 #include "service/json.hpp"
 
 namespace thresher {
 
 /// What a dry run of the spam filter found.
-struct SpamTrial {
+struct SpamResults {
   SampleCounts counts;
   Thresholds thresholds;
   std::vector<Outcome> outcomes;   ///< In date order.
@@ -20,11 +20,11 @@ Sample spam_sample(std::string path, std::string_view bytes, Label label, const 
 
 /// Leaves out of the outcomes the first `warm_up` messages, and any that come before the filter has
 /// learnt enough to give verdicts. Throws if that leaves none.
-SpamTrial run_spam_trial(Rehearsal& rehearsal, const Settings& settings, std::size_t warm_up,
-                         const ProgressReport& report = {});
+SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::size_t warm_up,
+                          const ProgressReport& progress = {});
 
 /// Both name up to `mistakes` messages of each label.
-Json json_of(const SpamTrial& trial, std::size_t mistakes);
-Findings findings_of(const SpamTrial& trial, std::size_t mistakes);
+Json json_of(const SpamResults& results, std::size_t mistakes);
+EvaluationReport report_of(const SpamResults& results, std::size_t mistakes);
 
 }  // namespace thresher

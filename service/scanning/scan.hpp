@@ -12,24 +12,30 @@ namespace thresher {
 inline constexpr std::string_view kGtube =
     "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X";
 
-/// A message, parsed and taken apart. The milter, the CLI and the web API all start here.
-struct Reading {
+/// A parsed message and its features. The milter, the CLI and the web API all start here.
+struct TokenizedMessage {
   Message message;
   Extraction extraction;
 };
 
-Reading read_message(std::string_view bytes, HashKey key, const Settings& settings);
+TokenizedMessage read_message(std::string_view bytes, HashKey key, const Settings& settings);
 
-struct Assessment {
+/// A `Judgement` as people see it, with its reasons in words. History keeps it in a `ScanRecord`.
+struct ScanResult {
   double score = 0;
   Verdict verdict = Verdict::unsure;
   std::string still_learning;  ///< What the training lacks, if that is why the verdict is unsure.
   std::vector<NamedReason> reasons;
+
+  // Only `Filter::scan` fills in these two.
+  ScanId id{};
+  std::string category;  ///< Safe in a header. Empty while no category has lessons.
 };
 
 /// Judges a message for these canonical users, and names up to `reasons` of the deciding features.
 /// The GTUBE test message is always spam.
-Assessment assess(const Reading& reading, const EntrySource& entries, const Summary& summary,
-                  const Settings& settings, std::span<const std::string> users = {}, std::size_t reasons = 0);
+ScanResult judge_message(const TokenizedMessage& mail, const EntrySource& entries, const Summary& summary,
+                         const Settings& settings, std::span<const std::string> users = {},
+                         std::size_t reasons = 0);
 
 }  // namespace thresher

@@ -6,20 +6,20 @@
 namespace thresher {
 
 /// The milter's side of the protocol, as bytes in and bytes out, without a socket.
-class Dialogue {
+class MilterProtocol {
  public:
   enum class Next {
-    read,      ///< The input is used up.
-    conclude,  ///< A message has ended: call `conclude`, then go on with the rest of the input.
+    read,         ///< The input is used up.
+    end_message,  ///< A message has ended: call `end_message`, then go on with the rest of the input.
     close,
   };
 
-  explicit Dialogue(Traffic& traffic) : decoder_(traffic.pool), session_(traffic) {}
+  explicit MilterProtocol(SharedMilterState& shared) : decoder_(shared.pool), session_(shared) {}
 
   /// Consumes `input` and appends the replies to `output`. Throws if the peer breaks the protocol.
   Next receive(std::string_view& input, std::string& output);
   /// The one step whose time depends on the message.
-  void conclude(std::string& output);
+  void end_message(std::string& output);
 
   bool negotiated() const { return agreed_.has_value(); }
   /// Whether a packet or a message's content has begun, so that the rest should follow without a pause.
@@ -28,7 +28,7 @@ class Dialogue {
 
  private:
   Next handle(const Packet& packet, std::string& output);
-  void agree(std::string_view data, std::string& output);
+  void answer_negotiation(std::string_view data, std::string& output);
   void define_macros(std::string_view data);
   void acknowledge(std::uint32_t unless_step, std::string& output) const;
 

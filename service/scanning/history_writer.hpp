@@ -12,10 +12,10 @@ namespace thresher {
 
 /// Writes history and tallies behind the milter's back, many scans to a transaction. While the database
 /// fails they wait in memory, up to a limit. The destructor writes what is left.
-class Recorder {
+class HistoryWriter {
  public:
-  explicit Recorder(const std::string& database);
-  ~Recorder();
+  explicit HistoryWriter(const std::string& database);
+  ~HistoryWriter();
 
   /// Never waits for the database. `key` is the one that the record was made with. Its language and
   /// sketch are worked out later from `text`, which is never stored.

@@ -1,4 +1,4 @@
-#include "service/health/teachers.hpp"
+#include "service/health/lessons_by_user.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -11,17 +11,17 @@
 namespace thresher {
 namespace {
 
-double highest_error_rate(const TeacherRecord& teacher) {
+double highest_error_rate(const UserLessons& one) {
   double highest = 0;
-  for (const Act act : kActs) highest = std::max(highest, teacher.error_rate(act).value_or(0));
+  for (const Act act : kActs) highest = std::max(highest, one.error_rate(act).value_or(0));
   return highest;
 }
 
-Json json_of_acts(const TeacherRecord& teacher) {
+Json json_of_acts(const UserLessons& one) {
   Json json;
   for (const Act act : kActs) {
-    const TrackRecord& record = teacher.of(act);
-    const auto rate = teacher.error_rate(act);
+    const TrackRecord& record = one.of(act);
+    const auto rate = one.error_rate(act);
     json[name_of(act)] = {{"lessons", record.lessons},
                           {"counted", record.lessons - record.set_aside},
                           {"error_rate", rate ? Json(*rate) : Json()}};
@@ -31,7 +31,7 @@ Json json_of_acts(const TeacherRecord& teacher) {
 
 }  // namespace
 
-std::optional<double> TeacherRecord::error_rate(Act act) const {
+std::optional<double> UserLessons::error_rate(Act act) const {
   if (user.empty() || of(act).lessons == 0) return std::nullopt;
   return of(act).error_rate();
 }
@@ -45,38 +45,39 @@ std::string user_by_name_or_pseudonym(Transaction& transaction, const Identities
   return require_user(transaction, identities, given);
 }
 
-Teachers least_reliable_teachers(Transaction& transaction, std::size_t most) {
-  Teachers teachers;
-  auto& users = teachers.users;
+LessonsByUser least_reliable_users(Transaction& transaction, std::size_t most) {
+  LessonsByUser lessons;
+  auto& users = lessons.users;
   for (const auto& [source, record] : all_track_records(transaction)) {
     if (!source.user.empty() && (users.empty() || users.back().user != source.user))
       users.push_back({source.user});
-    (source.user.empty() ? teachers.admin : users.back()).records.at(static_cast<std::size_t>(source.act)) =
+    (source.user.empty() ? lessons.admin : users.back()).records.at(static_cast<std::size_t>(source.act)) =
         record;
   }
-  teachers.user_count = users.size();
+  lessons.user_count = users.size();
   std::ranges::stable_sort(users, std::greater(), highest_error_rate);
   users.resize(std::min(most, users.size()));
   const HashKey key = hash_key(transaction);
-  for (TeacherRecord& teacher : users) teacher.pseudonym = pseudonym_of(teacher.user, key);
-  return teachers;
+  for (UserLessons& one : users) one.pseudonym = pseudonym_of(one.user, key);
+  return lessons;
 }
 
-Teachers one_teacher(Transaction& transaction, const Identities& identities, const std::string& given) {
-  Teachers teachers = least_reliable_teachers(transaction, kAllUsers);
-  auto& users = teachers.users;
+LessonsByUser lessons_of_one_user(Transaction& transaction, const Identities& identities,
+                                  const std::string& given) {
+  LessonsByUser lessons = least_reliable_users(transaction, kAllUsers);
+  auto& users = lessons.users;
   const std::string user = user_by_name_or_pseudonym(transaction, identities, given);
-  std::erase_if(users, [&](const TeacherRecord& other) { return other.user != user; });
+  std::erase_if(users, [&](const UserLessons& other) { return other.user != user; });
   if (users.empty()) users.push_back({user, pseudonym_of(user, hash_key(transaction))});
-  return teachers;
+  return lessons;
 }
 
-Json json_of(const Teachers& teachers) {
+Json json_of(const LessonsByUser& lessons) {
   Json json{
-      {"admin", json_of_acts(teachers.admin)}, {"user_count", teachers.user_count}, {"users", Json::array()}};
-  for (const TeacherRecord& teacher : teachers.users) {
-    Json user{{"user", teacher.user}, {"pseudonym", teacher.pseudonym}};
-    user.update(json_of_acts(teacher));
+      {"admin", json_of_acts(lessons.admin)}, {"user_count", lessons.user_count}, {"users", Json::array()}};
+  for (const UserLessons& one : lessons.users) {
+    Json user{{"user", one.user}, {"pseudonym", one.pseudonym}};
+    user.update(json_of_acts(one));
     json["users"].push_back(std::move(user));
   }
   return json;

@@ -1,4 +1,4 @@
-#include "service/evaluation/spam_trial.hpp"
+#include "service/evaluation/spam_backtest.hpp"
 
 #include <fmt/core.h>
 
@@ -14,8 +14,8 @@
 namespace thresher {
 namespace {
 
-constexpr std::array kTrialLabels{Label::spam, Label::ham};
-constexpr std::array kTrialVerdicts{Verdict::spam, Verdict::unsure, Verdict::ham};
+constexpr std::array kReportedLabels{Label::spam, Label::ham};
+constexpr std::array kReportedVerdicts{Verdict::spam, Verdict::unsure, Verdict::ham};
 
 struct Measure {
   std::string_view key;
@@ -32,11 +32,11 @@ std::vector<Measure> measures_of(const Confusion& confusion) {
            "of delivered mail is good"}};
 }
 
-std::vector<std::pair<double, Confusion>> other_thresholds(const SpamTrial& trial) {
+std::vector<std::pair<double, Confusion>> other_thresholds(const SpamResults& results) {
   std::vector<std::pair<double, Confusion>> rows;
   for (const double bad :
-       std::set<double>{1, 3, 10, 30, 100, 300, 1000, 10'000, 100'000, trial.thresholds.bad}) {
-    rows.emplace_back(bad, confusion_at(trial.outcomes, {.bad = bad, .good = trial.thresholds.good}));
+       std::set<double>{1, 3, 10, 30, 100, 300, 1000, 10'000, 100'000, results.thresholds.bad}) {
+    rows.emplace_back(bad, confusion_at(results.outcomes, {.bad = bad, .good = results.thresholds.good}));
   }
   return rows;
 }
@@ -47,46 +47,46 @@ Json json_of_share(Share share, double scale = 1) {
 
 TextTable confusion_table(const Confusion& confusion) {
   TextTable table{"Confusion matrix", "lrrr", {{"", "judged spam", "unsure", "judged ham"}}};
-  for (const Label label : kTrialLabels) {
+  for (const Label label : kReportedLabels) {
     table.rows.push_back({std::string(name_of(label))});
-    for (const Verdict verdict : kTrialVerdicts)
+    for (const Verdict verdict : kReportedVerdicts)
       table.rows.back().push_back(std::to_string(confusion.count(label, verdict)));
   }
   return table;
 }
 
-TextTable measures_table(const SpamTrial& trial, const Confusion& confusion) {
+TextTable measures_table(const SpamResults& results, const Confusion& confusion) {
   TextTable table{"Measures, with unsure mail delivered", "lrl", {{"", "", ""}}};
   for (const auto& [key, name, value, meaning] : measures_of(confusion)) {
     table.rows.push_back({std::string(name), percent_text(value), std::string(meaning)});
   }
-  table.rows.push_back({"(1-ROCA)%", percent_text(area_above(roc_curve(trial.outcomes)), 3),
+  table.rows.push_back({"(1-ROCA)%", percent_text(area_above(roc_curve(results.outcomes)), 3),
                         "of ham and spam pairs are ranked the wrong way round"});
   return table;
 }
 
-TextTable thresholds_table(const SpamTrial& trial) {
+TextTable thresholds_table(const SpamResults& results) {
   TextTable table{
       "Other values of thresholds.bad", "rrrrrl", {{"bad", "ham lost", "", "spam caught", "", ""}}};
-  for (const auto& [bad, confusion] : other_thresholds(trial)) {
+  for (const auto& [bad, confusion] : other_thresholds(results)) {
     const std::size_t lost = confusion.marked(Label::ham);
     table.rows.push_back({fmt::format("{}", bad), std::to_string(lost),
                           percent_text(ratio(lost, confusion.total(Label::ham))),
                           std::to_string(confusion.marked(Label::spam)), percent_text(confusion.recall()),
-                          bad == trial.thresholds.bad ? "yours" : ""});
+                          bad == results.thresholds.bad ? "yours" : ""});
   }
   return table;
 }
 
-TextTable mistakes_table(const SpamTrial& trial, Label label, std::size_t most) {
+TextTable mistakes_table(const SpamResults& results, Label label, std::size_t most) {
   TextTable table{
       label == Label::ham ? "Good mail that looked most like spam" : "Spam that looked most like good mail",
       "lrl",
       {{"verdict", "score", "path"}}};
-  for (const std::size_t i : worst_mistakes(trial.outcomes, label, most)) {
-    const Outcome& outcome = trial.outcomes[i];
+  for (const std::size_t i : worst_mistakes(results.outcomes, label, most)) {
+    const Outcome& outcome = results.outcomes[i];
     table.rows.push_back(
-        {std::string(name_of(outcome.verdict)), fmt::format("{:.1f}", outcome.score), trial.paths[i]});
+        {std::string(name_of(outcome.verdict)), fmt::format("{:.1f}", outcome.score), results.paths[i]});
   }
   return table;
 }
@@ -94,90 +94,90 @@ TextTable mistakes_table(const SpamTrial& trial, Label label, std::size_t most) 
 }  // namespace
 
 Sample spam_sample(std::string path, std::string_view bytes, Label label, const Settings& settings) {
-  const Reading reading = read_message(bytes, kRehearsalKey, settings);
+  const TokenizedMessage mail = read_message(bytes, kBacktestKey, settings);
   return {.path = std::move(path),
-          .answer = static_cast<std::size_t>(label),
-          .digest = digest_of(reading.message, kRehearsalKey),
-          .time = arrival_time(reading.message),
-          .features = encode_features(reading.extraction.features)};
+          .expected = static_cast<std::size_t>(label),
+          .digest = digest_of(mail.message, kBacktestKey),
+          .time = arrival_time(mail.message),
+          .features = encode_features(mail.extraction.features)};
 }
 
-SpamTrial run_spam_trial(Rehearsal& rehearsal, const Settings& settings, std::size_t warm_up,
-                         const ProgressReport& report) {
-  SpamTrial trial{.thresholds = settings.thresholds};
+SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::size_t warm_up,
+                          const ProgressReport& progress) {
+  SpamResults results{.thresholds = settings.thresholds};
   std::size_t seen = 0;
-  const auto step = [&](Transaction& transaction, std::vector<Sample>& batch) {
+  const auto judge_and_learn = [&](Transaction& transaction, std::vector<Sample>& batch) {
     const Model model = StoredModel(transaction).whole();
     std::vector<Lesson> lessons;
     for (Sample& sample : batch) {
       Lesson lesson{.digest = sample.digest,
-                    .label = static_cast<Label>(sample.answer),
+                    .label = static_cast<Label>(sample.expected),
                     .time = sample.time.value_or(Time()),
                     .features = decode_features(sample.features)};
       const Judgement judgement =
           judge(model.table, model.summary, lesson.features, {},
                 {.classifier = settings.classifier, .thresholds = settings.thresholds});
       if (++seen > warm_up && !judgement.still_learning) {
-        trial.outcomes.push_back({lesson.label, judgement.verdict, judgement.score});
-        trial.paths.push_back(std::move(sample.path));
+        results.outcomes.push_back({lesson.label, judgement.verdict, judgement.score});
+        results.paths.push_back(std::move(sample.path));
       }
       lessons.push_back(std::move(lesson));
     }
-    apply_lessons(transaction, kRehearsalKey, std::move(lessons));
+    apply_lessons(transaction, kBacktestKey, std::move(lessons));
   };
-  trial.counts = rehearsal.replay(step, report);
-  trial.counts.warm_up = seen - trial.outcomes.size();
-  if (trial.outcomes.empty()) {
+  results.counts = backtest.replay(judge_and_learn, progress);
+  results.counts.warm_up = seen - results.outcomes.size();
+  if (results.outcomes.empty()) {
     throw Error(Fault::bad_data,
                 fmt::format("nothing was left to judge: all {} distinct messages went into the "
                             "warm-up, which takes at least {} spam and {} ham",
                             seen, kTuning.fewest_lessons, kTuning.fewest_lessons));
   }
-  return trial;
+  return results;
 }
 
-Json json_of(const SpamTrial& trial, std::size_t mistakes) {
-  const Confusion confusion(trial.outcomes);
-  Json json = json_of(trial.counts);
-  for (const Label label : kTrialLabels) {
-    for (const Verdict verdict : kTrialVerdicts)
+Json json_of(const SpamResults& results, std::size_t mistakes) {
+  const Confusion confusion(results.outcomes);
+  Json json = json_of(results.counts);
+  for (const Label label : kReportedLabels) {
+    for (const Verdict verdict : kReportedVerdicts)
       json["confusion"][name_of(label)][name_of(verdict)] = confusion.count(label, verdict);
   }
   for (const Measure& measure : measures_of(confusion)) json[measure.key] = json_of_share(measure.value);
-  json["roca_percent"] = json_of_share(area_above(roc_curve(trial.outcomes)), 100);
-  for (const auto& [bad, other] : other_thresholds(trial)) {
+  json["roca_percent"] = json_of_share(area_above(roc_curve(results.outcomes)), 100);
+  for (const auto& [bad, other] : other_thresholds(results)) {
     json["thresholds"].push_back({{"bad", bad},
                                   {"ham_lost", other.marked(Label::ham)},
                                   {"spam_caught", other.marked(Label::spam)},
-                                  {"current", bad == trial.thresholds.bad}});
+                                  {"current", bad == results.thresholds.bad}});
   }
-  for (const Label label : kTrialLabels) {
+  for (const Label label : kReportedLabels) {
     Json& list = json["worst"][name_of(label)] = Json::array();
-    for (const std::size_t i : worst_mistakes(trial.outcomes, label, mistakes)) {
-      list.push_back(
-          json_of(trial.paths[i], {.score = trial.outcomes[i].score, .verdict = trial.outcomes[i].verdict}));
+    for (const std::size_t i : worst_mistakes(results.outcomes, label, mistakes)) {
+      list.push_back(json_of(results.paths[i],
+                             {.score = results.outcomes[i].score, .verdict = results.outcomes[i].verdict}));
     }
   }
   return json;
 }
 
-Findings findings_of(const SpamTrial& trial, std::size_t mistakes) {
-  const Confusion confusion(trial.outcomes);
-  Findings findings{
+EvaluationReport report_of(const SpamResults& results, std::size_t mistakes) {
+  const Confusion confusion(results.outcomes);
+  EvaluationReport report{
       .headline = fmt::format("Thresher would have caught {} of {} spam, and lost {} of {} good messages.",
                               confusion.marked(Label::spam), confusion.total(Label::spam),
                               confusion.marked(Label::ham), confusion.total(Label::ham)),
-      .notes = notes_on(trial.counts),
-      .tables = {confusion_table(confusion), measures_table(trial, confusion), thresholds_table(trial)},
-      .charts = spam_charts(trial.outcomes, trial.thresholds),
-      .mistakes = {mistakes_table(trial, Label::ham, mistakes),
-                   mistakes_table(trial, Label::spam, mistakes)}};
-  for (const Label label : kTrialLabels) {
+      .notes = notes_on(results.counts),
+      .tables = {confusion_table(confusion), measures_table(results, confusion), thresholds_table(results)},
+      .charts = spam_charts(results.outcomes, results.thresholds),
+      .mistakes = {mistakes_table(results, Label::ham, mistakes),
+                   mistakes_table(results, Label::spam, mistakes)}};
+  for (const Label label : kReportedLabels) {
     if (confusion.total(label) > 0) continue;
-    findings.notes.push_back(
+    report.notes.push_back(
         fmt::format("No {} came after the warm-up. Give spam and ham from the same period.", name_of(label)));
   }
-  return findings;
+  return report;
 }
 
 }  // namespace thresher

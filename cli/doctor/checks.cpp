@@ -1,4 +1,4 @@
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/checks.hpp"
 
 #include <fmt/core.h>
 
@@ -17,7 +17,7 @@ SocketAddress Installation::milter_address() const {
                                                         : settings.milter.listen);
 }
 
-std::string Installation::edit(std::string_view setting) const {
+std::string Installation::advice_to_set(std::string_view setting) const {
   return fmt::format("# In {}, set {}", settings.file.empty() ? kDefaultConfigFile : settings.file, setting);
 }
 

@@ -11,12 +11,12 @@
 namespace thresher {
 
 /// A fixed key makes two runs over the same mail agree exactly. No sender ever meets this model.
-inline constexpr HashKey kRehearsalKey{0x9E3779B97F4A7C15};
+inline constexpr HashKey kBacktestKey{0x9E3779B97F4A7C15};
 
 /// A message whose right answer is known.
 struct Sample {
   std::string path;
-  std::size_t answer = 0;  ///< A `Label`, or the index of a category.
+  std::size_t expected = 0;  ///< A `Label`, or the index of a category.
   Digest digest{};
   std::optional<Time> time;
   std::string features;  ///< Encoded.
@@ -32,19 +32,19 @@ struct SampleCounts {
 
 /// Replays mail in date order on a scratch database, which is removed with this object. Features wait
 /// on disk, so memory holds only a path for each message.
-class Rehearsal {
+class Backtest {
  public:
   /// Judges the batch, then learns it.
-  using Step = std::function<void(Transaction&, std::vector<Sample>& batch)>;
+  using BatchHandler = std::function<void(Transaction&, std::vector<Sample>& batch)>;
 
-  Rehearsal();
+  Backtest();
 
   void add(Sample sample);
-  /// Of the copies of one message, the one with the lowest `answer` counts.
-  SampleCounts replay(const Step& step, const ProgressReport& report);
+  /// Of the copies of one message, the one with the lowest `expected` counts.
+  SampleCounts replay(const BatchHandler& judge_and_learn, const ProgressReport& progress);
 
  private:
-  struct Waiting {
+  struct SpooledSample {
     Sample sample;
     long offset = 0;
     std::size_t size = 0;
@@ -55,13 +55,13 @@ class Rehearsal {
   };
 
   SampleCounts put_in_order();
-  Sample take(Waiting& waiting);
+  Sample take(SpooledSample& spooled);
 
   std::filesystem::path folder_;
   std::unique_ptr<const std::filesystem::path, Release> folder_remover_;
   std::unique_ptr<std::FILE, Release> spool_;
-  long spooled_ = 0;
-  std::vector<Waiting> waiting_;
+  long spool_size_ = 0;
+  std::vector<SpooledSample> samples_;
 };
 
 }  // namespace thresher

@@ -1,4 +1,4 @@
-#include "daemon/milter/marking.hpp"
+#include "daemon/milter/actions.hpp"
 
 #include <fmt/format.h>
 
@@ -23,30 +23,29 @@ constexpr std::size_t kMostHeadersReread = 4'000'000;
 constexpr double kMostStars = 50;
 constexpr std::size_t kLongestHeaderLine = 998;
 
-bool is_above(const Assessment& assessment, std::optional<double> odds) {
-  return odds && assessment.verdict == Verdict::spam && assessment.score > std::log(*odds);
+bool is_above(const ScanResult& scan, std::optional<double> odds) {
+  return odds && scan.verdict == Verdict::spam && scan.score > std::log(*odds);
 }
 
-std::string thresher_header(const Scan& scan, const OwnHeaders& own) {
-  const Assessment& assessment = scan.assessment;
-  std::string value = fmt::format("{}; probability={:.4f}; id={}", name_of(assessment.verdict),
-                                  probability_of(assessment.score), to_string(scan.id));
-  if (!own.lacked.empty()) value += fmt::format("; {}{}", kLackedField, fmt::join(own.lacked, ","));
-  if (!assessment.still_learning.empty()) value += "; still learning: " + assessment.still_learning;
+std::string thresher_header(const ScanResult& scan, const OriginalHeaders& original) {
+  std::string value = fmt::format("{}; probability={:.4f}; id={}", name_of(scan.verdict),
+                                  probability_of(scan.score), to_string(scan.id));
+  if (!original.lacked.empty()) value += fmt::format("; {}{}", kLackedField, fmt::join(original.lacked, ","));
+  if (!scan.still_learning.empty()) value += "; still learning: " + scan.still_learning;
   return value;
 }
 
 // The old value follows byte for byte, after white space, so that its encoded words stay whole.
-void tag_subject(Marking& marking, const std::string& tag, const OwnHeaders& own) {
-  if (!own.has_subject) marking.insertions.emplace_back("Subject", tag);
-  if (!own.subject) return;
+void tag_subject(MilterActions& actions, const std::string& tag, const OriginalHeaders& original) {
+  if (!original.has_subject) actions.insertions.emplace_back("Subject", tag);
+  if (!original.subject) return;
   // Not `trim`, which would take the escape that begins a subject in raw ISO-2022-JP.
-  const std::string_view old =
-      own.subject->substr(std::min(own.subject->find_first_not_of(" \t\r\n"), own.subject->size()));
+  const std::string_view old = original.subject->substr(
+      std::min(original.subject->find_first_not_of(" \t\r\n"), original.subject->size()));
   if (old.starts_with(tag)) return;
   const bool fits = std::string_view("Subject:  ").size() + tag.size() + ascii::find_or_end(old, '\n') <=
                     kLongestHeaderLine;
-  marking.changes.push_back(
+  actions.changes.push_back(
       {"Subject", 1, old.empty() ? tag : fmt::format("{}{} {}", tag, fits ? "" : "\n", old)});
 }
 
@@ -62,8 +61,9 @@ void ForgedHeaders::note(std::string_view name) {
   if (known || (key.starts_with(kReservedPrefix) && copies_.size() < kMostForgedNames)) ++copies_[key];
 }
 
-std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& settings, const Scan* scan) const {
-  const bool has_verdict = scan != nullptr && scan->assessment.still_learning.empty();
+std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& settings,
+                                                   const ScanResult* scan) const {
+  const bool has_verdict = scan != nullptr && scan->still_learning.empty();
   std::vector<HeaderChange> deletions;
   for (const auto& [name, copies] : copies_) {
     if (!has_verdict && !name.starts_with("x-thresher")) continue;
@@ -76,33 +76,32 @@ std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& setting
   return deletions;
 }
 
-Marking marking_for(const Scan& scan, const Settings& settings, std::vector<HeaderChange> deletions,
-                    const OwnHeaders& own) {
-  const Assessment& assessment = scan.assessment;
+MilterActions actions_for(const ScanResult& scan, const Settings& settings,
+                          std::vector<HeaderChange> deletions, const OriginalHeaders& original) {
   const MilterSettings& milter = settings.milter;
-  if (is_above(assessment, milter.reject_above)) {
+  if (is_above(scan, milter.reject_above)) {
     return {.rejection = "Message refused as spam, id " + to_string(scan.id)};
   }
-  const bool spam = assessment.verdict == Verdict::spam;
-  Marking marking{.changes = std::move(deletions)};
+  const bool spam = scan.verdict == Verdict::spam;
+  MilterActions actions{.changes = std::move(deletions)};
   if (spam && !milter.subject_tag.empty())
-    tag_subject(marking, std::string(ascii::trim(milter.subject_tag)), own);
+    tag_subject(actions, std::string(ascii::trim(milter.subject_tag)), original);
 
-  auto& headers = marking.insertions;
-  if (milter.x_spam_level && assessment.score >= 1 && assessment.still_learning.empty()) {
+  auto& headers = actions.insertions;
+  if (milter.x_spam_level && scan.score >= 1 && scan.still_learning.empty()) {
     headers.emplace_back("X-Spam-Level",
-                         std::string(static_cast<std::size_t>(std::min(assessment.score, kMostStars)), '*'));
+                         std::string(static_cast<std::size_t>(std::min(scan.score, kMostStars)), '*'));
   }
   if (milter.x_spam && spam) headers.emplace_back("X-Spam", "Yes");
   if (!scan.category.empty()) headers.emplace_back("X-Thresher-Category", scan.category);
-  headers.emplace_back("X-Thresher", thresher_header(scan, own));
-  if (assessment.still_learning.empty()) {
+  headers.emplace_back("X-Thresher", thresher_header(scan, original));
+  if (scan.still_learning.empty()) {
     headers.emplace_back("X-Spam-Status", fmt::format("{}, score={:.1f} required={:.1f}", spam ? "Yes" : "No",
-                                                      assessment.score, std::log(settings.thresholds.bad)));
+                                                      scan.score, std::log(settings.thresholds.bad)));
   }
   if (spam) headers.emplace_back("X-Spam-Flag", "YES");
-  if (is_above(assessment, milter.quarantine_above)) marking.quarantine = "Spam, id " + to_string(scan.id);
-  return marking;
+  if (is_above(scan, milter.quarantine_above)) actions.quarantine = "Spam, id " + to_string(scan.id);
+  return actions;
 }
 
 }  // namespace thresher

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/evaluation/measures.hpp"
+#include "service/evaluation/backtest.hpp"
 #include "service/evaluation/chart.hpp"
-#include "service/evaluation/rehearsal.hpp"
 #include "service/json.hpp"
 
 namespace thresher {
@@ -14,7 +14,7 @@ struct TextTable {
 };
 
 /// A dry run's results, ready for a terminal or a page. No text in it is escaped yet.
-struct Findings {
+struct EvaluationReport {
   std::string headline;
   std::vector<std::string> notes;
   std::vector<TextTable> tables;
@@ -28,8 +28,8 @@ std::vector<std::string> notes_on(const SampleCounts& counts);
 Json json_of(const SampleCounts& counts);
 
 /// `printable` lines, without the charts.
-std::string as_plain_text(const Findings& findings);
+std::string as_plain_text(const EvaluationReport& report);
 /// One page that loads nothing and runs no script.
-std::string as_html(const Findings& findings);
+std::string as_html(const EvaluationReport& report);
 
 }  // namespace thresher

@@ -1,4 +1,4 @@
-#include "service/evaluation/findings.hpp"
+#include "service/evaluation/report.hpp"
 
 #include <fmt/core.h>
 
@@ -114,25 +114,25 @@ Json json_of(const SampleCounts& counts) {
           {"judged", counts.given - counts.repeats - counts.warm_up}};
 }
 
-std::string as_plain_text(const Findings& findings) {
-  std::string text = findings.headline + "\n";
-  for (const std::string& note : findings.notes) text += note + "\n";
-  for (const TextTable& table : findings.tables) text += plain_table(table);
-  for (const TextTable& table : findings.mistakes) text += plain_table(table);
+std::string as_plain_text(const EvaluationReport& report) {
+  std::string text = report.headline + "\n";
+  for (const std::string& note : report.notes) text += note + "\n";
+  for (const TextTable& table : report.tables) text += plain_table(table);
+  for (const TextTable& table : report.mistakes) text += plain_table(table);
   return text;
 }
 
-std::string as_html(const Findings& findings) {
+std::string as_html(const EvaluationReport& report) {
   std::string html(kReportHead);
-  html += "<p class=\"headline\">" + html_text(findings.headline) + "</p>\n";
-  for (const std::string& note : findings.notes) html += "<p class=\"note\">" + html_text(note) + "</p>\n";
+  html += "<p class=\"headline\">" + html_text(report.headline) + "</p>\n";
+  for (const std::string& note : report.notes) html += "<p class=\"note\">" + html_text(note) + "</p>\n";
   html += "<div class=\"grid\">\n";
-  for (const TextTable& table : findings.tables) html += html_table(table);
-  for (const Chart& chart : findings.charts) {
+  for (const TextTable& table : report.tables) html += html_table(table);
+  for (const Chart& chart : report.charts) {
     html += fmt::format("<section><h2>{}</h2>\n{}</section>\n", chart.title, as_svg(chart));
   }
   html += "</div>\n";
-  for (const TextTable& table : findings.mistakes) html += html_table(table);
+  for (const TextTable& table : report.mistakes) html += html_table(table);
   return html + "</html>\n";
 }
 

@@ -1,4 +1,4 @@
-#include "service/evaluation/category_trial.hpp"
+#include "service/evaluation/category_backtest.hpp"
 
 #include <fmt/core.h>
 
@@ -15,25 +15,25 @@ namespace {
 
 struct CategoryScore {
   std::vector<std::string> columns;                 ///< The names, then "unknown".
-  std::vector<std::vector<std::size_t>> confusion;  ///< By answer, then column.
+  std::vector<std::vector<std::size_t>> confusion;  ///< By the expected category, then column.
   std::size_t right = 0;
   std::size_t unknown = 0;
   std::size_t best_right = 0;  ///< Thresholds aside.
   std::vector<const CategoryOutcome*> worst;
 };
 
-CategoryScore score_of(const CategoryTrial& trial, std::size_t mistakes) {
-  CategoryScore score{.columns = trial.names};
+CategoryScore score_of(const CategoryResults& results, std::size_t mistakes) {
+  CategoryScore score{.columns = results.names};
   score.columns.emplace_back(kUnknownCategory);
-  score.confusion.assign(trial.names.size(), std::vector<std::size_t>(score.columns.size()));
-  for (const CategoryOutcome& outcome : trial.outcomes) {
+  score.confusion.assign(results.names.size(), std::vector<std::size_t>(score.columns.size()));
+  for (const CategoryOutcome& outcome : results.outcomes) {
     const std::size_t column =
         std::ranges::find(score.columns, outcome.choice.category) - score.columns.begin();
-    ++score.confusion[outcome.answer].at(column);
-    if (outcome.choice.best == trial.names[outcome.answer]) ++score.best_right;
-    if (column == outcome.answer) {
+    ++score.confusion[outcome.expected].at(column);
+    if (outcome.choice.best == results.names[outcome.expected]) ++score.best_right;
+    if (column == outcome.expected) {
       ++score.right;
-    } else if (column == trial.names.size()) {
+    } else if (column == results.names.size()) {
       ++score.unknown;
     } else {
       score.worst.push_back(&outcome);
@@ -47,89 +47,91 @@ CategoryScore score_of(const CategoryTrial& trial, std::size_t mistakes) {
 
 }  // namespace
 
-Sample category_sample(std::string path, std::string_view bytes, std::size_t answer) {
+Sample category_sample(std::string path, std::string_view bytes, std::size_t expected) {
   const Message message = parse_message(bytes);
   return {.path = std::move(path),
-          .answer = answer,
-          .digest = digest_of(message, kRehearsalKey),
+          .expected = expected,
+          .digest = digest_of(message, kBacktestKey),
           .time = arrival_time(message),
-          .features = std::string(bytes_of(topic_features(message, kRehearsalKey)))};
+          .features = std::string(bytes_of(topic_features(message, kBacktestKey)))};
 }
 
-CategoryTrial run_category_trial(Rehearsal& rehearsal, std::vector<std::string> names,
-                                 const Settings& settings, std::size_t warm_up,
-                                 const ProgressReport& report) {
-  CategoryTrial trial{.names = std::move(names)};
+CategoryResults backtest_categories(Backtest& backtest, std::vector<std::string> names,
+                                    const Settings& settings, std::size_t warm_up,
+                                    const ProgressReport& progress) {
+  CategoryResults results{.names = std::move(names)};
   std::size_t seen = 0;
-  const auto step = [&](Transaction& transaction, std::vector<Sample>& batch) {
+  const auto judge_and_learn = [&](Transaction& transaction, std::vector<Sample>& batch) {
     const FeatureTable counts = StoredModel(transaction, ModelKind::categories).whole().table;
     const auto categories = list_categories(transaction);
     std::vector<CategoryLesson> lessons;
     for (Sample& sample : batch) {
-      CategoryExample example{trial.names[sample.answer], array_from<FeatureId>(sample.features)};
+      CategoryExample example{results.names[sample.expected], array_from<FeatureId>(sample.features)};
       if (++seen > warm_up && categories.size() > 1) {
-        trial.outcomes.push_back(
-            {std::move(sample.path), sample.answer,
+        results.outcomes.push_back(
+            {std::move(sample.path), sample.expected,
              *categorise(counts, categories, example.features, settings.category_thresholds)});
       }
       lessons.push_back({.digest = sample.digest, .example = std::move(example)});
     }
-    apply_category_lessons(transaction, kRehearsalKey, std::move(lessons));
+    apply_category_lessons(transaction, kBacktestKey, std::move(lessons));
   };
-  trial.counts = rehearsal.replay(step, report);
-  trial.counts.warm_up = seen - trial.outcomes.size();
-  if (trial.outcomes.empty()) {
+  results.counts = backtest.replay(judge_and_learn, progress);
+  results.counts.warm_up = seen - results.outcomes.size();
+  if (results.outcomes.empty()) {
     throw Error(Fault::bad_data,
                 fmt::format("nothing was left to judge: all {} distinct messages went into the "
                             "warm-up, which lasts until two categories have lessons",
                             seen));
   }
-  return trial;
+  return results;
 }
 
-Json json_of(const CategoryTrial& trial, std::size_t mistakes) {
-  const CategoryScore score = score_of(trial, mistakes);
-  Json json = json_of(trial.counts);
-  for (std::size_t row = 0; row < trial.names.size(); ++row) {
+Json json_of(const CategoryResults& results, std::size_t mistakes) {
+  const CategoryScore score = score_of(results, mistakes);
+  Json json = json_of(results.counts);
+  for (std::size_t row = 0; row < results.names.size(); ++row) {
     for (std::size_t column = 0; column < score.columns.size(); ++column) {
-      json["confusion"][trial.names[row]][score.columns[column]] = score.confusion[row][column];
+      json["confusion"][results.names[row]][score.columns[column]] = score.confusion[row][column];
     }
   }
-  json["accuracy"] = *ratio(score.right, trial.outcomes.size());
-  json["unknown"] = *ratio(score.unknown, trial.outcomes.size());
-  json["best_accuracy"] = *ratio(score.best_right, trial.outcomes.size());
+  json["accuracy"] = *ratio(score.right, results.outcomes.size());
+  json["unknown"] = *ratio(score.unknown, results.outcomes.size());
+  json["best_accuracy"] = *ratio(score.best_right, results.outcomes.size());
   json["worst"] = Json::array();
   for (const CategoryOutcome* outcome : score.worst) {
     json["worst"].push_back({{"path", outcome->path},
-                             {"expected", trial.names[outcome->answer]},
+                             {"expected", results.names[outcome->expected]},
                              {"category", outcome->choice.category},
                              {"category_odds", outcome->choice.odds}});
   }
   return json;
 }
 
-Findings findings_of(const CategoryTrial& trial, std::size_t mistakes) {
-  const CategoryScore score = score_of(trial, mistakes);
+EvaluationReport report_of(const CategoryResults& results, std::size_t mistakes) {
+  const CategoryScore score = score_of(results, mistakes);
   TextTable confusion{"Confusion matrix: a row for each folder, a column for each answer",
                       "l" + std::string(score.columns.size(), 'r'),
                       {{""}}};
   std::ranges::copy(score.columns, std::back_inserter(confusion.rows[0]));
-  for (std::size_t row = 0; row < trial.names.size(); ++row) {
-    confusion.rows.push_back({trial.names[row]});
+  for (std::size_t row = 0; row < results.names.size(); ++row) {
+    confusion.rows.push_back({results.names[row]});
     for (const std::size_t count : score.confusion[row])
       confusion.rows.back().push_back(std::to_string(count));
   }
   TextTable worst{"The most confident mistakes", "llrl", {{"is", "judged", "odds", "path"}}};
   for (const CategoryOutcome* outcome : score.worst) {
-    worst.rows.push_back({trial.names[outcome->answer], outcome->choice.category,
+    worst.rows.push_back({results.names[outcome->expected], outcome->choice.category,
                           fmt::format("{:.3g}", outcome->choice.odds), outcome->path});
   }
-  const auto share = [&](std::size_t count) { return percent_text(ratio(count, trial.outcomes.size()), 1); };
+  const auto share = [&](std::size_t count) {
+    return percent_text(ratio(count, results.outcomes.size()), 1);
+  };
   return {
       .headline = fmt::format(
           "{} of {} messages got the right category, and {} were unknown. With no thresholds, {} are right.",
-          share(score.right), trial.outcomes.size(), share(score.unknown), share(score.best_right)),
-      .notes = notes_on(trial.counts),
+          share(score.right), results.outcomes.size(), share(score.unknown), share(score.best_right)),
+      .notes = notes_on(results.counts),
       .tables = {std::move(confusion)},
       .mistakes = {std::move(worst)}};
 }

@@ -1,4 +1,4 @@
-#include "service/evaluation/rehearsal.hpp"
+#include "service/evaluation/backtest.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -33,67 +33,68 @@ std::size_t batch_size(std::size_t done, std::size_t total) {
 
 }  // namespace
 
-void Rehearsal::Release::operator()(std::FILE* file) const {
+void Backtest::Release::operator()(std::FILE* file) const {
   std::fclose(file);
 }
 
-void Rehearsal::Release::operator()(const std::filesystem::path* folder) const {
+void Backtest::Release::operator()(const std::filesystem::path* folder) const {
   std::error_code ignored;
   std::filesystem::remove_all(*folder, ignored);
 }
 
-Rehearsal::Rehearsal()
+Backtest::Backtest()
     : folder_(make_scratch_folder()),
       folder_remover_(&folder_),
       spool_(std::fopen((folder_ / "features").c_str(), "w+")) {
   if (!spool_) throw system_failure("cannot write in " + folder_.string(), errno);
 }
 
-void Rehearsal::add(Sample sample) {
+void Backtest::add(Sample sample) {
   const std::string features = std::move(sample.features);
   if (std::fwrite(features.data(), 1, features.size(), spool_.get()) != features.size()) {
     throw system_failure("cannot write in " + folder_.string(), errno);
   }
-  waiting_.push_back({std::move(sample), spooled_, features.size()});
-  spooled_ += std::ssize(features);
+  samples_.push_back({std::move(sample), spool_size_, features.size()});
+  spool_size_ += std::ssize(features);
 }
 
-Sample Rehearsal::take(Waiting& waiting) {
-  Sample sample = std::move(waiting.sample);
-  sample.features.resize(waiting.size);
-  if (std::fseek(spool_.get(), waiting.offset, SEEK_SET) != 0 ||
-      std::fread(sample.features.data(), 1, waiting.size, spool_.get()) != waiting.size) {
+Sample Backtest::take(SpooledSample& spooled) {
+  Sample sample = std::move(spooled.sample);
+  sample.features.resize(spooled.size);
+  if (std::fseek(spool_.get(), spooled.offset, SEEK_SET) != 0 ||
+      std::fread(sample.features.data(), 1, spooled.size, spool_.get()) != spooled.size) {
     throw system_failure("cannot read back from " + folder_.string(), errno);
   }
   return sample;
 }
 
-SampleCounts Rehearsal::put_in_order() {
-  SampleCounts counts{.given = waiting_.size()};
-  std::ranges::stable_sort(waiting_, {},
-                           [](const Waiting& one) { return std::tie(one.sample.digest, one.sample.answer); });
-  const auto same = [](const Waiting& one, const Waiting& other) {
+SampleCounts Backtest::put_in_order() {
+  SampleCounts counts{.given = samples_.size()};
+  std::ranges::stable_sort(samples_, {}, [](const SpooledSample& one) {
+    return std::tie(one.sample.digest, one.sample.expected);
+  });
+  const auto same = [](const SpooledSample& one, const SpooledSample& other) {
     return one.sample.digest == other.sample.digest;
   };
-  waiting_.erase(std::unique(waiting_.begin(), waiting_.end(), same), waiting_.end());
+  samples_.erase(std::unique(samples_.begin(), samples_.end(), same), samples_.end());
   // Messages of one date stay in the order of their digests, which shuffles the labels.
-  std::ranges::stable_sort(waiting_, {}, [](const Waiting& one) { return one.sample.time; });
-  counts.repeats = counts.given - waiting_.size();
-  counts.undated = std::ranges::count_if(waiting_, [](const Waiting& one) { return !one.sample.time; });
+  std::ranges::stable_sort(samples_, {}, [](const SpooledSample& one) { return one.sample.time; });
+  counts.repeats = counts.given - samples_.size();
+  counts.undated = std::ranges::count_if(samples_, [](const SpooledSample& one) { return !one.sample.time; });
   return counts;
 }
 
-SampleCounts Rehearsal::replay(const Step& step, const ProgressReport& report) {
+SampleCounts Backtest::replay(const BatchHandler& judge_and_learn, const ProgressReport& progress) {
   const SampleCounts counts = put_in_order();
   Store store(folder_ / "scratch.db", Access::create);
   // Never committed, which spares the disk every flush.
   auto transaction = store.write();
-  create_model(transaction, kRehearsalKey);
-  for (std::size_t done = 0; done < waiting_.size();) {
-    std::vector<Sample> batch(batch_size(done, waiting_.size()));
-    for (Sample& sample : batch) sample = take(waiting_[done++]);
-    step(transaction, batch);
-    if (report) report(done, waiting_.size());
+  create_model(transaction, kBacktestKey);
+  for (std::size_t done = 0; done < samples_.size();) {
+    std::vector<Sample> batch(batch_size(done, samples_.size()));
+    for (Sample& sample : batch) sample = take(samples_[done++]);
+    judge_and_learn(transaction, batch);
+    if (progress) progress(done, samples_.size());
   }
   return counts;
 }
