@@ -1,5 +1,5 @@
 // Prints (1-ROCA)% on a corpus with each family of features left out, and the CPU time of each stage.
-// Judges 100 messages, learns them, and so on; the first 1,000 are only learnt. See docs/accuracy.md.
+// Judges 100 messages, learns them, and so on; the first 1,000 are only learnt. See bench/README.md.
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the rows of the tables in docs/accuracy.md, for one corpus."""
+"""Prints the rows of the accuracy tables in bench/README.md, for one corpus."""
 
 import email
 import itertools

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measures `thresher author` on the Federalist Papers and on real mail. See docs/author.md."""
+"""Measures `thresher author` on the Federalist Papers and on real mail. See bench/README.md."""
 
 import email
 import email.utils

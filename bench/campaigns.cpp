@@ -1,4 +1,4 @@
-// Measures the grouping of near-copies, and what it and the language cost a scan. See docs/campaigns.md.
+// Measures the grouping of near-copies, and what it and the language cost a scan. See bench/README.md.
 #include <fmt/core.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measures categories on mailing lists and on sentiment. See docs/categories.md."""
+"""Measures categories on mailing lists and on sentiment. See bench/README.md."""
 
 import email
 import re

@@ -1,5 +1,5 @@
 // Prints what each mechanism of the learner is worth: a row of figures with that one switched off, over all
-// the corpora that are given. docs/accuracy.md explains the columns.
+// the corpora that are given. bench/README.md explains the columns.
 
 #include <fmt/core.h>
 

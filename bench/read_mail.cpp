@@ -1,4 +1,4 @@
-// Measures and inspects the reading of mail, apart from the rest of the filter. See docs/reading-mail.md.
+// Measures and inspects the reading of mail, apart from the rest of the filter. See bench/README.md.
 #include <fmt/core.h>
 
 #include <map>

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measures PostgreSQL beside SQLite: the figures in docs/postgresql.md. Needs root.
+"""Measures PostgreSQL beside SQLite: the figures in bench/README.md. Needs root.
 
 The server runs on this machine, with its default settings and with fsync on."""
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Times Thresher beside rspamd and bogofilter, and prints the table in docs/performance.md.
+"""Times Thresher beside rspamd and bogofilter, and prints the figures for docs/performance.md.
 
 Each filter learns the older half of a corpus and judges the newer half. A ratio is taken within one round,
 and the median round is shown. Needs root, and the packages in scripts/packages/bench.txt."""

@@ -7,7 +7,7 @@
 
 namespace thresher {
 
-/// Writes the whole database as JSON lines, in the format that docs/data.md describes.
+/// Writes the whole database as JSON lines, in the format that docs/export-format.md describes.
 void write_export(Transaction& transaction, std::ostream& output);
 
 /// Passes on the rows of an export, converted if it comes from an earlier release. Throws an Error that names

@@ -10,7 +10,7 @@ namespace thresher {
 
 /// The constants that decide how the classifier behaves. The product always uses `kTuning`; tests and
 /// benchmarks change a copy, to switch one mechanism off. docs/classifier.md explains the mechanisms, and
-/// docs/accuracy.md has their measured gains.
+/// bench/README.md has their measured gains.
 struct Tuning {
   /// With fewer lessons of either label, every verdict is unsure.
   std::uint32_t fewest_lessons = 10;

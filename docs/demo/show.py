@@ -29,7 +29,7 @@ def main() -> None:
                 print(f"{outcome.verdict:7}{email.message_from_bytes(message)['Subject']}")
                 for name, value in reversed(outcome.headers.items()):
                     print(f"         {name}: {value}")
-        print("\nTo filter real mail, follow docs/postfix.md or docs/sendmail.md.")
+        print("\nTo filter real mail, follow docs/install.md.")
 
 
 if __name__ == "__main__":

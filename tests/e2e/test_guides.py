@@ -83,7 +83,7 @@ def start_service(folder, shell, running):
 
 
 def assert_filters(server, daemon):
-    gtube = block("postfix.md", "Test", language="")
+    gtube = block("connect.md", "Test", language="")
     assert b"X-Spam-Flag: YES" in server.deliver(ham(body=gtube))
     assert b"X-Spam-Flag: YES" in server.deliver(spam())
     assert b"X-Thresher: ham" in server.deliver(ham())
@@ -92,15 +92,15 @@ def assert_filters(server, daemon):
 
 def test_the_postfix_guide_with_a_chrooted_smtpd(shell, start_service, folder, running):
     server = running(Postfix(folder, None, chroot=True, queue_directory="/var/spool/postfix"))
-    shell(block("postfix.md", "Train"))
+    shell(block("teach.md", "Train"))
     daemon = start_service()
-    shell(block("postfix.md", "Connect Postfix"), MAIL_CONFIG=server.config)
+    shell(block("connect.md", "Connect Postfix"), MAIL_CONFIG=server.config)
     wait_until(lambda: b"X-Thresher" in server.deliver(ham()), "Postfix to reload")
     assert_filters(server, daemon)
 
 
 def test_the_sendmail_guide(shell, start_service, folder, running):
-    shell(block("postfix.md", "Train"))
-    shell(block("sendmail.md", "Move the socket"))
+    shell(block("teach.md", "Train"))
+    shell(block("connect.md", "Move the socket"))
     daemon = start_service()
-    assert_filters(running(Sendmail(folder, "", block("sendmail.md", "Connect Sendmail", "m4"))), daemon)
+    assert_filters(running(Sendmail(folder, "", block("connect.md", "Connect Sendmail", "m4"))), daemon)
