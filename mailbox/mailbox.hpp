@@ -26,9 +26,9 @@ struct Folder {
 struct ListedMessage {
   std::string name;   ///< The same for as long as the message stays in its folder.
   std::string place;  ///< What else the mailbox needs to find it.
-  Marks marks;
+  MessageFlags flags;
   std::optional<Time> arrival;       ///< If the listing gives it for nothing.
-  bool has_unknown_keyword = false;  ///< Its name is not listed yet, so `marks` may be incomplete.
+  bool has_unknown_keyword = false;  ///< Its name is not listed yet, so `flags` may be incomplete.
 };
 
 /// What the file of a message shows of how it came to be where it is.
@@ -59,7 +59,7 @@ class Mailbox {
   Mailbox& operator=(const Mailbox&) = delete;
   virtual ~Mailbox() = default;
 
-  /// Begins a visit, with no problems yet.
+  /// Begins a sync, with no problems yet.
   virtual std::vector<Folder> folders() = 0;
   /// At least what has changed since the listing that gave `stamp`, and all if that is empty. Nothing if
   /// the folder cannot be read.

@@ -32,11 +32,11 @@ Delivery delivery_of(const Message& message, HashKey key) {
   }
   Delivery delivery{
       .fingerprint = XXH3_64bits_withSeed(identity.data(), identity.size(), static_cast<std::uint64_t>(key)),
-      .flagged = another_filter_says_spam(message) ? Flagged::by_another : Flagged::by_nobody,
+      .marked_by = another_filter_says_spam(message) ? MarkedBy::another_filter : MarkedBy::nobody,
       .category = std::string(message.header("x-thresher-category")),
       .author = message.header("received").empty() ? sender_address(message) : ""};
   const std::string_view stamp = message.header("x-thresher");
-  if (verdict_named(stamp.substr(0, stamp.find(';'))) == Verdict::spam) delivery.flagged = Flagged::by_us;
+  if (verdict_named(stamp.substr(0, stamp.find(';'))) == Verdict::spam) delivery.marked_by = MarkedBy::us;
   for (const std::string_view word : split(stamp, "; ")) {
     if (word.starts_with("id=")) delivery.scan = parse_scan_id(word.substr(word.find('=') + 1));
   }

@@ -16,7 +16,7 @@ namespace thresher {
 struct Delivery {
   /// The same wherever the user moves or copies the message, and different if it is sent again.
   std::uint64_t fingerprint = 0;
-  Flagged flagged = Flagged::by_nobody;
+  MarkedBy marked_by = MarkedBy::nobody;
   std::optional<ScanId> scan;
   std::string category;  ///< As we stamped it.
   std::string author;    ///< The address in From, if there is no Received header.

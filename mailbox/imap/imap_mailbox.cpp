@@ -55,7 +55,7 @@ std::vector<Folder> ImapMailbox::folders() {
   clear_problems();
   has_news_ = false;
   std::vector<Folder> folders = own_folders(session_, namespaces_);
-  // A server that keeps overflowing is polled in between. This visit makes up for what it has not reported.
+  // A server that keeps overflowing is polled in between. This sync makes up for what it has not reported.
   const auto time = std::chrono::steady_clock::now();
   if (!session_.is_notified() && time >= next_request_for_notifications_) {
     next_request_for_notifications_ = time + std::chrono::minutes(1);
@@ -136,8 +136,8 @@ std::optional<Listing> ImapMailbox::list(const Folder& folder, std::string_view 
                   fmt::format("IMAP: {} has over {} messages; add it to feedback.ignored_folders",
                               folder.path, kMostMessages));
     }
-    listing.messages.push_back(
-        {name_of(*uid), std::to_string(*uid), marks_of(response.list_at(*flags)), internal_date(response)});
+    listing.messages.push_back({name_of(*uid), std::to_string(*uid), parse_flags(response.list_at(*flags)),
+                                internal_date(response)});
   });
   if (!done) return std::nullopt;
   if (listing.whole) return listing;

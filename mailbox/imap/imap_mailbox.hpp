@@ -20,7 +20,7 @@ class ImapMailbox final : public Mailbox {
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
             const Take& take) override;
 
-  /// Ends a visit.
+  /// Ends a sync.
   void close_folder();
 
   /// Whether the server reports changes by itself.
@@ -28,7 +28,7 @@ class ImapMailbox final : public Mailbox {
   /// Takes in such reports. Call it when `descriptor` is readable.
   void listen() { has_news_ = has_news_ || session_.has_input(); }
   int descriptor() const { return session_.descriptor(); }
-  /// Whether something may have changed since the last visit began.
+  /// Whether something may have changed since the last sync began.
   bool has_news() const { return has_news_; }
 
  private:

@@ -35,17 +35,17 @@ MaildirFlags::MaildirFlags(const Descriptor& folder) {
   }
 }
 
-Marks MaildirFlags::marks(const ListedMessage& message) const {
-  std::vector<std::string> flags;
+MessageFlags MaildirFlags::flags(const ListedMessage& message) const {
+  std::vector<std::string> names;
   for (const char letter : flag_letters(message)) {
-    if (letter == 'S') flags.emplace_back("\\Seen");
-    if (letter == 'T') flags.emplace_back("\\Deleted");
-    if (letter == 'D') flags.emplace_back("\\Draft");
-    if (ascii::is_lower(letter)) flags.push_back(keywords_.at(letter - 'a'));
+    if (letter == 'S') names.emplace_back("\\Seen");
+    if (letter == 'T') names.emplace_back("\\Deleted");
+    if (letter == 'D') names.emplace_back("\\Draft");
+    if (ascii::is_lower(letter)) names.push_back(keywords_.at(letter - 'a'));
   }
-  Marks marks = marks_of(flags);
-  marks.may_be_junk = !knows_keywords(message);
-  return marks;
+  MessageFlags flags = parse_flags(names);
+  flags.may_be_junk = !knows_keywords(message);
+  return flags;
 }
 
 bool MaildirFlags::knows_keywords(const ListedMessage& message) const {

@@ -16,7 +16,7 @@ class MaildirFlags {
  public:
   explicit MaildirFlags(const Descriptor& folder);
 
-  Marks marks(const ListedMessage& message) const;
+  MessageFlags flags(const ListedMessage& message) const;
   /// False if the name has a keyword that Dovecot has yet to add to its list, or keeps the list
   /// elsewhere, as it does with CONTROL= in mail_location.
   bool knows_keywords(const ListedMessage& message) const;

@@ -122,7 +122,7 @@ std::optional<Listing> Maildir::changes(const Folder& folder, std::string_view s
     listing = list_from_disk(folder, stamp);
     news.listed = watched && listing;
   }
-  if (listing && !listing->messages.empty()) add_marks(folder, *listing, news);
+  if (listing && !listing->messages.empty()) add_flags(folder, *listing, news);
   return listing;
 }
 
@@ -145,13 +145,13 @@ bool Maildir::list_part(const Folder& folder, std::string_view part, Listing& li
   return tolerate(directory_of(folder.id), failure);
 }
 
-void Maildir::add_marks(const Folder& folder, Listing& listing, FolderNews& news) {
+void Maildir::add_flags(const Folder& folder, Listing& listing, FolderNews& news) {
   const Descriptor directory = open_directory(directory_of(folder.id));
-  const MaildirFlags flags(directory);
+  const MaildirFlags letters(directory);
   for (ListedMessage& message : listing.messages) {
-    message.marks = flags.marks(message);
+    message.flags = letters.flags(message);
     // Dovecot renames the file first, and lists a new keyword afterwards.
-    message.has_unknown_keyword = !flags.knows_keywords(message);
+    message.has_unknown_keyword = !letters.knows_keywords(message);
     news.awaits_keywords |= message.has_unknown_keyword;
   }
   // Dovecot's list of UIDs lies wherever its list of keywords does.

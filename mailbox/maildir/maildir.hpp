@@ -26,20 +26,20 @@ class Maildir final : public Mailbox {
             const Take& take) override;
   bool has_passed_through(const Folder& folder, const std::string& name) const override;
 
-  /// Whether events have come since the last visit began.
+  /// Whether events have come since the last sync began.
   bool has_news() const { return has_news_; }
-  /// False if some changes show only when it is visited.
+  /// False if some changes show only when it is synced.
   bool is_watched() const { return is_watched_; }
   /// Whether the last file read was not mail, as in a store that is encrypted.
   bool holds_ciphertext() const { return holds_ciphertext_; }
   /// Whether it has met keywords whose names are kept elsewhere, as with CONTROL= in Dovecot's mail_location.
   bool hides_keywords() const { return hides_keywords_; }
-  /// For when events were lost, or a listing was not dealt with: the next visit looks at the disk.
+  /// For when events were lost, or a listing was not dealt with: the next sync looks at the disk.
   void distrust_events() { trusts_events_ = false; }
   /// Watches stay with a directory, and no event tells when its path comes to lead to another, as when a
   /// folder above it is renamed or a disk is mounted there. If that has happened, it counts as news.
   void check_path();
-  /// For when a visit has dealt with all that happened before it began.
+  /// For when a sync has dealt with all that happened before it began.
   void settle();
 
  private:
@@ -62,7 +62,7 @@ class Maildir final : public Mailbox {
   void find_folders(const std::string& id, std::size_t depth, std::vector<Folder>& found);
   std::optional<Listing> list_from_disk(const Folder& folder, std::string_view known_stamp);
   bool list_part(const Folder& folder, std::string_view part, Listing& listing);
-  void add_marks(const Folder& folder, Listing& listing, FolderNews& news);
+  void add_flags(const Folder& folder, Listing& listing, FolderNews& news);
   std::optional<std::string> bytes_in(const Descriptor& file, Extent extent, const Folder& folder);
 
   bool watch(const std::string& directory, Inotify::Handler handler);
@@ -80,7 +80,7 @@ class Maildir final : public Mailbox {
   DirectoryIdentity root_;  ///< Where `path_` led when the watches were set.
   std::set<int> watches_;
   std::map<std::string, FolderNews> news_;
-  /// Folder ids with the names of files that came and went since the last complete visit. Unlike `news_`,
+  /// Folder ids with the names of files that came and went since the last complete sync. Unlike `news_`,
   /// this cannot be made up for from the disk.
   std::map<std::pair<std::string, std::string>, bool> has_left_;
   bool has_news_ = false;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/feedback/delivery.hpp"
-#include "service/feedback/plan.hpp"
+#include "service/feedback/mailbox_diff.hpp"
 
 namespace thresher {
 
@@ -17,23 +17,23 @@ struct Wish {
   std::optional<Label> label;
   bool presumed = false;
   bool teaches_category = false;
-  Trail before;  ///< What this was decided from.
+  MessageState before;  ///< What this was decided from.
 
   bool operator==(const Wish&) const = default;
 };
 
 struct Decision {
-  std::vector<SeenMessage> seen;
-  std::vector<SeenId> replaced;  ///< The old names of some of those.
-  Trails trails;
+  std::vector<MessageCopy> seen;
+  std::vector<CopyId> replaced;  ///< The old names of some of those.
+  MessageRecords messages;
   std::vector<Wish> wishes;
-  std::set<TrailId> newcomers;  ///< For the plan's.
+  std::set<DeliveryId> newcomers;  ///< For the diff's.
 };
 
 /// Puts observations in one folder to the rules, starting from the state that the transaction holds.
 /// Writes nothing.
-Decision decide_changes(Transaction& transaction, const MailboxName& mailbox, const MailboxPlan& plan,
-                        const FolderPlan& folder, std::span<const Observation> observations,
+Decision decide_changes(Transaction& transaction, const MailboxName& mailbox, const MailboxDiff& diff,
+                        const FolderDiff& folder, std::span<const Observation> observations,
                         const FeedbackSettings& settings, Time time);
 
 }  // namespace thresher

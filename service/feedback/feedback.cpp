@@ -32,18 +32,18 @@ constexpr std::chrono::days kRememberOwners{365};
 
 }  // namespace
 
-Instant next_visit(Duration pause, std::optional<Time> due) {
+Instant next_sync(Duration pause, std::optional<Time> due) {
   return instant_now() + (due ? std::clamp(*due - now(), Duration(1), pause) : pause);
 }
 
 class Feedback::Runner {
  public:
-  using MakeSource = std::unique_ptr<FeedbackSource> (*)(Teacher&);
+  using MakeSource = std::unique_ptr<FeedbackSource> (*)(FeedbackWriter&);
 
   Runner(Filter& filter, const std::string& kind, std::string name, MakeSource make)
-      : teacher_(filter, kind, std::move(name), stop_.get_token()), failures_("learning from " + kind) {
+      : writer_(filter, kind, std::move(name), stop_.get_token()), failures_("learning from " + kind) {
     if (!stopping_) throw system_failure("cannot start feedback", errno);
-    thread_ = std::thread([this, make] { run(*make(teacher_)); });
+    thread_ = std::thread([this, make] { run(*make(writer_)); });
   }
 
   ~Runner() {
@@ -52,23 +52,23 @@ class Feedback::Runner {
     thread_.join();
   }
 
-  SourceReport report() const { return teacher_.report(); }
+  SourceReport report() const { return writer_.report(); }
 
  private:
   void run(FeedbackSource& source) {
     give_way_to_milter();
     for (bool has_totals = false; !stop_.stop_requested();) {
       try {
-        if (!has_totals) teacher_.recall_totals();
+        if (!has_totals) writer_.recall_totals();
         has_totals = true;
         const FeedbackSource::Rest rest = source.work();
-        teacher_.set_failure("");
+        writer_.set_failure("");
         failures_.succeeded();
-        if (rest.until > instant_now()) teacher_.rest();
+        if (rest.until > instant_now()) writer_.rest();
         if (wait(rest)) wait({instant_now() + kSettlePause});
       } catch (const std::exception& error) {
         if (stop_.stop_requested()) return;
-        teacher_.set_failure(cause_of(error));
+        writer_.set_failure(cause_of(error));
         failures_.failed(cause_of(error));
         wait({instant_now() + kFailurePause});
       }
@@ -86,7 +86,7 @@ class Feedback::Runner {
 
   Descriptor stopping_{eventfd(0, EFD_CLOEXEC)};
   std::stop_source stop_;
-  Teacher teacher_;
+  FeedbackWriter writer_;
   FailureLog failures_;
   std::thread thread_;
 };
@@ -94,7 +94,7 @@ class Feedback::Runner {
 Feedback::Feedback(Filter& filter)
     : filter_(filter),
       store_(filter.settings()->database, Access::existing),
-      next_sweep_(now() + 1h),  // By then, the sources have visited the mailboxes that still exist.
+      next_sweep_(now() + 1h),  // By then, the sources have synced the mailboxes that still exist.
       upkeep_("following the mailboxes' owners", kUpkeepPause, [this] {
         follow_owners();
         sweep();
@@ -130,7 +130,7 @@ void Feedback::sweep() {
   const Time time = clock_.now();
   if (time < next_sweep_) return;
   auto transaction = store_.write();
-  const bool has_more = sweep_folders(transaction, time - kRememberDeparted);
+  const bool has_more = prune_folders(transaction, time - kRememberDeparted);
   delete_owners_unseen_since(transaction, time - kRememberOwners);
   transaction.commit();
   if (!has_more) next_sweep_ = time + std::chrono::days(1);

@@ -41,7 +41,8 @@ std::string user_of_move(const QueuedMove& move, const Owners& maildir_owners) {
 
 class HookSource final : public FeedbackSource {
  public:
-  explicit HookSource(Teacher& teacher) : teacher_(teacher), queue_(teacher.settings().feedback.hook_queue) {}
+  explicit HookSource(FeedbackWriter& writer)
+      : writer_(writer), queue_(writer.settings().feedback.hook_queue) {}
 
   Rest work() override {
     inotify_.watch(queue_ + "/", [](auto, auto) {});
@@ -52,7 +53,7 @@ class HookSource final : public FeedbackSource {
     for (const auto& problem : {problem_, unknown_folder_}) {
       if (problem) problems.push_back(*problem);
     }
-    teacher_.set_state(users_.size(), std::move(problems));
+    writer_.set_state(users_.size(), std::move(problems));
     return {has_more ? Instant() : instant_now() + kQueueRescanPause, {inotify_.descriptor()}};
   }
 
@@ -61,13 +62,13 @@ class HookSource final : public FeedbackSource {
   bool learn_oldest() {
     const std::vector<std::string> paths = queued_moves(queue_);
     if (paths.empty()) return false;
-    const HashKey key = hash_key(teacher_.store());
-    const Owners owners = maildir_owners(teacher_.settings().feedback);
+    const HashKey key = hash_key(writer_.store());
+    const Owners owners = maildir_owners(writer_.settings().feedback);
     std::vector<std::string> done;
-    std::vector<FolderLesson> lessons;
+    std::vector<PendingLesson> lessons;
     for (const std::string& path : paths) {
       if (done.size() == kMovesPerStep) break;
-      teacher_.check_stop();
+      writer_.check_stop();
       try {
         const auto move = read_move(path);
         if (move && move->is_of_later_version) {
@@ -90,14 +91,14 @@ class HookSource final : public FeedbackSource {
     return done.size() == kMovesPerStep;
   }
 
-  std::optional<FolderLesson> lesson_in(const std::string& path, const std::optional<QueuedMove>& move,
-                                        HashKey key, const Owners& owners) {
+  std::optional<PendingLesson> lesson_in(const std::string& path, const std::optional<QueuedMove>& move,
+                                         HashKey key, const Owners& owners) {
     const std::string user = move ? user_of_move(*move, owners) : "";
     if (user.empty()) {
       log(Level::warning, fmt::format("feedback: dropping {}, which the hook did not write", path));
       return std::nullopt;
     }
-    const FolderNames& names = teacher_.settings().feedback.folders;
+    const FolderNames& names = writer_.settings().feedback.folders;
     const FolderRole from = role_of_hooked(move->from, names);
     const FolderRole to = role_of_hooked(move->to, names);
     if (from == FolderRole::ordinary && to == FolderRole::ordinary) {
@@ -106,24 +107,24 @@ class HookSource final : public FeedbackSource {
                          "add your Junk folder's name to feedback.junk_folders"};
     }
     const Delivery delivery = delivery_of(parse_headers(move->message), key);
-    const Step step =
-        step_of_hooked_move(move->from.empty() ? std::nullopt : std::optional(from), to, delivery.flagged);
-    if (!step.lesson) return std::nullopt;
-    const TokenizedMessage reading = read_message(move->message, key, teacher_.settings());
-    return FolderLesson{lesson_from(reading, key, *step.lesson, user, now()), step.presumed, delivery.scan,
-                        step.may_be_restored};
+    const RuleOutcome outcome = apply_rules_to_hooked_move(
+        move->from.empty() ? std::nullopt : std::optional(from), to, delivery.marked_by);
+    if (!outcome.lesson) return std::nullopt;
+    const TokenizedMessage reading = read_message(move->message, key, writer_.settings());
+    return PendingLesson{lesson_from(reading, key, *outcome.lesson, user, now()), outcome.presumed,
+                         delivery.scan, outcome.may_be_restored};
   }
 
-  void commit(HashKey key, std::vector<FolderLesson> lessons) {
+  void commit(HashKey key, std::vector<PendingLesson> lessons) {
     Owners users;
-    for (const FolderLesson& given : lessons) users.insert(given.lesson.user);
-    auto transaction = teacher_.store().write();
+    for (const PendingLesson& given : lessons) users.insert(given.lesson.user);
+    auto transaction = writer_.store().write();
     for (const std::string& user : users) note_owner(transaction, user, now());
-    teacher_.commit(transaction, key, std::move(lessons));
+    writer_.commit(transaction, key, std::move(lessons));
     users_.merge(users);
   }
 
-  Teacher& teacher_;
+  FeedbackWriter& writer_;
   std::string queue_;
   Inotify inotify_;
   Owners users_;
@@ -133,8 +134,8 @@ class HookSource final : public FeedbackSource {
 
 }  // namespace
 
-std::unique_ptr<FeedbackSource> hook_source(Teacher& teacher) {
-  return std::make_unique<HookSource>(teacher);
+std::unique_ptr<FeedbackSource> hook_source(FeedbackWriter& writer) {
+  return std::make_unique<HookSource>(writer);
 }
 
 }  // namespace thresher

@@ -4,12 +4,12 @@
 
 namespace thresher {
 
-void Losses::count(FolderRole folder, const SeenMessage& copy, int change) {
-  if (copy.marks.discarded) return;
+void Losses::count(FolderRole folder, const MessageCopy& copy, int change) {
+  if (copy.flags.discarded) return;
   if (folder == FolderRole::neutral) {
     if (copy.arrival) in_trash_[*copy.arrival] += change;
-  } else if (copy.trail != TrailId::none) {
-    (folder == FolderRole::junk ? in_junk_ : elsewhere_)[copy.trail] += change;
+  } else if (copy.delivery != DeliveryId::none) {
+    (folder == FolderRole::junk ? in_junk_ : elsewhere_)[copy.delivery] += change;
   }
 }
 
@@ -18,20 +18,20 @@ bool Losses::has_any(bool in_junk) const {
                              [](const auto& pair) { return pair.second > 0; });
 }
 
-std::vector<TrailId> Losses::of_junk() const {
-  std::vector<TrailId> trails;
-  for (const auto& [trail, lost] : in_junk_) {
-    if (lost > 0) trails.push_back(trail);
+std::vector<DeliveryId> Losses::of_junk() const {
+  std::vector<DeliveryId> deliveries;
+  for (const auto& [delivery, lost] : in_junk_) {
+    if (lost > 0) deliveries.push_back(delivery);
   }
-  return trails;
+  return deliveries;
 }
 
-bool Losses::has_source_of(FolderRole folder, const SeenMessage& copy) const {
+bool Losses::has_source_of(FolderRole folder, const MessageCopy& copy) const {
   const auto is_lost = [](const auto& counts, auto key) {
     const auto found = counts.find(key);
     return found != counts.end() && found->second > 0;
   };
-  return is_lost(folder == FolderRole::junk ? elsewhere_ : in_junk_, copy.trail) ||
+  return is_lost(folder == FolderRole::junk ? elsewhere_ : in_junk_, copy.delivery) ||
          (copy.arrival && is_lost(in_trash_, *copy.arrival));
 }
 

@@ -7,9 +7,9 @@
 #include "mailbox/maildir/find.hpp"
 #include "mailbox/maildir/maildir.hpp"
 #include "platform/clock.hpp"
+#include "service/feedback/mailbox_sync.hpp"
 #include "service/feedback/renamed_user.hpp"
 #include "service/feedback/source.hpp"
-#include "service/feedback/visit.hpp"
 
 namespace thresher {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 constexpr Duration kRescanPause{50};
 constexpr Duration kWatchedRescanPause = std::chrono::days(1);
 constexpr Duration kShortestSearchPause{1};
-constexpr Duration kFailedVisitPause{2};
+constexpr Duration kFailedSyncPause{2};
 
 struct WatchedMaildir {
   WatchedMaildir(const std::string& path, const std::string& owner, Inotify& inotify)
@@ -26,23 +26,23 @@ struct WatchedMaildir {
 
   MailboxName name;
   Maildir maildir;
-  std::optional<Visit> visit;
-  Instant next_visit;
+  std::optional<MailboxSync> sync;
+  Instant next_sync;
   bool has_failed = false;
 };
 
 class MaildirSource final : public FeedbackSource {
  public:
-  explicit MaildirSource(Teacher& teacher) : teacher_(teacher) {}
+  explicit MaildirSource(FeedbackWriter& writer) : writer_(writer) {}
 
   Rest work() override {
     take_events();
     if (instant_now() >= next_search_) search();
-    begin_visits();
-    if (!visiting_.empty()) continue_visit();
-    Instant until = visiting_.empty() ? next_search_ : Instant();
-    for (const auto& [path, box] : mailboxes_) until = std::min(until, wanted_visit(box));
-    if (until > instant_now()) departed_.hand_over(teacher_, owners_);
+    begin_syncs();
+    if (!syncing_.empty()) continue_sync();
+    Instant until = syncing_.empty() ? next_search_ : Instant();
+    for (const auto& [path, box] : mailboxes_) until = std::min(until, wanted_sync(box));
+    if (until > instant_now()) departed_.hand_over(writer_, owners_);
     // With thousands to go through, it is enough to tell now and then.
     if (until > instant_now() || instant_now() >= next_report_) report();
     return {until, {changes_.descriptor(), arrivals_.descriptor()}};
@@ -50,16 +50,14 @@ class MaildirSource final : public FeedbackSource {
 
  private:
   static bool is_urgent(const WatchedMaildir& box) { return box.maildir.has_news() && !box.has_failed; }
-  static Instant wanted_visit(const WatchedMaildir& box) {
-    return is_urgent(box) ? Instant() : box.next_visit;
-  }
+  static Instant wanted_sync(const WatchedMaildir& box) { return is_urgent(box) ? Instant() : box.next_sync; }
 
   void take_events() {
     if (!arrivals_.dispatch()) search_soon();
     if (changes_.dispatch()) return;
     for (auto& [path, box] : mailboxes_) {
       box.maildir.distrust_events();
-      box.next_visit = {};
+      box.next_sync = {};
     }
   }
 
@@ -70,7 +68,7 @@ class MaildirSource final : public FeedbackSource {
     next_search_ = last_search_ + kRescanPause;
     std::optional<MailboxProblem> unwatched;
     FoundMaildirs found =
-        find_maildirs(teacher_.settings().feedback.maildirs, [&](const std::string& directory) {
+        find_maildirs(writer_.settings().feedback.maildirs, [&](const std::string& directory) {
           const auto watch = arrivals_.watch(directory, [this](std::uint32_t mask, std::string_view) {
             if ((mask & IN_ISDIR) != 0) search_soon();
           });
@@ -81,7 +79,7 @@ class MaildirSource final : public FeedbackSource {
     search_problems_ = std::move(found.problems);
     if (unwatched) search_problems_.push_back(*unwatched);
     std::erase_if(mailboxes_,
-                  [&](const auto& pair) { return !pair.second.visit && !found.owners.contains(pair.first); });
+                  [&](const auto& pair) { return !pair.second.sync && !found.owners.contains(pair.first); });
     owners_.clear();
     for (const auto& [path, owner] : found.owners) {
       owners_.insert(owner);
@@ -90,53 +88,53 @@ class MaildirSource final : public FeedbackSource {
   }
 
   // Mailboxes with events go first. The others, as at the start, go one at a time.
-  void begin_visits() {
+  void begin_syncs() {
     const Instant time = instant_now();
     WatchedMaildir* longest_due = nullptr;
     for (auto& [path, box] : mailboxes_) {
-      if (box.visit) continue;
+      if (box.sync) continue;
       if (is_urgent(box)) {
-        if (visiting_.size() < kMostVisitsAtOnce) visiting_.push_front(&begin_visit(box));
-      } else if (box.next_visit <= time &&
-                 (longest_due == nullptr || box.next_visit < longest_due->next_visit)) {
+        if (syncing_.size() < kMostSyncsAtOnce) syncing_.push_front(&begin_sync(box));
+      } else if (box.next_sync <= time &&
+                 (longest_due == nullptr || box.next_sync < longest_due->next_sync)) {
         longest_due = &box;
       }
     }
-    if (longest_due == nullptr || visiting_.size() > 1) return;
+    if (longest_due == nullptr || syncing_.size() > 1) return;
     longest_due->maildir.distrust_events();
-    visiting_.push_back(&begin_visit(*longest_due));
+    syncing_.push_back(&begin_sync(*longest_due));
   }
 
-  WatchedMaildir& begin_visit(WatchedMaildir& box) {
-    // Unless the visit ends well, the events that it has used up are made up for from the disk.
+  WatchedMaildir& begin_sync(WatchedMaildir& box) {
+    // Unless the sync ends well, the events that it has used up are made up for from the disk.
     box.has_failed = true;
-    box.next_visit = instant_now() + kFailedVisitPause;
-    box.visit.emplace(teacher_, box.maildir, box.name, mailboxes_.size(), now(), owners_);
+    box.next_sync = instant_now() + kFailedSyncPause;
+    box.sync.emplace(writer_, box.maildir, box.name, mailboxes_.size(), now(), owners_);
     return box;
   }
 
-  void continue_visit() {
-    WatchedMaildir& box = *visiting_.front();
-    visiting_.pop_front();
+  void continue_sync() {
+    WatchedMaildir& box = *syncing_.front();
+    syncing_.pop_front();
     try {
-      if (box.visit->step()) return visiting_.push_back(&box);
+      if (box.sync->step()) return syncing_.push_back(&box);
     } catch (...) {
-      box.visit.reset();
+      box.sync.reset();
       throw;
     }
     const bool has_problems = !box.maildir.problems().empty();
-    const bool is_complete = box.visit->is_complete();
+    const bool is_complete = box.sync->is_complete();
     is_complete ? box.maildir.settle() : box.maildir.distrust_events();
     if (has_problems) {
-      // A folder that cannot be read stays overdue, which must not bring a visit every second.
-      box.next_visit =
-          next_visit(kRescanPause, box.visit->next_due() > now() ? box.visit->next_due() : std::nullopt);
+      // A folder that cannot be read stays overdue, which must not bring a sync every second.
+      box.next_sync =
+          next_sync(kRescanPause, box.sync->next_due() > now() ? box.sync->next_due() : std::nullopt);
     } else if (is_complete) {
-      box.next_visit =
-          next_visit(box.maildir.is_watched() ? kWatchedRescanPause : kRescanPause, box.visit->next_due());
+      box.next_sync =
+          next_sync(box.maildir.is_watched() ? kWatchedRescanPause : kRescanPause, box.sync->next_due());
     }
     box.has_failed = false;
-    box.visit.reset();
+    box.sync.reset();
   }
 
   void report() {
@@ -158,17 +156,17 @@ class MaildirSource final : public FeedbackSource {
            "so only moves teach about mail that has any",
            "use feedback.imap for this store"});
     }
-    teacher_.set_state(mailboxes_.size(), std::move(problems));
+    writer_.set_state(mailboxes_.size(), std::move(problems));
     next_report_ = instant_now() + std::chrono::seconds(1);
   }
 
-  Teacher& teacher_;
+  FeedbackWriter& writer_;
   Inotify arrivals_;  ///< Of new mailboxes. One directory can need a watch in both.
   Inotify changes_;
   std::map<std::string, WatchedMaildir> mailboxes_;
   Owners owners_;  ///< As the last search found them.
   DepartedUsers departed_;
-  std::list<WatchedMaildir*> visiting_;
+  std::list<WatchedMaildir*> syncing_;
   std::vector<MailboxProblem> search_problems_;
   Instant last_search_;
   Instant next_search_;
@@ -177,8 +175,8 @@ class MaildirSource final : public FeedbackSource {
 
 }  // namespace
 
-std::unique_ptr<FeedbackSource> maildir_source(Teacher& teacher) {
-  return std::make_unique<MaildirSource>(teacher);
+std::unique_ptr<FeedbackSource> maildir_source(FeedbackWriter& writer) {
+  return std::make_unique<MaildirSource>(writer);
 }
 
 }  // namespace thresher

@@ -9,8 +9,8 @@ bool may_teach(const Change& change) {
   return change.treatment == Change::Treatment::observe;
 }
 
-std::vector<Change*> arrivals_in(FolderPlan& folder) {
-  const std::vector<SeenId> returns = ids_of(folder.returns);
+std::vector<Change*> arrivals_in(FolderDiff& folder) {
+  const std::vector<CopyId> returns = ids_of(folder.returns);
   std::vector<Change*> arrivals;
   for (Change& change : folder.changes) {
     if (change.is_new && !std::ranges::binary_search(returns, change.id)) arrivals.push_back(&change);
@@ -20,15 +20,15 @@ std::vector<Change*> arrivals_in(FolderPlan& folder) {
 
 // `keys` has one for each arrival, and `key_of_departure` gives the like for a message that has left.
 template <class Key>
-void pair_with_departures(FolderPlan& folder, std::span<Change* const> arrivals, const std::vector<Key>& keys,
-                          Key SeenMessage::*key_of_departure) {
-  std::multimap<std::pair<Key, bool>, SeenMessage> departures;
-  for (const SeenMessage& message : folder.departures) {
-    departures.insert({{message.*key_of_departure, message.marks.discarded}, message});
+void pair_with_departures(FolderDiff& folder, std::span<Change* const> arrivals, const std::vector<Key>& keys,
+                          Key MessageCopy::*key_of_departure) {
+  std::multimap<std::pair<Key, bool>, MessageCopy> departures;
+  for (const MessageCopy& message : folder.departures) {
+    departures.insert({{message.*key_of_departure, message.flags.discarded}, message});
   }
   for (std::size_t i = 0; i < arrivals.size(); ++i) {
     if (keys[i] == Key{}) continue;
-    if (const auto old = departures.extract({keys[i], arrivals[i]->message.marks.discarded})) {
+    if (const auto old = departures.extract({keys[i], arrivals[i]->message.flags.discarded})) {
       arrivals[i]->treatment = Change::Treatment::note;
       arrivals[i]->replaces = old.mapped().id;
     }
@@ -37,32 +37,32 @@ void pair_with_departures(FolderPlan& folder, std::span<Change* const> arrivals,
   for (const auto& [key, message] : departures) folder.departures.push_back(message);
 }
 
-void recognise_by_delivery_time(FolderPlan& trash, Losses& losses) {
+void recognise_by_delivery_time(FolderDiff& trash, Losses& losses) {
   const std::vector<Change*> arrivals = arrivals_in(trash);
   std::vector<std::optional<Time>> times;
   for (const Change* change : arrivals) {
     times.push_back(change->message.arrival);
-    losses.gain(trash.record.role, {.marks = change->message.marks, .arrival = times.back()});
+    losses.gain(trash.record.role, {.flags = change->message.flags, .arrival = times.back()});
   }
-  pair_with_departures(trash, arrivals, times, &SeenMessage::arrival);
+  pair_with_departures(trash, arrivals, times, &MessageCopy::arrival);
 }
 
-void recognise_by_headers(FolderPlan& folder, Losses& losses, const Identify& identify) {
+void recognise_by_headers(FolderDiff& folder, Losses& losses, const Identify& identify) {
   std::vector<Change*> arrivals = arrivals_in(folder);
   std::erase_if(arrivals, [](const Change* change) { return !may_teach(*change); });
   if (arrivals.empty()) return;
   std::vector<const ListedMessage*> messages(arrivals.size());
   std::ranges::transform(arrivals, messages.begin(), [](const Change* change) { return &change->message; });
-  const std::vector<TrailId> trails = identify(folder.folder, messages);
+  const std::vector<DeliveryId> deliveries = identify(folder.folder, messages);
   for (std::size_t i = 0; i < arrivals.size() && !folder.is_replaced; ++i) {
-    losses.gain(folder.record.role, {.marks = messages[i]->marks, .trail = trails[i]});
+    losses.gain(folder.record.role, {.flags = messages[i]->flags, .delivery = deliveries[i]});
   }
-  pair_with_departures(folder, arrivals, trails, &SeenMessage::trail);
+  pair_with_departures(folder, arrivals, deliveries, &MessageCopy::delivery);
 }
 
 // Whether one side of Junk's border has lost mail while some may have arrived on the other.
-bool may_have_crossed(const MailboxPlan& plan, bool from_junk) {
-  return plan.losses.has_any(from_junk) && std::ranges::any_of(plan.folders, [&](const FolderPlan& folder) {
+bool may_have_crossed(const MailboxDiff& diff, bool from_junk) {
+  return diff.losses.has_any(from_junk) && std::ranges::any_of(diff.folders, [&](const FolderDiff& folder) {
            return (folder.record.role == FolderRole::junk) != from_junk &&
                   std::ranges::any_of(folder.changes, may_teach);
          });
@@ -78,10 +78,10 @@ using OldArrivals = std::multimap<Time, OldArrival>;
 
 void mark_passed_over(Transaction& transaction, const FolderRecord& folder, const OldArrivals& arrivals) {
   std::set<Time> times;
-  for (const SeenMessage& message :
+  for (const MessageCopy& message :
        unopened_in_folder(transaction, folder.id, arrivals.begin()->first, arrivals.rbegin()->first)) {
     if (message.arrival && !message.kept_since &&
-        is_worth_importing(folder.role, message.marks, true, false)) {
+        is_worth_importing(folder.role, message.flags, true, false)) {
       times.insert(*message.arrival);
     }
   }
@@ -95,28 +95,28 @@ void mark_passed_over(Transaction& transaction, const FolderRecord& folder, cons
 
 }  // namespace
 
-void recognise_renumbered(MailboxPlan& plan, const Identify& identify) {
-  const bool from_junk = may_have_crossed(plan, true);
-  const bool into_junk = may_have_crossed(plan, false);
-  const auto was_opened = [](const SeenMessage& message) { return message.trail != TrailId::none; };
-  for (FolderPlan& folder : plan.folders) {
+void recognise_renumbered(MailboxDiff& diff, const Identify& identify) {
+  const bool from_junk = may_have_crossed(diff, true);
+  const bool into_junk = may_have_crossed(diff, false);
+  const auto was_opened = [](const MessageCopy& message) { return message.delivery != DeliveryId::none; };
+  for (FolderDiff& folder : diff.folders) {
     if (folder.record.role == FolderRole::neutral) {
-      recognise_by_delivery_time(folder, plan.losses);
+      recognise_by_delivery_time(folder, diff.losses);
     } else if (std::ranges::any_of(folder.departures, was_opened) ||
                (folder.record.role == FolderRole::junk ? from_junk : into_junk)) {
-      recognise_by_headers(folder, plan.losses, identify);
+      recognise_by_headers(folder, diff.losses, identify);
     }
   }
 }
 
-void recognise_passed_over(Store& store, MailboxPlan& plan, const FeedbackSettings& settings, Time time) {
+void recognise_passed_over(Store& store, MailboxDiff& diff, const FeedbackSettings& settings, Time time) {
   std::map<FolderRole, OldArrivals> arrivals;
-  for (FolderPlan& folder : plan.folders) {
+  for (FolderDiff& folder : diff.folders) {
     const FolderRole role = folder.record.role;
     for (Change& change : folder.changes) {
       const ListedMessage& message = change.message;
       if (!change.is_new || !may_teach(change) ||
-          !is_worth_importing(role, message.marks, is_kept_long(message.arrival, settings, time), false)) {
+          !is_worth_importing(role, message.flags, is_kept_long(message.arrival, settings, time), false)) {
         continue;
       }
       arrivals[role].insert({message.arrival.value_or(time), {folder.record.id, &change}});
@@ -124,7 +124,7 @@ void recognise_passed_over(Store& store, MailboxPlan& plan, const FeedbackSettin
   }
   if (arrivals.empty()) return;
   auto transaction = store.read();
-  for (const FolderPlan& folder : plan.folders) {
+  for (const FolderDiff& folder : diff.folders) {
     const auto found = arrivals.find(folder.record.role);
     if (found != arrivals.end()) mark_passed_over(transaction, folder.record, found->second);
   }

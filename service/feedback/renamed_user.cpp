@@ -24,27 +24,28 @@ struct Likeness {
 };
 
 // Compares the messages that have the same name in both folders.
-void compare_folders(Store& store, const FolderPlan& folder, MailboxId mailbox,
+void compare_folders(Store& store, const FolderDiff& folder, MailboxId mailbox,
                      const std::pair<MailboxId, FolderRecord>& other, const Identify& identify,
                      Likeness& likeness) {
-  std::map<SeenId, const ListedMessage*> listed;
+  std::map<CopyId, const ListedMessage*> listed;
   for (const Change& change : folder.changes) listed[change.id] = &change.message;
-  std::vector<SeenMessage> known = [&] {
+  std::vector<MessageCopy> known = [&] {
     auto transaction = store.read();
-    return seen_in_folder(transaction, other.second.id);
+    return copies_in_folder(transaction, other.second.id);
   }();
-  std::erase_if(known, [&](const SeenMessage& seen) {
-    return seen.trail == TrailId::none || !listed.contains(seen.id);
+  std::erase_if(known, [&](const MessageCopy& seen) {
+    return seen.delivery == DeliveryId::none || !listed.contains(seen.id);
   });
   known.resize(std::min(known.size(), kMostCompared));
   if (known.empty()) return;
   std::vector<const ListedMessage*> messages(known.size());
   std::ranges::transform(known, messages.begin(),
-                         [&](const SeenMessage& seen) { return listed.at(seen.id); });
-  const std::vector<TrailId> trails = identify(folder.folder, messages);
+                         [&](const MessageCopy& seen) { return listed.at(seen.id); });
+  const std::vector<DeliveryId> deliveries = identify(folder.folder, messages);
   for (std::size_t i = 0; i < known.size(); ++i) {
-    if (trails[i] == TrailId::none) continue;
-    const bool is_same = fingerprint_of(trails[i], mailbox) == fingerprint_of(known[i].trail, other.first);
+    if (deliveries[i] == DeliveryId::none) continue;
+    const bool is_same =
+        fingerprint_of(deliveries[i], mailbox) == fingerprint_of(known[i].delivery, other.first);
     ++(is_same ? likeness.same : likeness.different);
   }
 }
@@ -54,10 +55,10 @@ std::optional<std::string> owner_of_copy(Store& store, const std::string& depart
                                          const Owners& present) {
   auto transaction = store.read();
   if (lessons_of_user(transaction, departed, Time()).empty()) return std::nullopt;
-  std::map<SeenId, std::pair<FolderRole, SeenMessage>>
+  std::map<CopyId, std::pair<FolderRole, MessageCopy>>
       sample;  // Ids are hashes, so the lowest are a fair one.
   for (const FolderRecord& folder : folders_of_mailbox(transaction, mailbox)) {
-    for (const SeenMessage& message : seen_in_folder(transaction, folder.id)) {
+    for (const MessageCopy& message : copies_in_folder(transaction, folder.id)) {
       if (folder.role != FolderRole::neutral) sample.try_emplace(message.id, folder.role, message);
       if (sample.size() > kMostCompared) sample.erase(std::prev(sample.end()));
     }
@@ -89,10 +90,10 @@ void hand_over_part(Store& store, std::span<const LessonKey> keys, const std::st
 
 }  // namespace
 
-Owners former_names(Store& store, const MailboxPlan& plan, const MailboxName& name, const Owners& present,
+Owners former_names(Store& store, const MailboxDiff& diff, const MailboxName& name, const Owners& present,
                     const Identify& identify) {
   std::map<std::string, Likeness> candidates;
-  for (const FolderPlan& folder : plan.folders) {
+  for (const FolderDiff& folder : diff.folders) {
     if (!folder.record.importing || folder.record.identity == 0 || folder.changes.empty()) continue;
     const auto others = [&]() -> std::vector<std::pair<MailboxId, FolderRecord>> {
       auto transaction = store.read();
@@ -111,8 +112,8 @@ Owners former_names(Store& store, const MailboxPlan& plan, const MailboxName& na
   return names;
 }
 
-void hand_over_lessons(Teacher& teacher, const std::string& from, const std::string& to) {
-  Store& store = teacher.store();
+void hand_over_lessons(FeedbackWriter& writer, const std::string& from, const std::string& to) {
+  Store& store = writer.store();
   std::vector<LessonKey> singles;
   std::vector<LessonKey> others;
   std::vector<LessonKey> categories;
@@ -128,7 +129,7 @@ void hand_over_lessons(Teacher& teacher, const std::string& from, const std::str
   }
   const auto hand_over = [&](std::span<const LessonKey> keys, std::size_t most, auto find, auto apply) {
     for (const auto part : in_parts(keys, most)) {
-      teacher.check_stop();
+      writer.check_stop();
       hand_over_part(store, part, to, find, apply);
     }
   };
@@ -141,18 +142,18 @@ void hand_over_lessons(Teacher& teacher, const std::string& from, const std::str
       fmt::format("feedback: the mailbox of {} is now that of {}, and so are its lessons", from, to));
 }
 
-void DepartedUsers::hand_over(Teacher& teacher, const Owners& present) {
+void DepartedUsers::hand_over(FeedbackWriter& writer, const Owners& present) {
   if (present == present_) return;
   const auto mailboxes = [&] {
-    auto transaction = teacher.store().read();
+    auto transaction = writer.store().read();
     return mailboxes_of_owners(transaction);
   }();
   std::erase_if(settled_, [&](const std::string& owner) { return present.contains(owner); });
   for (const auto& [owner, mailbox] : mailboxes) {
     if (present.contains(owner) || settled_.contains(owner)) continue;
-    teacher.check_stop();
-    if (const auto heir = owner_of_copy(teacher.store(), owner, mailbox, present))
-      hand_over_lessons(teacher, owner, *heir);
+    writer.check_stop();
+    if (const auto heir = owner_of_copy(writer.store(), owner, mailbox, present))
+      hand_over_lessons(writer, owner, *heir);
     settled_.insert(owner);
   }
   present_ = present;

@@ -4,12 +4,12 @@
 #include <memory>
 #include <vector>
 
-#include "service/feedback/teacher.hpp"
+#include "service/feedback/writer.hpp"
 
 namespace thresher {
 
-/// Long visits take turns, so that one user's 50,000 messages do not hold up another's one.
-inline constexpr std::size_t kMostVisitsAtOnce = 4;
+/// Long syncs take turns, so that one user's 50,000 messages do not hold up another's one.
+inline constexpr std::size_t kMostSyncsAtOnce = 4;
 
 using Instant = std::chrono::steady_clock::time_point;
 
@@ -17,8 +17,8 @@ inline Instant instant_now() {
   return std::chrono::steady_clock::now();
 }
 
-/// When to visit a mailbox next: after `pause`, or at `due` if that is sooner.
-Instant next_visit(Duration pause, std::optional<Time> due);
+/// When to sync a mailbox next: after `pause`, or at `due` if that is sooner.
+Instant next_sync(Duration pause, std::optional<Time> due);
 
 /// A place where users' feedback shows. Each lives on a thread of its own.
 class FeedbackSource {
@@ -38,8 +38,8 @@ class FeedbackSource {
   virtual Rest work() = 0;
 };
 
-std::unique_ptr<FeedbackSource> maildir_source(Teacher& teacher);
-std::unique_ptr<FeedbackSource> imap_source(Teacher& teacher);
-std::unique_ptr<FeedbackSource> hook_source(Teacher& teacher);
+std::unique_ptr<FeedbackSource> maildir_source(FeedbackWriter& writer);
+std::unique_ptr<FeedbackSource> imap_source(FeedbackWriter& writer);
+std::unique_ptr<FeedbackSource> hook_source(FeedbackWriter& writer);
 
 }  // namespace thresher

@@ -13,30 +13,30 @@ std::optional<Time> time_in_column(const Row& row, int column) {
   return row.is_null(column) ? std::nullopt : std::optional(Time(Duration(row.integer(column))));
 }
 
-enum MarkBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8, kMayBeJunkBit = 16 };
+enum FlagBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8, kMayBeJunkBit = 16 };
 
 // In the column that has a bit for each role of folder.
 constexpr unsigned kCopiedOutBit = 1U << 8U;
 
-int bits_of_marks(Marks marks) {
-  return (marks.read ? kReadBit : 0) | (marks.discarded ? kDiscardedBit : 0) | (marks.junk ? kJunkBit : 0) |
-         (marks.not_junk ? kNotJunkBit : 0) | (marks.may_be_junk ? kMayBeJunkBit : 0);
+int bits_of_flags(MessageFlags flags) {
+  return (flags.read ? kReadBit : 0) | (flags.discarded ? kDiscardedBit : 0) | (flags.junk ? kJunkBit : 0) |
+         (flags.not_junk ? kNotJunkBit : 0) | (flags.may_be_junk ? kMayBeJunkBit : 0);
 }
 
-RowHandler seen_collector(std::vector<SeenMessage>& messages) {
+RowHandler copy_collector(std::vector<MessageCopy>& messages) {
   return [&messages](const Row& row) {
-    const auto has = [bits = row.integer(1)](MarkBit bit) { return (bits & bit) != 0; };
+    const auto has = [bits = row.integer(1)](FlagBit bit) { return (bits & bit) != 0; };
     messages.push_back(
-        {SeenId{row.integer(0)},
+        {CopyId{row.integer(0)},
          {has(kReadBit), has(kDiscardedBit), has(kJunkBit), has(kNotJunkBit), has(kMayBeJunkBit)},
-         TrailId{row.integer(2)},
+         DeliveryId{row.integer(2)},
          time_in_column(row, 3),
          time_in_column(row, 4),
          time_in_column(row, 5)});
   };
 }
 
-std::string select_seen(std::string_view condition) {
+std::string select_copies(std::string_view condition) {
   return "SELECT id, marks, trail, kept_since, arrival, copied FROM folder_messages WHERE folder = $1 " +
          std::string(condition);
 }
@@ -54,9 +54,9 @@ FolderRecord folder_in_row(const Row& row) {
           row.integer(6),           std::string(row.bytes(7))};
 }
 
-Batch batch_of_seen(FolderId folder, std::span<const SeenId> ids) {
+Batch batch_of_copies(FolderId folder, std::span<const CopyId> ids) {
   Batch batch;
-  for (const SeenId id : ids) batch.add({folder, id});
+  for (const CopyId id : ids) batch.add({folder, id});
   return batch;
 }
 
@@ -133,7 +133,7 @@ void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord
       "INSERT INTO folders VALUES ($1, $2, $3, $4, $5, NULL, $6, 0, $7, $8) "
       "ON CONFLICT (id) DO UPDATE SET role = $3, importing = $4, stamp = $5, visited = $6, identity = $7, "
       "owner = $8",
-      {folder.id, mailbox, folder.role, folder.importing, Blob{folder.stamp}, seconds_of(folder.visited),
+      {folder.id, mailbox, folder.role, folder.importing, Blob{folder.stamp}, seconds_of(folder.synced),
        folder.identity, folder.owner});
   if (!recount) return;
   transaction.run(
@@ -146,33 +146,34 @@ void delete_folder(Transaction& transaction, FolderId folder) {
   transaction.run("DELETE FROM folders WHERE id = $1", {folder});
 }
 
-std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder) {
-  std::vector<SeenMessage> messages;
-  transaction.run(select_seen("ORDER BY id"), {folder}, seen_collector(messages));
+std::vector<MessageCopy> copies_in_folder(Transaction& transaction, FolderId folder) {
+  std::vector<MessageCopy> messages;
+  transaction.run(select_copies("ORDER BY id"), {folder}, copy_collector(messages));
   return messages;
 }
 
-std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder, std::vector<SeenId> ids) {
+std::vector<MessageCopy> copies_in_folder(Transaction& transaction, FolderId folder,
+                                          std::vector<CopyId> ids) {
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  std::vector<SeenMessage> messages;
-  transaction.run_each(select_seen("AND id = $2"), batch_of_seen(folder, ids), seen_collector(messages));
+  std::vector<MessageCopy> messages;
+  transaction.run_each(select_copies("AND id = $2"), batch_of_copies(folder, ids), copy_collector(messages));
   return messages;
 }
 
-std::vector<SeenMessage> unopened_in_folder(Transaction& transaction, FolderId folder, Time first,
+std::vector<MessageCopy> unopened_in_folder(Transaction& transaction, FolderId folder, Time first,
                                             Time last) {
-  std::vector<SeenMessage> messages;
-  transaction.run(select_seen("AND trail = $2 AND arrival BETWEEN $3 AND $4"),
-                  {folder, TrailId::none, seconds_of(first), seconds_of(last)}, seen_collector(messages));
+  std::vector<MessageCopy> messages;
+  transaction.run(select_copies("AND trail = $2 AND arrival BETWEEN $3 AND $4"),
+                  {folder, DeliveryId::none, seconds_of(first), seconds_of(last)}, copy_collector(messages));
   return messages;
 }
 
-void save_seen(Transaction& transaction, FolderId folder, std::span<const SeenMessage> messages) {
+void save_copies(Transaction& transaction, FolderId folder, std::span<const MessageCopy> messages) {
   Batch batch;
   std::optional<Time> earliest;
-  for (const auto& [id, marks, trail, kept_since, arrival, copied] : messages) {
-    batch.add({folder, id, bits_of_marks(marks), trail, value_of_time(kept_since), value_of_time(arrival),
+  for (const auto& [id, flags, delivery, kept_since, arrival, copied] : messages) {
+    batch.add({folder, id, bits_of_flags(flags), delivery, value_of_time(kept_since), value_of_time(arrival),
                value_of_time(copied)});
     if (kept_since) earliest = std::min(*kept_since, earliest.value_or(*kept_since));
   }
@@ -187,44 +188,44 @@ void save_seen(Transaction& transaction, FolderId folder, std::span<const SeenMe
       {folder, seconds_of(*earliest)});
 }
 
-void delete_replaced(Transaction& transaction, FolderId folder, std::span<const SeenId> ids) {
+void delete_replaced(Transaction& transaction, FolderId folder, std::span<const CopyId> ids) {
   transaction.run_each("DELETE FROM folder_messages WHERE folder = $1 AND id = $2",
-                       batch_of_seen(folder, ids));
+                       batch_of_copies(folder, ids));
 }
 
-void delete_seen(Transaction& transaction, FolderId folder, std::span<const SeenId> ids, Time time) {
-  Batch trails;
+void delete_copies(Transaction& transaction, FolderId folder, std::span<const CopyId> ids, Time time) {
+  Batch deliveries;
   transaction.run_each("DELETE FROM folder_messages WHERE folder = $1 AND id = $2 RETURNING trail",
-                       batch_of_seen(folder, ids), [&](const Row& row) {
-                         trails.add({row.integer(0), seconds_of(time)});
+                       batch_of_copies(folder, ids), [&](const Row& row) {
+                         deliveries.add({row.integer(0), seconds_of(time)});
                        });
-  transaction.run_each("UPDATE trails SET copies = copies - 1, departed = $2 WHERE id = $1", trails);
+  transaction.run_each("UPDATE trails SET copies = copies - 1, departed = $2 WHERE id = $1", deliveries);
 }
 
-Trails find_trails(Transaction& transaction, std::span<const TrailId> ids) {
-  Trails trails;
+MessageRecords find_messages(Transaction& transaction, std::span<const DeliveryId> ids) {
+  MessageRecords deliveries;
   Batch batch;
-  for (const TrailId id : ids) {
-    if (trails.try_emplace(id).second) batch.add({id});
+  for (const DeliveryId id : ids) {
+    if (deliveries.try_emplace(id).second) batch.add({id});
   }
   transaction.run_each(
       "SELECT id, role, taught, copies, departed, visited FROM trails WHERE id = $1", batch,
       [&](const Row& row) {
         const auto taught = row.is_null(2) ? std::nullopt : std::optional(static_cast<Label>(row.integer(2)));
         const auto bits = static_cast<unsigned>(row.integer(5));
-        trails[TrailId{row.integer(0)}] = {{static_cast<FolderRole>(row.integer(1)), taught,
-                                            bits & ~kCopiedOutBit, (bits & kCopiedOutBit) != 0},
-                                           row.integer(3),
-                                           Time(Duration(row.integer(4)))};
+        deliveries[DeliveryId{row.integer(0)}] = {{static_cast<FolderRole>(row.integer(1)), taught,
+                                                   bits & ~kCopiedOutBit, (bits & kCopiedOutBit) != 0},
+                                                  row.integer(3),
+                                                  Time(Duration(row.integer(4)))};
       });
-  return trails;
+  return deliveries;
 }
 
-void save_trails(Transaction& transaction, const Trails& trails) {
+void save_messages(Transaction& transaction, const MessageRecords& deliveries) {
   Batch batch;
-  for (const auto& [id, record] : trails) {
-    const auto& [last, taught, visited, is_copied_out] = record.trail;
-    const std::int64_t bits = visited | (is_copied_out ? kCopiedOutBit : 0);
+  for (const auto& [id, record] : deliveries) {
+    const auto& [last, taught, synced, is_copied_out] = record.state;
+    const std::int64_t bits = synced | (is_copied_out ? kCopiedOutBit : 0);
     if (record.copies > 0) batch.add({id, last, taught ? Value(*taught) : Value(), record.copies, bits});
   }
   transaction.run_each(
@@ -242,7 +243,7 @@ std::map<std::string, MailboxId> mailboxes_of_owners(Transaction& transaction) {
 }
 
 std::vector<std::string> owners_of_message(Transaction& transaction, FolderRole role,
-                                           const SeenMessage& message) {
+                                           const MessageCopy& message) {
   std::vector<std::string> owners;
   transaction.run(
       "SELECT DISTINCT owner FROM folders WHERE role = $1 AND EXISTS (SELECT 1 FROM folder_messages AS m "
@@ -252,7 +253,7 @@ std::vector<std::string> owners_of_message(Transaction& transaction, FolderRole 
   return owners;
 }
 
-bool sweep_folders(Transaction& transaction, Time time) {
+bool prune_folders(Transaction& transaction, Time time) {
   constexpr std::size_t kRowsPerSweep = 20'000;
   std::size_t swept = 0;
   transaction.run(
@@ -264,10 +265,10 @@ bool sweep_folders(Transaction& transaction, Time time) {
   const FolderId folder{
       transaction.integer("SELECT id FROM folders WHERE visited < $1 LIMIT 1", {seconds_of(time)})};
   if (folder == FolderId{}) return false;
-  std::vector<SeenId> ids;
+  std::vector<CopyId> ids;
   transaction.run("SELECT id FROM folder_messages WHERE folder = $1 LIMIT $2", {folder, kRowsPerSweep},
-                  [&](const Row& row) { ids.push_back(SeenId{row.integer(0)}); });
-  delete_seen(transaction, folder, ids, Time());
+                  [&](const Row& row) { ids.push_back(CopyId{row.integer(0)}); });
+  delete_copies(transaction, folder, ids, Time());
   if (ids.size() < kRowsPerSweep) delete_folder(transaction, folder);
   return true;
 }

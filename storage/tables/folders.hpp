@@ -11,8 +11,8 @@ namespace thresher {
 // Where users' mail was last seen. Mailboxes, folders and messages go by hashes of their names.
 enum class MailboxId : std::int64_t {};
 enum class FolderId : std::int64_t {};
-enum class SeenId : std::int64_t {};
-enum class TrailId : std::int64_t { none = 0 };
+enum class CopyId : std::int64_t {};
+enum class DeliveryId : std::int64_t { none = 0 };
 
 struct FolderRecord {
   FolderId id{};
@@ -20,7 +20,7 @@ struct FolderRecord {
   bool importing = false;  ///< What it holds was there before we came.
   std::string stamp;
   std::optional<Time> kept_since;  ///< The earliest among its messages, or earlier.
-  Time visited;
+  Time synced;
   std::int64_t identity = 0;  ///< As `Mailbox::identity` gave it.
   std::string owner;
 };
@@ -40,50 +40,50 @@ void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord
 void delete_folder(Transaction& transaction, FolderId folder);
 
 /// One message in one folder.
-struct SeenMessage {
-  SeenId id{};
-  Marks marks;
-  TrailId trail = TrailId::none;   ///< None until its headers have been read.
-  std::optional<Time> kept_since;  ///< While it waits to count as kept.
-  std::optional<Time> arrival;     ///< When it was delivered, which is all that tells unopened mail apart.
-  std::optional<Time> copied;      ///< When it was first seen here, while it may be the first half of a move.
+struct MessageCopy {
+  CopyId id{};
+  MessageFlags flags;
+  DeliveryId delivery = DeliveryId::none;  ///< None until its headers have been read.
+  std::optional<Time> kept_since;          ///< While it waits to count as kept.
+  std::optional<Time> arrival;  ///< When it was delivered, which is all that tells unopened mail apart.
+  std::optional<Time> copied;   ///< When it was first seen here, while it may be the first half of a move.
 };
 
 /// Both in the order of their ids.
-std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder);
-std::vector<SeenMessage> seen_in_folder(Transaction& transaction, FolderId folder, std::vector<SeenId> ids);
+std::vector<MessageCopy> copies_in_folder(Transaction& transaction, FolderId folder);
+std::vector<MessageCopy> copies_in_folder(Transaction& transaction, FolderId folder, std::vector<CopyId> ids);
 
 /// Those whose headers have not been read, and that were delivered from `first` to `last`.
-std::vector<SeenMessage> unopened_in_folder(Transaction& transaction, FolderId folder, Time first, Time last);
+std::vector<MessageCopy> unopened_in_folder(Transaction& transaction, FolderId folder, Time first, Time last);
 
-/// Adds or replaces them. The caller counts new copies in their trails.
-void save_seen(Transaction& transaction, FolderId folder, std::span<const SeenMessage> messages);
-/// Removes the old records of messages that are saved under new ids. Their trails stay as they are.
-void delete_replaced(Transaction& transaction, FolderId folder, std::span<const SeenId> ids);
-/// Removes those that are there, and counts their trails down.
-void delete_seen(Transaction& transaction, FolderId folder, std::span<const SeenId> ids, Time time);
+/// Adds or replaces them. The caller counts new copies in their deliveries.
+void save_copies(Transaction& transaction, FolderId folder, std::span<const MessageCopy> messages);
+/// Removes the old records of messages that are saved under new ids. Their deliveries stay as they are.
+void delete_replaced(Transaction& transaction, FolderId folder, std::span<const CopyId> ids);
+/// Removes those that are there, and counts their deliveries down.
+void delete_copies(Transaction& transaction, FolderId folder, std::span<const CopyId> ids, Time time);
 
-struct TrailRecord {
-  Trail trail;
+struct MessageRecord {
+  MessageState state;
   std::int64_t copies = 0;  ///< How many seen messages refer to it.
   Time departed;            ///< When one of them last went.
 };
 
-using Trails = std::map<TrailId, TrailRecord>;
+using MessageRecords = std::map<DeliveryId, MessageRecord>;
 
 /// Has a blank record for each that is not stored.
-Trails find_trails(Transaction& transaction, std::span<const TrailId> ids);
-void save_trails(Transaction& transaction, const Trails& trails);
+MessageRecords find_messages(Transaction& transaction, std::span<const DeliveryId> ids);
+void save_messages(Transaction& transaction, const MessageRecords& deliveries);
 
 /// One mailbox for each owner.
 std::map<std::string, MailboxId> mailboxes_of_owners(Transaction& transaction);
 /// Who has a message of this name and time of delivery in a folder of this role. It asks every such folder.
 std::vector<std::string> owners_of_message(Transaction& transaction, FolderRole role,
-                                           const SeenMessage& message);
+                                           const MessageCopy& message);
 
-/// Deletes a share of the trails whose last copy went before `time`, and of the folders that nobody has
-/// visited since. Returns false once none is left.
-bool sweep_folders(Transaction& transaction, Time time);
+/// Deletes a share of the deliveries whose last copy went before `time`, and of the folders that nobody has
+/// synced since. Returns false once none is left.
+bool prune_folders(Transaction& transaction, Time time);
 
 /// About how much of the database all this takes.
 std::int64_t folder_state_bytes(Transaction& transaction);

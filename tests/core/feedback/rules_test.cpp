@@ -11,29 +11,29 @@ namespace {
 
 using enum FolderRole;
 constexpr std::optional<Label> kNothing;
-constexpr Marks kRead{.read = true};
+constexpr MessageFlags kRead{.read = true};
 
 // One message on its way through a mailbox. Each action returns what it teaches.
 struct Journey {
-  std::optional<Label> see(Sighting sighting) {
-    sighting.flagged = flagged;
-    const Step step = next_step(trail, sighting);
-    trail = step.trail;
-    return step.lesson;
+  std::optional<Label> see(FolderEvent event) {
+    event.marked_by = marked_by;
+    const RuleOutcome outcome = apply_rules(state, event);
+    state = outcome.state;
+    return outcome.lesson;
   }
-  std::optional<Label> arrive(FolderRole folder, Marks marks = {}) {
-    return see({.folder = folder, .marks = marks, .left_its_source = true});
+  std::optional<Label> arrive(FolderRole folder, MessageFlags flags = {}) {
+    return see({.folder = folder, .flags = flags, .left_its_source = true});
   }
-  std::optional<Label> mark(FolderRole folder, Marks before, Marks after) {
-    return see({.event = Sighting::Event::stayed, .folder = folder, .marks = after, .marks_before = before});
+  std::optional<Label> mark(FolderRole folder, MessageFlags before, MessageFlags after) {
+    return see({.kind = FolderEvent::Kind::stayed, .folder = folder, .flags = after, .flags_before = before});
   }
-  std::optional<Label> wait_a_week(FolderRole folder, Marks marks) {
-    return see({Sighting::Event::stayed, folder, flagged, marks, marks, true});
+  std::optional<Label> wait_a_week(FolderRole folder, MessageFlags flags) {
+    return see({FolderEvent::Kind::stayed, folder, marked_by, flags, flags, true});
   }
-  std::optional<Label> import(FolderRole folder) { return see({Sighting::Event::imported, folder}); }
+  std::optional<Label> import(FolderRole folder) { return see({FolderEvent::Kind::imported, folder}); }
 
-  Flagged flagged = Flagged::by_nobody;
-  Trail trail;
+  MarkedBy marked_by = MarkedBy::nobody;
+  MessageState state;
 };
 
 TEST(Rules, MailPutInJunkIsSpamWhetherOrNotItWasSeenBefore) {
@@ -44,23 +44,23 @@ TEST(Rules, MailPutInJunkIsSpamWhetherOrNotItWasSeenBefore) {
 }
 
 TEST(Rules, MailThatAFilterSentToJunkTeachesNothing) {
-  EXPECT_EQ(Journey{Flagged::by_us}.arrive(junk), kNothing);
-  EXPECT_EQ(Journey{Flagged::by_another}.arrive(junk), kNothing);
+  EXPECT_EQ(Journey{MarkedBy::us}.arrive(junk), kNothing);
+  EXPECT_EQ(Journey{MarkedBy::another_filter}.arrive(junk), kNothing);
 }
 
 TEST(Rules, TheImportTakesAnEarlierFiltersJunkButNotOurs) {
-  EXPECT_EQ(Journey{Flagged::by_another}.import(junk), Label::spam);
-  EXPECT_EQ(Journey{Flagged::by_us}.import(junk), kNothing);
+  EXPECT_EQ(Journey{MarkedBy::another_filter}.import(junk), Label::spam);
+  EXPECT_EQ(Journey{MarkedBy::us}.import(junk), kNothing);
 }
 
 TEST(Rules, ASpamHeaderDoesNotShieldMailThatAUserMovesToJunk) {
-  Journey message{Flagged::by_us};
+  Journey message{MarkedBy::us};
   EXPECT_EQ(message.arrive(ordinary), kNothing);
   EXPECT_EQ(message.arrive(junk), Label::spam);
 }
 
 TEST(Rules, MailTakenFromJunkIsHamEvenByWayOfTrash) {
-  Journey message{Flagged::by_us};
+  Journey message{MarkedBy::us};
   message.arrive(junk);
   EXPECT_EQ(message.arrive(junk), kNothing) << "to a subfolder";
   EXPECT_EQ(message.arrive(neutral), kNothing) << "to Trash";
@@ -83,11 +83,11 @@ TEST(Rules, FilingTheOriginalOfACopyInJunkIsNoRescue) {
 TEST(Rules, ANotJunkKeywordCountsWhereItOverturnsSomething) {
   EXPECT_EQ(Journey().mark(junk, {}, {.not_junk = true}), Label::ham);
   EXPECT_EQ(Journey().mark(ordinary, {.junk = true}, {.not_junk = true}), Label::ham);
-  EXPECT_EQ(Journey{Flagged::by_us}.mark(ordinary, kRead, {.read = true, .not_junk = true}), Label::ham);
+  EXPECT_EQ(Journey{MarkedBy::us}.mark(ordinary, kRead, {.read = true, .not_junk = true}), Label::ham);
 }
 
 TEST(Rules, KeywordsThatSoftwareSetsTeachNothing) {
-  EXPECT_EQ(Journey{Flagged::by_us}.mark(ordinary, {}, {.not_junk = true}), kNothing);
+  EXPECT_EQ(Journey{MarkedBy::us}.mark(ordinary, {}, {.not_junk = true}), kNothing);
   EXPECT_EQ(Journey().mark(ordinary, {}, {.junk = true}), kNothing);
   EXPECT_EQ(Journey().mark(neutral, {.junk = true}, {.not_junk = true}), kNothing);
   EXPECT_EQ(Journey().mark(junk, {}, {.discarded = true, .not_junk = true}), kNothing);
@@ -101,8 +101,8 @@ TEST(Rules, AKeywordCanBeTakenBack) {
 }
 
 TEST(Rules, BothKindsOfKeywordTogetherMeanNeither) {
-  EXPECT_EQ(marks_of(std::vector<std::string>{"$Junk", "NonJunk", "\\Seen"}), kRead);
-  EXPECT_EQ(marks_of(std::vector<std::string>{"$notjunk"}), Marks{.not_junk = true});
+  EXPECT_EQ(parse_flags(std::vector<std::string>{"$Junk", "NonJunk", "\\Seen"}), kRead);
+  EXPECT_EQ(parse_flags(std::vector<std::string>{"$notjunk"}), MessageFlags{.not_junk = true});
 }
 
 TEST(Rules, KeptMailIsHamOnceAndALaterMoveToJunkOverridesIt) {
@@ -123,14 +123,14 @@ TEST(Rules, UnreadDeletedJunkedAndOutgoingMailIsNeverKept) {
 TEST(Rules, TheLastMoveDecidesAndSeeingItAgainTeachesNothing) {
   std::mt19937 random(4);
   for (int round = 0; round < 200; ++round) {
-    Journey message{static_cast<Flagged>(random() % 3)};
+    Journey message{static_cast<MarkedBy>(random() % 3)};
     message.arrive(ordinary);
     message.arrive(junk);
     for (int move = 0; move < 10; ++move) {
       const auto folder = static_cast<FolderRole>(random() % 4);
-      const auto before = message.trail.taught;
+      const auto before = message.state.taught;
       message.arrive(folder);
-      EXPECT_EQ(message.trail.taught, folder == neutral ? before : folder == junk ? Label::spam : Label::ham);
+      EXPECT_EQ(message.state.taught, folder == neutral ? before : folder == junk ? Label::spam : Label::ham);
       EXPECT_EQ(message.arrive(folder), kNothing);
     }
   }
@@ -143,12 +143,12 @@ Delivery delivery_in(const std::string& headers) {
 TEST(Delivery, ReadsOurStampAndOtherFiltersFlags) {
   const Delivery ours =
       delivery_in("X-Spam-Flag: YES\nX-Thresher: spam; probability=1; id=00000000000000ff\n");
-  EXPECT_EQ(ours.flagged, Flagged::by_us);
+  EXPECT_EQ(ours.marked_by, MarkedBy::us);
   EXPECT_EQ(ours.scan, ScanId{255});
-  EXPECT_EQ(delivery_in("X-Thresher: ham\nX-Spam: Yes\n").flagged, Flagged::by_another);
-  EXPECT_EQ(delivery_in("X-Thresher: unsure; still learning: needs 10 more spam\n").flagged,
-            Flagged::by_nobody);
-  EXPECT_EQ(delivery_in("X-Spam-Status: No, tests=BAYES_00\n").flagged, Flagged::by_nobody);
+  EXPECT_EQ(delivery_in("X-Thresher: ham\nX-Spam: Yes\n").marked_by, MarkedBy::another_filter);
+  EXPECT_EQ(delivery_in("X-Thresher: unsure; still learning: needs 10 more spam\n").marked_by,
+            MarkedBy::nobody);
+  EXPECT_EQ(delivery_in("X-Spam-Status: No, tests=BAYES_00\n").marked_by, MarkedBy::nobody);
 }
 
 TEST(Delivery, ASecondDeliveryOfOneMessageIsAnotherDelivery) {

@@ -78,10 +78,10 @@ TEST_P(Budget, TakesHistoryThatIsDatedInTheFuture) {
 
 TEST_P(Budget, WhatItDoesNotCoverIsMeasuredOnce) {
   settings.size_budget = store.used_bytes() + 100'000;
-  std::vector<SeenMessage> messages(20'000);
-  for (std::size_t i = 0; i < messages.size(); ++i) messages[i].id = static_cast<SeenId>(i);
+  std::vector<MessageCopy> messages(20'000);
+  for (std::size_t i = 0; i < messages.size(); ++i) messages[i].id = static_cast<CopyId>(i);
   auto transaction = store.write();
-  save_seen(transaction, FolderId{1}, messages);
+  save_copies(transaction, FolderId{1}, messages);
   transaction.commit();
   std::int64_t exempt = 0;
   EXPECT_FALSE(keep_within_budget(store, settings, {}, &exempt));

@@ -7,7 +7,7 @@
 
 #include "mailbox/maildir/maildir.hpp"
 #include "platform/clock.hpp"
-#include "service/feedback/visit.hpp"
+#include "service/feedback/mailbox_sync.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace thresher {
@@ -65,14 +65,14 @@ class Upkeep : public testing::TestWithParam<int> {
     return {found.begin(), found.end()};
   }
 
-  // Each visit starts as after a restart, and some are cut short first.
+  // Each sync starts as after a restart, and some are cut short first.
   void look() {
-    visits_ += "\n";
-    for (const fs::path& file : files()) visits_ += " " + file.lexically_relative(root_).string();
+    history_ += "\n";
+    for (const fs::path& file : files()) history_ += " " + file.lexically_relative(root_).string();
     for (const std::size_t most_steps : {1 + pick(3), std::size_t{1000}}) {
       Maildir maildir(root_, nullptr);
-      Visit visit(teacher_, maildir, name_, 1, time_);
-      for (std::size_t steps = 1; visit.step() && steps < most_steps; ++steps) continue;
+      MailboxSync sync(writer_, maildir, name_, 1, time_);
+      for (std::size_t steps = 1; sync.step() && steps < most_steps; ++steps) continue;
     }
   }
 
@@ -159,7 +159,7 @@ class Upkeep : public testing::TestWithParam<int> {
 
   std::map<int, Label> lessons() {
     const HashKey key = filter_.model().get()->key;
-    auto transaction = teacher_.store().read();
+    auto transaction = writer_.store().read();
     std::map<int, Label> found;
     for (int number = 0; number < delivered_; ++number) {
       const LessonKey lesson{digest_of(parse_message(text_of(number)), key), "pat"};
@@ -175,13 +175,13 @@ class Upkeep : public testing::TestWithParam<int> {
   Time start_ = now();
   Time time_ = start_;
   Filter filter_{settings_in(scratch_)};
-  Teacher teacher_{filter_, "maildir", "", {}};
+  FeedbackWriter writer_{filter_, "maildir", "", {}};
   int delivered_ = 0;
   int serial_ = 0;
   std::map<int, Mail> mail_;
   std::map<int, Label> decided_;
   std::vector<fs::path> backup_;
-  std::string visits_;
+  std::string history_;
 };
 
 TEST_P(Upkeep, TheLessonsAreThoseOfTheDecisionsAlone) {
@@ -191,7 +191,7 @@ TEST_P(Upkeep, TheLessonsAreThoseOfTheDecisionsAlone) {
   for (int turn = 0; turn < 50; ++turn) {
     if (mail_.size() < 4) deliver();
     pick(2) == 0 ? decide() : keep_up();
-    ASSERT_EQ(lessons(), decided_) << "The files at each visit:" << visits_;
+    ASSERT_EQ(lessons(), decided_) << "The files at each sync:" << history_;
   }
   look();
   EXPECT_EQ(lessons(), decided_);

@@ -10,18 +10,18 @@
 namespace thresher {
 
 /// A lesson that a user has given by handling their mail.
-struct FolderLesson {
+struct PendingLesson {
   Lesson lesson;
-  bool presumed = false;         ///< As in `Step`.
+  bool presumed = false;         ///< As in `RuleOutcome`.
   std::optional<ScanId> scan;    ///< What the message's header claims.
-  bool may_be_restored = false;  ///< As in `Step`.
+  bool may_be_restored = false;  ///< As in `RuleOutcome`.
 };
 
 /// One source's way to the database, the live model and the status. It belongs to the source's thread;
 /// only `report` is for others.
-class Teacher {
+class FeedbackWriter {
  public:
-  Teacher(Filter& filter, std::string kind, std::string name, std::stop_token stop);
+  FeedbackWriter(Filter& filter, std::string kind, std::string name, std::stop_token stop);
 
   const Settings& settings() const { return *settings_; }
   Store& store() { return store_; }
@@ -30,7 +30,7 @@ class Teacher {
   void check_stop() const;
 
   /// Learns the lessons in order, and commits them along with whatever else the transaction holds.
-  void commit(Transaction& transaction, HashKey key, std::vector<FolderLesson> lessons,
+  void commit(Transaction& transaction, HashKey key, std::vector<PendingLesson> lessons,
               std::vector<CategoryLesson> categories = {});
 
   /// For when the source has nothing to do: gives back the memory that a long job has left unused.

@@ -1,4 +1,4 @@
-#include "service/feedback/visit.hpp"
+#include "service/feedback/mailbox_sync.hpp"
 
 #include <algorithm>
 
@@ -28,52 +28,53 @@ std::pair<Change::Treatment, int> turn_of(const Change& change, FolderRole role)
             change.treatment == Change::Treatment::note ? kDiscardNoted : kDiscardOpened};
   }
   if (role != FolderRole::junk) return {change.treatment, kUsual};
-  const bool is_late = change.treatment == Change::Treatment::observe && !change.message.marks.discarded;
+  const bool is_late = change.treatment == Change::Treatment::observe && !change.message.flags.discarded;
   return {change.treatment, is_late ? kLate : kEarly};
 }
 
 }  // namespace
 
 /// A message, read and taken apart outside the transaction that learns it.
-struct Visit::Prepared {
+struct MailboxSync::Prepared {
   Wish wish;
-  std::optional<FolderLesson> lesson;
+  std::optional<PendingLesson> lesson;
   std::optional<CategoryLesson> category;
 };
 
-Visit::Visit(Teacher& teacher, Mailbox& mailbox, const MailboxName& name, std::size_t mailboxes, Time time,
-             const Owners& present)
-    : teacher_(teacher),
+MailboxSync::MailboxSync(FeedbackWriter& writer, Mailbox& mailbox, const MailboxName& name,
+                         std::size_t mailboxes, Time time, const Owners& present)
+    : writer_(writer),
       mailbox_(mailbox),
       name_(name),
       time_(time),
-      plan_(plan_visit(teacher.store(), mailbox, name, std::bind_front(&Visit::identify, this),
-                       teacher.settings().feedback,
-                       import_share(teacher.settings().feedback.import, mailboxes), time)) {
+      diff_(diff_mailbox(writer.store(), mailbox, name, std::bind_front(&MailboxSync::identify, this),
+                         writer.settings().feedback,
+                         import_share(writer.settings().feedback.import, mailboxes), time)) {
   for (const std::string& former :
-       former_names(teacher.store(), plan_, name, present, std::bind_front(&Visit::identify, this))) {
-    hand_over_lessons(teacher, former, name.user);
+       former_names(writer.store(), diff_, name, present, std::bind_front(&MailboxSync::identify, this))) {
+    hand_over_lessons(writer, former, name.user);
   }
   add_tasks();
 }
 
-std::vector<TrailId> Visit::identify(const Folder& folder, std::span<const ListedMessage* const> messages) {
-  const HashKey key = hash_key(teacher_.store());
-  std::vector<TrailId> trails(messages.size(), TrailId::none);
+std::vector<DeliveryId> MailboxSync::identify(const Folder& folder,
+                                              std::span<const ListedMessage* const> messages) {
+  const HashKey key = hash_key(writer_.store());
+  std::vector<DeliveryId> deliveries(messages.size(), DeliveryId::none);
   mailbox_.read(folder, messages, Mailbox::Extent::headers, [&](std::size_t index, std::string_view bytes) {
-    teacher_.check_stop();
-    if (!bytes.empty()) trails[index] = trail_of(delivery_of(parse_headers(bytes), key), id_of(name_));
+    writer_.check_stop();
+    if (!bytes.empty()) deliveries[index] = delivery_id(delivery_of(parse_headers(bytes), key), id_of(name_));
   });
-  return trails;
+  return deliveries;
 }
 
-void Visit::add_tasks() {
+void MailboxSync::add_tasks() {
   std::vector<Task> changes;
-  // They come last: a visit that is cut short leaves the next one what it needs to recognise a move.
+  // They come last: a sync that is cut short leaves the next one what it needs to recognise a move.
   std::vector<Task> gone;
-  for (FolderPlan& folder : plan_.folders) {
+  for (FolderDiff& folder : diff_.folders) {
     if (!folder.returns.empty()) tasks_.push_back({.folder = &folder, .departures = folder.returns});
-    for (const auto part : in_parts<const SeenMessage>(folder.departures, kRecordsPerStep)) {
+    for (const auto part : in_parts<const MessageCopy>(folder.departures, kRecordsPerStep)) {
       gone.push_back({.folder = &folder, .departures = part});
     }
     const auto turn = [&](const Change& change) { return turn_of(change, folder.record.role); };
@@ -96,8 +97,8 @@ void Visit::add_tasks() {
   tasks_.insert(tasks_.end(), gone.begin(), gone.end());
 }
 
-bool Visit::step() {
-  teacher_.check_stop();
+bool MailboxSync::step() {
+  writer_.check_stop();
   if (!tasks_.empty()) {
     const Task task = tasks_.front();
     tasks_.pop_front();
@@ -108,29 +109,29 @@ bool Visit::step() {
 }
 
 // A folder that has lost its name stays on record while one that may be its new name is unsettled.
-bool Visit::must_keep(const FolderPlan& folder) const {
+bool MailboxSync::must_keep(const FolderDiff& folder) const {
   return (folder.is_gone || folder.is_replaced) && has_unsettled_new_folder_;
 }
 
-void Visit::unsettle(const FolderPlan& folder) {
+void MailboxSync::unsettle(const FolderDiff& folder) {
   unsettled_.insert(folder.record.id);
   has_unsettled_new_folder_ |= folder.is_new;
 }
 
-void Visit::record_departures(const Task& task) {
+void MailboxSync::record_departures(const Task& task) {
   if (must_keep(*task.folder)) return;
-  auto transaction = teacher_.store().write();
+  auto transaction = writer_.store().write();
   // Mail that went with its folder must not pass for the first half of a move.
   const bool is_given_up = !task.folder->is_gone && !task.folder->is_replaced;
-  delete_seen(transaction, task.folder->record.id, ids_of(task.departures),
-              is_given_up ? time_ : time_ - kLongestMove);
+  delete_copies(transaction, task.folder->record.id, ids_of(task.departures),
+                is_given_up ? time_ : time_ - kLongestMove);
   transaction.commit();
 }
 
-void Visit::read(const Task& task, std::span<const ListedMessage* const> messages, Mailbox::Extent extent,
-                 const Mailbox::Take& take) {
+void MailboxSync::read(const Task& task, std::span<const ListedMessage* const> messages,
+                       Mailbox::Extent extent, const Mailbox::Take& take) {
   const auto take_unless_stopping = [&](std::size_t index, std::string_view bytes) {
-    teacher_.check_stop();
+    writer_.check_stop();
     take(index, bytes);
   };
   if (!messages.empty() && !mailbox_.read(task.folder->folder, messages, extent, take_unless_stopping)) {
@@ -138,7 +139,7 @@ void Visit::read(const Task& task, std::span<const ListedMessage* const> message
   }
 }
 
-std::vector<Observation> Visit::observe(const Task& task, HashKey key) {
+std::vector<Observation> MailboxSync::observe(const Task& task, HashKey key) {
   std::vector<Observation> observations;
   std::vector<const ListedMessage*> messages;
   for (const Change& change : task.changes) {
@@ -155,8 +156,9 @@ std::vector<Observation> Visit::observe(const Task& task, HashKey key) {
   return observations;
 }
 
-std::map<const Change*, Visit::Prepared> Visit::prepare(const Task& task, std::span<const Wish> wishes,
-                                                        HashKey key) {
+std::map<const Change*, MailboxSync::Prepared> MailboxSync::prepare(const Task& task,
+                                                                    std::span<const Wish> wishes,
+                                                                    HashKey key) {
   std::vector<const ListedMessage*> messages;
   for (const Wish& wish : wishes) messages.push_back(&wish.change->message);
   std::map<const Change*, Prepared> prepared;
@@ -164,7 +166,7 @@ std::map<const Change*, Visit::Prepared> Visit::prepare(const Task& task, std::s
     const Wish& wish = wishes[index];
     Prepared& result = prepared[wish.change] = {wish};
     if (bytes.empty()) return;
-    const TokenizedMessage reading = read_message(bytes, key, teacher_.settings());
+    const TokenizedMessage reading = read_message(bytes, key, writer_.settings());
     if (wish.teaches_category) {
       result.category = category_lesson_from(reading.message, key, task.folder->category, name_.user, time_);
     }
@@ -176,15 +178,15 @@ std::map<const Change*, Visit::Prepared> Visit::prepare(const Task& task, std::s
   return prepared;
 }
 
-Decision Visit::decide(Transaction& transaction, const Task& task,
-                       std::span<const Observation> observations) const {
-  return decide_changes(transaction, name_, plan_, *task.folder, observations, teacher_.settings().feedback,
+Decision MailboxSync::decide(Transaction& transaction, const Task& task,
+                             std::span<const Observation> observations) const {
+  return decide_changes(transaction, name_, diff_, *task.folder, observations, writer_.settings().feedback,
                         time_);
 }
 
 // Decides twice: first to know which messages to read, and then, holding the database, for good.
-void Visit::record_changes(const Task& task) {
-  Store& store = teacher_.store();
+void MailboxSync::record_changes(const Task& task) {
+  Store& store = writer_.store();
   const HashKey key = hash_key(store);
   std::vector<Observation> observations = observe(task, key);
   const std::vector<Wish> expected = [&] {
@@ -200,7 +202,7 @@ void Visit::record_changes(const Task& task) {
 
   auto transaction = store.write();
   Decision decision = decide(transaction, task, observations);
-  std::vector<FolderLesson> lessons;
+  std::vector<PendingLesson> lessons;
   std::vector<CategoryLesson> categories;
   for (const Wish& wish : decision.wishes) {
     const auto found = prepared.find(wish.change);
@@ -213,23 +215,23 @@ void Visit::record_changes(const Task& task) {
     if (found->second.category) categories.push_back(std::move(*found->second.category));
   }
   delete_replaced(transaction, task.folder->record.id, decision.replaced);
-  save_seen(transaction, task.folder->record.id, decision.seen);
-  save_trails(transaction, decision.trails);
-  teacher_.commit(transaction, key, std::move(lessons), std::move(categories));
-  plan_.newcomers.merge(decision.newcomers);
-  if (std::ranges::any_of(decision.seen, [](const SeenMessage& seen) { return seen.copied.has_value(); })) {
+  save_copies(transaction, task.folder->record.id, decision.seen);
+  save_messages(transaction, decision.messages);
+  writer_.commit(transaction, key, std::move(lessons), std::move(categories));
+  diff_.newcomers.merge(decision.newcomers);
+  if (std::ranges::any_of(decision.seen, [](const MessageCopy& seen) { return seen.copied.has_value(); })) {
     task.folder->record.stamp = kListAgain;
     task.folder->needs_saving = true;
   }
 }
 
-void Visit::finish() {
-  std::erase_if(plan_.folders, [this](const FolderPlan& folder) {
+void MailboxSync::finish() {
+  std::erase_if(diff_.folders, [this](const FolderDiff& folder) {
     return !folder.needs_saving || unsettled_.contains(folder.record.id) || must_keep(folder);
   });
-  Store& store = teacher_.store();
-  auto transaction = plan_.folders.empty() ? store.read() : store.write();
-  for (FolderPlan& folder : plan_.folders) {
+  Store& store = writer_.store();
+  auto transaction = diff_.folders.empty() ? store.read() : store.write();
+  for (FolderDiff& folder : diff_.folders) {
     folder.record.importing &= !folder.was_listed_whole;
     if (folder.is_gone) {
       delete_folder(transaction, folder.record.id);
@@ -237,9 +239,9 @@ void Visit::finish() {
       save_folder(transaction, id_of(name_), folder.record, folder.was_listed_whole);
     }
   }
-  if (!plan_.folders.empty()) note_owner(transaction, name_.user, time_);
+  if (!diff_.folders.empty()) note_owner(transaction, name_.user, time_);
   for (const FolderRecord& folder : folders_of_mailbox(transaction, id_of(name_))) {
-    if (const auto due = due_time(folder, teacher_.settings().feedback))
+    if (const auto due = due_time(folder, writer_.settings().feedback))
       next_due_ = std::min(*due, next_due_.value_or(*due));
   }
   transaction.commit();

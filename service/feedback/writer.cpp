@@ -1,4 +1,4 @@
-#include "service/feedback/teacher.hpp"
+#include "service/feedback/writer.hpp"
 
 #include <fmt/core.h>
 #include <malloc.h>
@@ -19,9 +19,9 @@ constexpr std::size_t kProblemsShown = 20;
 using KnownLabels = std::map<LessonKey, Label>;
 
 // What the users themselves and the admin have said about these messages.
-KnownLabels known_labels(Transaction& transaction, std::span<const FolderLesson> lessons) {
+KnownLabels known_labels(Transaction& transaction, std::span<const PendingLesson> lessons) {
   std::vector<LessonKey> keys;
-  for (const FolderLesson& given : lessons) {
+  for (const PendingLesson& given : lessons) {
     keys.push_back({given.lesson.digest, given.lesson.user});
     if (given.presumed) keys.push_back({given.lesson.digest, ""});
   }
@@ -34,9 +34,9 @@ KnownLabels known_labels(Transaction& transaction, std::span<const FolderLesson>
 
 // The milter knew more than the file tells, such as the client's address. But anyone can write an id
 // into a header, so a record counts only if it is of this very message.
-void draw_on_history(Transaction& transaction, std::span<FolderLesson> lessons) {
+void draw_on_history(Transaction& transaction, std::span<PendingLesson> lessons) {
   std::vector<ScanId> ids;
-  for (const FolderLesson& given : lessons) {
+  for (const PendingLesson& given : lessons) {
     if (given.scan) ids.push_back(*given.scan);
   }
   std::map<ScanId, ScanRecord> records;
@@ -65,7 +65,7 @@ void show_totals(SourceReport& report, const SourceTotals& totals) {
 
 }  // namespace
 
-Teacher::Teacher(Filter& filter, std::string kind, std::string name, std::stop_token stop)
+FeedbackWriter::FeedbackWriter(Filter& filter, std::string kind, std::string name, std::stop_token stop)
     : filter_(filter),
       settings_(filter.settings()),
       kind_(std::move(kind)),
@@ -73,12 +73,12 @@ Teacher::Teacher(Filter& filter, std::string kind, std::string name, std::stop_t
       store_(settings_->database, Access::existing),
       report_(SourceReport{.kind = kind_, .name = std::move(name)}) {}
 
-void Teacher::check_stop() const {
+void FeedbackWriter::check_stop() const {
   if (stop_.stop_requested()) throw Error(Fault::try_again, "stopping");
 }
 
-void Teacher::commit(Transaction& transaction, HashKey key, std::vector<FolderLesson> lessons,
-                     std::vector<CategoryLesson> categories) {
+void FeedbackWriter::commit(Transaction& transaction, HashKey key, std::vector<PendingLesson> lessons,
+                            std::vector<CategoryLesson> categories) {
   KnownLabels known = known_labels(transaction, lessons);
   draw_on_history(transaction, lessons);
   SourceTotals more{.last_event = now()};
@@ -106,20 +106,20 @@ void Teacher::commit(Transaction& transaction, HashKey key, std::vector<FolderLe
 
 // Each batch copies much of the model, and the allocator keeps the old copies' pages. Trimming can hold up
 // other threads for some milliseconds, so it waits for the end.
-void Teacher::rest() {
+void FeedbackWriter::rest() {
   constexpr std::size_t kLessonsWorthTrimming = 1000;
   if (learnt_since_trim_ < kLessonsWorthTrimming) return;
   learnt_since_trim_ = 0;
   malloc_trim(0);
 }
 
-void Teacher::recall_totals() {
+void FeedbackWriter::recall_totals() {
   auto transaction = store_.read();
   const SourceTotals totals = source_totals(transaction, kind_);
   report_.with([&](SourceReport& report) { show_totals(report, totals); });
 }
 
-void Teacher::set_state(std::size_t mailboxes, std::vector<MailboxProblem> problems) {
+void FeedbackWriter::set_state(std::size_t mailboxes, std::vector<MailboxProblem> problems) {
   const std::size_t count = problems.size();
   problems.resize(std::min(count, kProblemsShown));
   const auto before = report_.with([&](SourceReport& report) {
@@ -134,7 +134,7 @@ void Teacher::set_state(std::size_t mailboxes, std::vector<MailboxProblem> probl
   }
 }
 
-SourceReport Teacher::report() const {
+SourceReport FeedbackWriter::report() const {
   SourceReport report = report_.get();
   if (const std::string failure = failure_.get(); !failure.empty()) {
     report.problems.insert(report.problems.begin(), {report.name, failure, ""});

@@ -9,7 +9,7 @@
 
 #include "mailbox/maildir/maildir.hpp"
 #include "platform/clock.hpp"
-#include "service/feedback/visit.hpp"
+#include "service/feedback/mailbox_sync.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace thresher {
@@ -54,7 +54,7 @@ struct CountingMailbox : Mailbox {
   std::size_t opened = 0;
 };
 
-class Visits : public testing::Test {
+class Sync : public testing::Test {
  protected:
   static Settings settings_in(const Scratch& scratch) {
     Settings settings{.database = scratch.path() / "db"};
@@ -105,26 +105,26 @@ class Visits : public testing::Test {
     fs::rename(root_ / from, root_ / to);
   }
 
-  // Each visit starts as after a restart. Returns how many times it opened a message.
-  std::size_t visit(int most_steps = 100, const Faults& faults = {}) {
+  // Each sync starts as after a restart. Returns how many times it opened a message.
+  std::size_t sync(int most_steps = 100, const Faults& faults = {}) {
     CountingMailbox mailbox(root_);
     mailbox.faults = faults;
-    Visit visit(teacher_, mailbox, name_, 1, time_);
-    while (most_steps-- > 0 && visit.step()) continue;
+    MailboxSync sync(writer_, mailbox, name_, 1, time_);
+    while (most_steps-- > 0 && sync.step()) continue;
     return mailbox.opened;
   }
 
   // The same folders under another name.
-  void visit_as(const std::string& user, const Owners& present) {
+  void sync_as(const std::string& user, const Owners& present) {
     Maildir maildir(root_, nullptr);
     const MailboxName name{user, user};
-    Visit visit(teacher_, maildir, name, 1, time_, present);
-    while (visit.step()) continue;
+    MailboxSync sync(writer_, maildir, name, 1, time_, present);
+    while (sync.step()) continue;
   }
 
   Labels labels() {
     const HashKey key = filter_.model().get()->key;
-    auto transaction = teacher_.store().read();
+    auto transaction = writer_.store().read();
     Labels found;
     for (const std::string& subject : subjects_) {
       const LessonKey lesson{digest_of(parse_message(text_of(subject)), key), "pat"};
@@ -134,12 +134,12 @@ class Visits : public testing::Test {
   }
 
   std::int64_t rows(const std::string& table) {
-    return teacher_.store().read().integer("SELECT COUNT(*) FROM " + table);
+    return writer_.store().read().integer("SELECT COUNT(*) FROM " + table);
   }
 
   void sweep() {
-    auto transaction = teacher_.store().write();
-    while (sweep_folders(transaction, time_ - days(30))) continue;
+    auto transaction = writer_.store().write();
+    while (prune_folders(transaction, time_ - days(30))) continue;
     transaction.commit();
   }
 
@@ -160,7 +160,7 @@ class Visits : public testing::Test {
   MailboxName name_{root_, "pat"};
   Time time_ = now();
   Filter filter_{settings_in(scratch_)};
-  Teacher teacher_{filter_, "maildir", "", {}};
+  FeedbackWriter writer_{filter_, "maildir", "", {}};
   std::set<std::string> subjects_;
 };
 
