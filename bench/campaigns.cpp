@@ -118,9 +118,9 @@ void measure_cost(std::span<const Message> messages) {
 void measure_growth(std::span<const Message> messages, const std::filesystem::path& database) {
   std::mt19937_64 chance(2);
   Store store(database, Access::create);
-  auto transaction = store.write();
   std::int64_t rows = 0;
   for (const std::int64_t size : {10'000, 100'000}) {
+    auto transaction = store.write();
     for (; rows < size; ++rows) {
       const std::string text = own_text(messages[chance() % messages.size()].text, kSketchedBytes);
       const ScanRecord record{
@@ -128,7 +128,8 @@ void measure_growth(std::span<const Message> messages, const std::filesystem::pa
           .sketch = sketch_text(with_changed_words(text, rows % 2 == 0 ? kChangedShare : 0.5, chance))};
       insert_history(transaction, {&record, 1});
     }
-    const double time = least_time([&] { list_campaigns(transaction, {}); });
+    transaction.commit();
+    const double time = least_time([&] { list_campaigns(store, {}); });
     fmt::print("campaigns of {} messages: {:.0f} ms\n", size, time / 1000);
   }
 }

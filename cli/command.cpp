@@ -8,16 +8,38 @@
 
 namespace thresher {
 
-#define ENTRY(name) Command name##_command();
-#include "verbs.inc"
-#undef ENTRY
+// Defined in cli/verbs/.
+Command author_command();
+Command backup_command();
+Command campaigns_command();
+Command check_command();
+Command classify_command();
+Command config_command();
+Command doctor_command();
+Command evaluate_command();
+Command explain_command();
+Command export_command();
+Command forget_command();
+Command history_command();
+Command hook_command();
+Command import_command();
+Command reload_command();
+Command restore_command();
+Command retrain_command();
+Command serve_command();
+Command similar_command();
+Command status_command();
+Command tokens_command();
+Command train_command();
+Command web_command();
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> commands{
-#define ENTRY(name) name##_command(),
-#include "verbs.inc"
-#undef ENTRY
-  };
+      author_command(),  backup_command(),  campaigns_command(), check_command(),   classify_command(),
+      config_command(),  doctor_command(),  evaluate_command(),  explain_command(), export_command(),
+      forget_command(),  history_command(), hook_command(),      import_command(),  reload_command(),
+      restore_command(), retrain_command(), serve_command(),     similar_command(), status_command(),
+      tokens_command(),  train_command(),   web_command()};
   return commands;
 }
 

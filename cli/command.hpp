@@ -57,7 +57,7 @@ struct Command {
   int (*run)(const Invocation&);
 };
 
-/// Every verb. Each file cli/verbs/NAME.cpp defines its own in `NAME_command()`.
+/// Every verb, in the order of --help. A new one goes into cli/verbs/, and into the list in command.cpp.
 const std::vector<Command>& all_commands();
 
 /// --config and --db.

@@ -1,25 +1,17 @@
 #include "cli/inputs.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
 #include "cli/output.hpp"
 #include "core/error.hpp"
+#include "core/text/ascii.hpp"
 #include "core/text/printable.hpp"
-#include "storage/tables/owners.hpp"
+#include "service/users.hpp"
 
 namespace thresher {
-namespace {
-
-Owners known_owners(const Settings& settings) {
-  try {
-    Store store(settings.database, Access::existing);
-    auto transaction = store.read();
-    return stored_owners(transaction);
-  } catch (const Error& error) {
-    if (error.fault() != Fault::no_input) throw;
-    return {};  // `train` is about to create the database.
-  }
-}
-
-}  // namespace
 
 void Inputs::for_each(std::span<const std::string> paths, const std::function<Finish(MailItem&)>& work) {
   if (paths.empty()) return;
@@ -58,12 +50,31 @@ Message only_message(const std::string& path) {
   return std::move(*message);
 }
 
+std::vector<NamedPaths> named_paths(const Invocation& invocation, std::string_view option) {
+  std::vector<NamedPaths> groups;
+  auto current = groups.end();
+  for (std::string_view value : invocation.values(option)) {
+    // The files of a Maildir have "=" in their names.
+    std::error_code unreadable;
+    const std::size_t equals = value.find_first_of("=/");
+    if (equals != std::string_view::npos && equals > 0 && value[equals] == '=' &&
+        !std::filesystem::exists(value, unreadable)) {
+      const std::string name(value.substr(0, equals));
+      current = std::ranges::find(groups, ascii::lower(name),
+                                  [](const NamedPaths& group) { return ascii::lower(group.name); });
+      if (current == groups.end()) current = groups.insert(groups.end(), {name, {}});
+      value.remove_prefix(equals + 1);
+    }
+    if (groups.empty() || value.empty()) throw Error(Fault::usage, fmt::format("{} takes NAME=PATH", option));
+    current->paths.emplace_back(value);
+  }
+  for (const NamedPaths& group : groups) require_mail_paths(group.paths);
+  return groups;
+}
+
 std::string user_given(const Invocation& invocation, const Settings& settings) {
   const auto given = invocation.value("--user");
-  if (!given) return {};
-  std::string user = settings.identities.user_of(*given, known_owners(settings));
-  if (user.empty()) throw Error(Fault::usage, "--user: the name is empty");
-  return user;
+  return given ? resolve_user(settings, *given, "--user") : "";
 }
 
 std::vector<std::string> users_given(const Invocation& invocation, const Settings& settings) {

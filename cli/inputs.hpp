@@ -19,7 +19,6 @@ class Inputs {
   void for_each(std::span<const std::string> paths, const std::function<Finish(MailItem&)>& work);
 
   std::size_t messages() const { return messages_; }
-  std::size_t skipped() const { return skipped_; }
 
   /// Says how much was skipped. Throws if there were files, and none of them was mail.
   void report() const;
@@ -33,6 +32,15 @@ class Inputs {
 
 /// The message at `path`. Throws unless there is exactly one.
 Message only_message(const std::string& path);
+
+struct NamedPaths {
+  std::string name;
+  std::vector<std::string> paths;
+};
+
+/// Reads an option whose values are NAME=PATH, each with any further paths after it. A name may come
+/// again, in any letter case. Throws if a path does not exist.
+std::vector<NamedPaths> named_paths(const Invocation& invocation, std::string_view option);
 
 /// The canonical name of --user. Empty, which is the admin, without that option.
 std::string user_given(const Invocation& invocation, const Settings& settings);

@@ -18,6 +18,10 @@ class Progress {
   /// With a `total` of zero, the bar shows activity rather than a share.
   void update(std::size_t done, std::size_t total = 0);
   void advance() { update(done_ + 1); }
+  /// `update`, for a function that takes a `ProgressReport`.
+  auto reporter() {
+    return [this](std::size_t done, std::size_t total) { update(done, total); };
+  }
 
  private:
   using Clock = std::chrono::steady_clock;

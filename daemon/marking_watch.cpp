@@ -29,8 +29,7 @@ void MarkingWatch::step() {
 
   const auto settings = context_.filter.settings();
   Store store(settings->database, Access::existing);
-  auto transaction = store.read();
-  const MarkingHealth health = check_marking(transaction, *settings, program_for(*settings), now());
+  const MarkingHealth health = check_marking(store, *settings, program_for(*settings), now());
   checked_ = time;
   checked_version_ = model->version;
   log_change(context_.marking.exchange(health).problem, health.problem);

@@ -6,6 +6,7 @@
 
 #include "core/language/language.hpp"
 #include "core/text/own_text.hpp"
+#include "service/learning/learn.hpp"
 
 namespace thresher {
 namespace {
@@ -65,6 +66,10 @@ Json json_of(const ScanRecord& record) {
   json["category"] = text_or_null(record.category);
   json["reasons"] = json_of_reasons(record.reasons);
   return json;
+}
+
+Json json_of(const LessonCounts& counts) {
+  return {{"learnt", counts.learnt}, {"relabelled", counts.relabelled}, {"known", counts.known}};
 }
 
 Json json_of_traits(const Message& message, const std::optional<CategoryChoice>& choice) {

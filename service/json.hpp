@@ -8,6 +8,8 @@
 
 namespace thresher {
 
+struct LessonCounts;
+
 /// The JSON that the CLI and the web API share. Include <nlohmann/json.hpp> to look inside.
 using Json = nlohmann::ordered_json;
 
@@ -20,6 +22,7 @@ std::string iso_time(Time time);
 Json json_of(const ScanResult& result);
 Json json_of(const std::string& path, const ScanResult& result);
 Json json_of(const ScanRecord& record);
+Json json_of(const LessonCounts& counts);
 /// A message's language and category, as fields to add to its result's.
 Json json_of_traits(const Message& message, const std::optional<CategoryChoice>& choice);
 

@@ -2,10 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "config/spelling.hpp"
 #include "core/error.hpp"
+#include "core/health/pseudonym.hpp"
 #include "storage/tables/categories.hpp"
+#include "storage/tables/model.hpp"
 #include "storage/tables/owners.hpp"
+#include "storage/tables/track_records.hpp"
 
 namespace thresher {
 namespace {
@@ -28,7 +33,31 @@ std::vector<std::string> names_near(std::string_view name, const Owners& users) 
 
 }  // namespace
 
-std::string require_user(Transaction& transaction, const Identities& identities, std::string_view given) {
+std::string resolve_user(const Identities& identities, const Owners& owners, std::string_view given,
+                         std::string_view option) {
+  std::string user = identities.user_of(given, owners);
+  if (user.empty()) throw Error(Fault::usage, fmt::format("{}: the name is empty", option));
+  return user;
+}
+
+std::string resolve_user(const Settings& settings, std::string_view given, std::string_view option) {
+  Owners owners;
+  try {
+    Store store(settings.database, Access::existing);
+    auto transaction = store.read();
+    owners = stored_owners(transaction);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::no_input) throw;
+  }
+  return resolve_user(settings.identities, owners, given, option);
+}
+
+std::string require_user(Store& store, const Identities& identities, std::string_view given) {
+  auto transaction = store.read();
+  const HashKey key = hash_key(transaction);
+  for (const auto& [source, record] : all_track_records(transaction)) {
+    if (!source.user.empty() && pseudonym_of(source.user, key) == given) return source.user;
+  }
   Owners users = stored_owners(transaction);
   std::string user = identities.user_of(given, users);
   if (user.empty()) throw Error(Fault::usage, "the user's name is empty");

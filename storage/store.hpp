@@ -71,6 +71,8 @@ class Store {
   Transaction write() { return {writable_backend(), Mode::write}; }
   Transaction append() { return {writable_backend(), Mode::append}; }
 
+  /// Connects now rather than at first use. Throws as beginning a transaction does.
+  void connect() { backend(); }
   /// The first write does this too, but has to wait for all readers if the file came from `backup`.
   void prepare_for_writing() { writable_backend(); }
 

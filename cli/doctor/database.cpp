@@ -11,7 +11,8 @@
 #include "core/text/shell.hpp"
 #include "platform/clock.hpp"
 #include "service/health/marking.hpp"
-#include "storage/tables/model.hpp"
+#include "service/health/status.hpp"
+#include "service/upkeep/check.hpp"
 
 namespace thresher {
 namespace {
@@ -86,7 +87,7 @@ Finding open_database(const Installation& installation) {
   };
   try {
     Store store(location, Access::existing);
-    if (const auto damage = store.read().backend().damage(); !damage.empty()) {
+    if (const auto damage = find_damage(store); !damage.empty()) {
       return fault(
           {Fault::bad_data, fmt::format("{} is damaged: {}", shown_location(location), damage.front())});
     }
@@ -118,9 +119,8 @@ Findings check_training(const Installation& installation) {
   std::optional<MarkingProblem> problem;
   try {
     Store store(installation.settings.database, Access::existing);
-    auto transaction = store.read();
-    summary = StoredModel(transaction).summary();
-    problem = check_marking(transaction, installation.settings, installation.program, now()).problem;
+    summary = training_state(store).summary;
+    problem = check_marking(store, installation.settings, installation.program, now()).problem;
   } catch (const Error&) {
     return {};  // check_database reports it.
   }

@@ -38,12 +38,8 @@ void print_campaign(const Campaign& campaign) {
 }
 
 void show_campaign(Store& store, ScanId id, bool as_json) {
-  const auto [campaign, scans] = [&] {
-    auto transaction = store.read();
-    Campaign found = campaign_of(transaction, id);
-    auto headings = scan_headings(transaction, found.members);
-    return std::pair(std::move(found), std::move(headings));
-  }();
+  const Campaign campaign = campaign_of(store, id);
+  const auto scans = messages_of(store, campaign);
   if (as_json) {
     Json json = json_of(campaign);
     for (const ScanRecord& scan : scans) json["messages"].push_back(json_of(scan));
@@ -61,10 +57,7 @@ void show_campaigns(const Invocation& invocation, Store& store, const Settings& 
   query.fewest_messages = invocation.count("--min-size", query.fewest_messages);
   query.limit = invocation.count("--limit", query.limit);
   if (const auto since = invocation.value("--since")) query.since = parse_moment(*since, now());
-  const auto campaigns = [&] {
-    auto transaction = store.read();
-    return list_campaigns(transaction, query);
-  }();
+  const auto campaigns = list_campaigns(store, query);
   for (const Campaign& campaign : campaigns) {
     invocation.has("--json") ? print_json(json_of(campaign)) : print_campaign(campaign);
   }
@@ -85,9 +78,7 @@ int run_campaigns(const Invocation& invocation) {
   if (labels) {
     const LessonCounts counts = label_campaign(store, campaign_id(*id), as_spam ? Label::spam : Label::ham,
                                                user_given(invocation, settings), now());
-    invocation.has("--json")
-        ? print_json({{"learnt", counts.learnt}, {"relabelled", counts.relabelled}, {"known", counts.known}})
-        : print_lesson_counts(counts);
+    invocation.has("--json") ? print_json(json_of(counts)) : print_lesson_counts(counts);
   } else if (id) {
     show_campaign(store, campaign_id(*id), invocation.has("--json"));
   } else {

@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "platform/clock.hpp"
 #include "service/health/marking.hpp"
-#include "storage/tables/model.hpp"
+#include "service/health/status.hpp"
 
 namespace thresher {
 namespace {
@@ -12,16 +12,14 @@ namespace {
 int run_check(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   Store store(settings.database, Access::inspect);
-  auto transaction = store.read();
   const auto require_none = [](const std::vector<std::string>& faults, const std::string& advice) {
     for (const std::string& fault : faults) print_problem(fault);
     if (!faults.empty()) throw Error(Fault::bad_data, advice);
   };
-  require_none(transaction.backend().damage(),
-               "the database is damaged: move it away, then `thresher restore` a backup");
-  require_none(check_counts(transaction), "`thresher retrain` rebuilds the counts from the lessons");
-  const auto problem = check_marking(transaction, settings, invocation.program(), now()).problem;
-  const Summary summary = StoredModel(transaction).summary();
+  require_none(find_damage(store), "the database is damaged: move it away, then `thresher restore` a backup");
+  require_none(check_counts(store), "`thresher retrain` rebuilds the counts from the lessons");
+  const auto problem = check_marking(store, settings, invocation.program(), now()).problem;
+  const Summary summary = training_state(store).summary;
   print_totals(problem || summary.waiting > 0 ? "There is no damage to" : "All is well with", summary.totals);
   if (summary.waiting > 0) {
     print_line(warning_of_waiting_lessons(summary.waiting) + ".");

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/inputs.hpp"
-#include "cli/named_paths.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "core/categories/name.hpp"

@@ -8,7 +8,7 @@
 #include "config/quantity.hpp"
 #include "core/error.hpp"
 #include "service/json.hpp"
-#include "service/learning/learn.hpp"
+#include "service/scanning/history.hpp"
 #include "service/scanning/model_reader.hpp"
 
 namespace thresher {
@@ -44,8 +44,7 @@ void print_explanation(const std::string& name, const ScanResult& result, const 
 
 void explain_scan(const Invocation& invocation, const Settings& settings) {
   Store store(settings.database, Access::existing);
-  auto transaction = store.read();
-  const ScanRecord scan = require_scan(transaction, *invocation.value("--id"));
+  const ScanRecord scan = scan_with_id(store, *invocation.value("--id"));
   if (invocation.has("--json")) return print_json(json_of(scan));
   print_line(fmt::format("{}, from {}: {}", format_moment(time_of(scan.id)), scan.sender, scan.subject));
   print_explanation(to_string(scan.id),

@@ -9,9 +9,9 @@
 #include "core/categories/name.hpp"
 #include "core/error.hpp"
 #include "platform/clock.hpp"
-#include "service/health/lessons_by_user.hpp"
-#include "service/learning/learn.hpp"
-#include "storage/tables/model.hpp"
+#include "service/scanning/history.hpp"
+#include "service/scanning/model_reader.hpp"
+#include "service/users.hpp"
 
 namespace thresher {
 namespace {
@@ -27,9 +27,7 @@ std::vector<Digest> digests_to_forget(const Invocation& invocation, Store& store
     };
   });
   inputs.report();
-  auto transaction = store.read();
-  for (const std::string& id : invocation.values("--id"))
-    digests.push_back(require_scan(transaction, id).digest);
+  for (const std::string& id : invocation.values("--id")) digests.push_back(scan_with_id(store, id).digest);
   return digests;
 }
 
@@ -58,19 +56,13 @@ int run_forget(const Invocation& invocation) {
   if (invocation.has("--spam")) choice.labels.insert(Label::spam);
   if (invocation.has("--ham")) choice.labels.insert(Label::ham);
   Store store(settings.database, Access::existing);
-  const HashKey key = hash_key(store);
+  const HashKey key = ModelReader(settings.database).key();
   if (invocation.has("--admin")) choice.user = "";
-  if (const auto user = invocation.value("--user")) {
-    auto transaction = store.read();
-    choice.user = user_by_name_or_pseudonym(transaction, settings.identities, *user);
-  }
+  if (const auto user = invocation.value("--user"))
+    choice.user = require_user(store, settings.identities, *user);
   if (names_messages) choice.messages = digests_to_forget(invocation, store, key);
 
-  const auto [of_spam, of_categories] = [&] {
-    Progress progress("Retraining");
-    return forget(store, key, choice,
-                  [&](std::size_t done, std::size_t total) { progress.update(done, total); });
-  }();
+  const auto [of_spam, of_categories] = forget(store, key, choice, Progress("Retraining").reporter());
   const std::string kinds = fmt::format(": {} of spam or ham, and {} of categories", of_spam, of_categories);
   print_line("Forgot " + counted(of_spam + of_categories, "lesson") + (of_categories > 0 ? kinds : "") + ".");
   return 0;

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "platform/clock.hpp"
 #include "service/json.hpp"
+#include "service/scanning/history.hpp"
 
 namespace thresher {
 namespace {
@@ -22,10 +23,7 @@ int run_history(const Invocation& invocation) {
     if (!query.verdict) throw Error(Fault::usage, "--verdict: expected spam, unsure or ham");
   }
   Store store(settings.database, Access::existing);
-  const auto records = [&] {
-    auto transaction = store.read();
-    return search_history(transaction, query);
-  }();
+  const auto records = list_history(store, query);
   for (const ScanRecord& scan : records) {
     if (invocation.has("--json")) {
       print_json(json_of(scan));

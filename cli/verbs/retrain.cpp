@@ -7,11 +7,7 @@ namespace thresher {
 namespace {
 
 int run_retrain(const Invocation& invocation) {
-  const Totals totals = [&] {
-    Progress progress("Retraining");
-    return retrain(invocation.settings().database,
-                   [&](std::size_t done, std::size_t total) { progress.update(done, total); });
-  }();
+  const Totals totals = retrain(invocation.settings().database, Progress("Retraining").reporter());
   print_totals("Rebuilt the model from", totals);
   return 0;
 }

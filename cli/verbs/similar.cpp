@@ -93,8 +93,7 @@ int run_similar(const Invocation& invocation) {
     print_all(similar_files(message, paths.subspan(1), limit));
   } else {
     Store store(settings.database, Access::existing);
-    auto transaction = store.read();
-    print_all(similar_scans(transaction, message, limit));
+    print_all(similar_scans(store, message, limit));
   }
   return 0;
 }

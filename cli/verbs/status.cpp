@@ -8,7 +8,6 @@
 #include "core/error.hpp"
 #include "daemon/control.hpp"
 #include "platform/clock.hpp"
-#include "service/health/lessons_by_user.hpp"
 #include "service/health/marking.hpp"
 #include "service/health/status.hpp"
 
@@ -138,28 +137,22 @@ Json daemon_status(const Settings& settings) {
   }
 }
 
-LessonsByUser teachers_wanted(const Invocation& invocation, Transaction& transaction,
-                              const Settings& settings) {
-  if (const auto user = invocation.value("--user"))
-    return lessons_of_one_user(transaction, settings.identities, *user);
-  return least_reliable_users(transaction, invocation.has("--all-users") ? kAllUsers : kUsersInStatus);
-}
-
 int run_status(const Invocation& invocation) {
   if (invocation.has("--user") && invocation.has("--all-users"))
     throw Error(Fault::usage, "--user and --all-users do not go together");
   const Settings settings = invocation.settings();
   const Json daemon = daemon_status(settings);
+  const UserQuery users{.user = invocation.value("--user"),
+                        .limit = invocation.has("--all-users") ? kAllUsers : kUsersInStatus};
+  Store store(settings.database, Access::existing);
   Json status;
   std::optional<Error> failure;
   try {
-    Store store(settings.database, Access::existing);
-    status = database_status(store, settings, now());
-    auto transaction = store.read();
-    status["marking"] = json_of(check_marking(transaction, settings, invocation.program(), now()));
-    status["lessons"] = json_of(teachers_wanted(invocation, transaction, settings));
+    status = full_status(store, settings, invocation.program(), users, now());
   } catch (const Error& error) {
-    if (daemon.is_null() || !status.is_null()) throw;
+    const bool is_unknown_user =
+        store.connections() > 0 && (error.fault() == Fault::no_input || error.fault() == Fault::usage);
+    if (daemon.is_null() || is_unknown_user) throw;
     failure = error;
     status["database_problem"] = error.what();
   }

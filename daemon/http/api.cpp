@@ -4,12 +4,11 @@
 
 #include "config/quantity.hpp"
 #include "platform/clock.hpp"
-#include "service/health/lessons_by_user.hpp"
-#include "service/health/statistics.hpp"
 #include "service/health/status.hpp"
-#include "service/learning/learn.hpp"
+#include "service/learning/train.hpp"
+#include "service/scanning/history.hpp"
 #include "service/similarity/campaigns.hpp"
-#include "storage/tables/model.hpp"
+#include "service/users.hpp"
 
 namespace thresher {
 namespace {
@@ -55,38 +54,41 @@ Label label_in(const Request& request) {
   return named == Verdict::spam ? Label::spam : Label::ham;
 }
 
-// Empty for the admin.
-std::string user_in(const Request& request, const Filter& filter) {
+// Unlike other parameters, an empty one counts as given, so that it is refused and not taken for the admin.
+std::optional<std::string> user_parameter(const Request& request) {
   const auto given = request.parameters.find("user");
-  if (given == request.parameters.end()) return {};
-  std::string user = filter.settings()->identities.user_of(given->second, *filter.owners());
-  if (user.empty()) throw Error(Fault::usage, "user: the name is empty");
-  return user;
+  return given == request.parameters.end() ? std::nullopt : std::optional(given->second);
 }
 
-TokenizedMessage posted_message(const Request& request, HashKey key, const Settings& settings) {
+// Empty for the admin.
+std::string user_in(const Request& request, const Filter& filter) {
+  const auto given = user_parameter(request);
+  return given ? resolve_user(filter.settings()->identities, *filter.owners(), *given, "user") : "";
+}
+
+std::string_view posted_message(const Request& request) {
   if (!looks_like_mail(request.body)) throw Error(Fault::bad_data, "the body must be a message, as it is");
-  return read_message(request.body, key, settings);
+  return request.body;
 }
 
 // A database that does not open is our failure, whatever the kind of fault.
 Store open_store(const Settings& settings) {
   Store store(settings.database, Access::existing);
   try {
-    store.read();
+    store.connect();
   } catch (const Error& error) {
     throw Error(Fault::unavailable, error.what());
   }
   return store;
 }
 
-// The next message is judged with the lessons in place.
+// The refresh makes the lessons count for the very next message.
 Json answer_after_learning(const DaemonContext& context, const LessonCounts& counts) {
   context.filter.model().refresh();
-  return {{"learnt", counts.learnt}, {"relabelled", counts.relabelled}, {"known", counts.known}};
+  return json_of(counts);
 }
 
-std::size_t users_wanted_in(const Request& request) {
+std::size_t user_limit_in(const Request& request) {
   if (request.parameters.contains("user") && request.parameters.contains("users"))
     throw Error(Fault::usage, "send either user or users");
   if (request.parameter("users") == "all") return kAllUsers;
@@ -95,19 +97,13 @@ std::size_t users_wanted_in(const Request& request) {
 }
 
 Json get_status(const DaemonContext& context, const Request& request) {
-  const std::size_t most_users = users_wanted_in(request);
+  const UserQuery users{.user = user_parameter(request), .limit = user_limit_in(request)};
   const auto settings = context.filter.settings();
   Json daemon = context.live_status();
   Json status = Json::object();
   try {
     Store store = open_store(*settings);
-    status = database_status(store, *settings, now());
-    auto transaction = store.read();
-    status["marking"] = json_of(check_marking(transaction, *settings, program_for(*settings), now()));
-    const auto user = request.parameters.find("user");
-    status["lessons"] = json_of(user == request.parameters.end()
-                                    ? least_reliable_users(transaction, most_users)
-                                    : lessons_of_one_user(transaction, settings->identities, user->second));
+    status = full_status(store, *settings, program_for(*settings), users, now());
   } catch (const Error& error) {
     if (error.fault() == Fault::no_input || error.fault() == Fault::usage) throw;  // The user is unknown.
     daemon["database_problem"] = error.what();
@@ -121,8 +117,7 @@ Json get_statistics(const DaemonContext& context, const Request& request) {
   const Time since = since_in(request).value_or(now() - kRatesPeriod);
   const auto settings = context.filter.settings();
   Store store = open_store(*settings);
-  auto transaction = store.read();
-  return statistics_of(tallies_since(transaction, since), settings->thresholds);
+  return statistics_since(store, since, settings->thresholds);
 }
 
 Json get_history(const DaemonContext& context, const Request& request) {
@@ -135,8 +130,7 @@ Json get_history(const DaemonContext& context, const Request& request) {
                      .since = since_in(request).value_or(Time())};
   query.limit = limit_in(request).value_or(query.limit);
   Store store = open_store(*context.filter.settings());
-  auto transaction = store.read();
-  const auto records = search_history(transaction, query);
+  const auto records = list_history(store, query);
   Json messages = Json::array();
   for (const ScanRecord& record : records) messages.push_back(json_of(record));
   return {{"messages", std::move(messages)},
@@ -145,35 +139,15 @@ Json get_history(const DaemonContext& context, const Request& request) {
 
 Json post_classify(const DaemonContext& context, const Request& request) {
   const auto settings = context.filter.settings();
-  const auto model = context.filter.model().get();
-  if (!model) throw Error(Fault::unavailable, "there is no model: " + context.filter.model().problem());
+  const auto model = context.filter.model().require();
   std::vector<std::string> users;
   if (std::string user = user_in(request, context.filter); !user.empty()) users.push_back(std::move(user));
-  const TokenizedMessage mail = posted_message(request, model->key, *settings);
+  const TokenizedMessage mail = read_message(posted_message(request), model->key, *settings);
   Json answer =
       json_of(judge_message(mail, model->table, model->summary, *settings, users, kReasonsInAnswer));
-  const auto categories = context.filter.model().categories();
   answer.update(json_of_traits(
-      mail.message,
-      categories ? categories->choose(mail.message, settings->category_thresholds) : std::nullopt));
+      mail.message, context.filter.model().choose_category(mail.message, settings->category_thresholds)));
   return answer;
-}
-
-LessonCounts learn_by_id(Store& store, const std::string& id, Label label, const std::string& user) {
-  auto transaction = store.write();
-  const auto counts = learn_scans(transaction, {require_scan(transaction, id)}, label, user, now());
-  transaction.commit();
-  return counts;
-}
-
-LessonCounts learn_posted(Store& store, const Request& request, const Settings& settings, Label label,
-                          const std::string& user) {
-  const HashKey key = hash_key(store);
-  Lesson lesson = lesson_from(posted_message(request, key, settings), key, label, user, now());
-  auto transaction = store.write();
-  const auto counts = apply_lessons(transaction, key, {std::move(lesson)});
-  transaction.commit();
-  return counts;
 }
 
 Json post_learn(const DaemonContext& context, const Request& request) {
@@ -183,17 +157,18 @@ Json post_learn(const DaemonContext& context, const Request& request) {
   const auto id = request.parameter("id");
   if (id.has_value() != request.body.empty()) throw Error(Fault::usage, "send either an id or a message");
   Store store = open_store(*settings);
-  return answer_after_learning(context, id ? learn_by_id(store, *id, label, user)
-                                           : learn_posted(store, request, *settings, label, user));
+  const LessonCounts counts =
+      id ? learn_by_id(store, {&*id, 1}, label, user, now())
+         : learn_message(store, posted_message(request), *settings, label, user, now());
+  return answer_after_learning(context, counts);
 }
 
 Json get_campaigns(const DaemonContext& context, const Request& request) {
   CampaignQuery query{.since = since_in(request).value_or(Time())};
   query.limit = limit_in(request).value_or(query.limit);
   Store store = open_store(*context.filter.settings());
-  auto transaction = store.read();
   Json campaigns = Json::array();
-  for (const Campaign& campaign : list_campaigns(transaction, query)) campaigns.push_back(json_of(campaign));
+  for (const Campaign& campaign : list_campaigns(store, query)) campaigns.push_back(json_of(campaign));
   return {{"campaigns", std::move(campaigns)}};
 }
 

@@ -145,9 +145,8 @@ std::optional<StoredFigures> reachable_database(const Filter& filter) {
   try {
     const auto settings = filter.settings();
     Store store(settings->database, Access::existing);
-    Json status = database_status(store, *settings, now());
-    auto transaction = store.read();
-    return StoredFigures{std::move(status), least_reliable_users(transaction, kUsersInMetrics)};
+    return StoredFigures{database_status(store, *settings, now()),
+                         lessons_by_user(store, settings->identities, {.limit = kUsersInMetrics})};
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -36,39 +36,26 @@ std::optional<double> UserLessons::error_rate(Act act) const {
   return of(act).error_rate();
 }
 
-std::string user_by_name_or_pseudonym(Transaction& transaction, const Identities& identities,
-                                      const std::string& given) {
-  const HashKey key = hash_key(transaction);
-  for (const auto& [source, record] : all_track_records(transaction)) {
-    if (!source.user.empty() && pseudonym_of(source.user, key) == given) return source.user;
-  }
-  return require_user(transaction, identities, given);
-}
-
-LessonsByUser least_reliable_users(Transaction& transaction, std::size_t most) {
+LessonsByUser lessons_by_user(Store& store, const Identities& identities, const UserQuery& query) {
+  const std::string wanted = query.user ? require_user(store, identities, *query.user) : "";
+  auto transaction = store.read();
   LessonsByUser lessons;
   auto& users = lessons.users;
   for (const auto& [source, record] : all_track_records(transaction)) {
-    if (!source.user.empty() && (users.empty() || users.back().user != source.user))
-      users.push_back({source.user});
-    (source.user.empty() ? lessons.admin : users.back()).records.at(static_cast<std::size_t>(source.act)) =
-        record;
+    const bool is_admin = source.user.empty();
+    if (!is_admin && (users.empty() || users.back().user != source.user)) users.push_back({source.user});
+    UserLessons& one = is_admin ? lessons.admin : users.back();
+    one.records.at(static_cast<std::size_t>(source.act)) = record;
   }
   lessons.user_count = users.size();
+  if (query.user) {
+    std::erase_if(users, [&](const UserLessons& other) { return other.user != wanted; });
+    if (users.empty()) users.push_back({wanted});
+  }
   std::ranges::stable_sort(users, std::greater(), highest_error_rate);
-  users.resize(std::min(most, users.size()));
+  users.resize(std::min(query.limit, users.size()));
   const HashKey key = hash_key(transaction);
   for (UserLessons& one : users) one.pseudonym = pseudonym_of(one.user, key);
-  return lessons;
-}
-
-LessonsByUser lessons_of_one_user(Transaction& transaction, const Identities& identities,
-                                  const std::string& given) {
-  LessonsByUser lessons = least_reliable_users(transaction, kAllUsers);
-  auto& users = lessons.users;
-  const std::string user = user_by_name_or_pseudonym(transaction, identities, given);
-  std::erase_if(users, [&](const UserLessons& other) { return other.user != user; });
-  if (users.empty()) users.push_back({user, pseudonym_of(user, hash_key(transaction))});
   return lessons;
 }
 

@@ -35,14 +35,14 @@ struct LessonsByUser {
   std::size_t user_count = 0;      ///< All who have given lessons.
 };
 
-/// The user with this pseudonym, or else what `require_user` makes of the name.
-std::string user_by_name_or_pseudonym(Transaction& transaction, const Identities& identities,
-                                      const std::string& given);
+/// Which users to list.
+struct UserQuery {
+  std::optional<std::string> user;  ///< Only this one, by name or pseudonym.
+  std::size_t limit = kUsersInStatus;
+};
 
-LessonsByUser least_reliable_users(Transaction& transaction, std::size_t most);
-/// Lists only the user with this name or pseudonym. Throws as `require_user` does.
-LessonsByUser lessons_of_one_user(Transaction& transaction, const Identities& identities,
-                                  const std::string& given);
+/// Throws as `require_user` does.
+LessonsByUser lessons_by_user(Store& store, const Identities& identities, const UserQuery& query);
 
 Json json_of(const LessonsByUser& lessons);
 

@@ -56,8 +56,8 @@ MarkingSigns signs_of_marking(Transaction& transaction, const Settings& settings
 
 }  // namespace
 
-MarkingHealth check_marking(Transaction& transaction, const Settings& settings, const std::string& program,
-                            Time time) {
+MarkingHealth check_marking(Store& store, const Settings& settings, const std::string& program, Time time) {
+  auto transaction = store.read();
   const MarkingSigns signs = signs_of_marking(transaction, settings, time);
   const auto symptom = find_symptom(signs);
   if (!symptom) return {signs.estimate, signs.recall};
@@ -77,7 +77,8 @@ MarkingHealth check_marking(Transaction& transaction, const Settings& settings, 
   return {signs.estimate, signs.recall, diagnose(*symptom, signs, circumstances)};
 }
 
-std::string warning_of_doubted_lessons(Transaction& transaction, Time since, const std::string& program) {
+std::string warning_of_doubted_lessons(Store& store, Time since, const std::string& program) {
+  auto transaction = store.read();
   const auto suspects = doubted_lessons_of_admin(group_admins_lessons(transaction, since));
   if (!suspects) return "";
   return fmt::format(

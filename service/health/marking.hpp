@@ -16,11 +16,10 @@ struct MarkingHealth {
 };
 
 /// Finds out whether marking has collapsed or never started, and why. The fix calls the program `program`.
-MarkingHealth check_marking(Transaction& transaction, const Settings& settings, const std::string& program,
-                            Time time);
+MarkingHealth check_marking(Store& store, const Settings& settings, const std::string& program, Time time);
 
 /// Two lines, if many of the admin's lessons since then contradict the model. Otherwise it is empty.
-std::string warning_of_doubted_lessons(Transaction& transaction, Time since, const std::string& program);
+std::string warning_of_doubted_lessons(Store& store, Time since, const std::string& program);
 
 /// A clause about `Summary::waiting`. The fix is `retrain`.
 std::string warning_of_waiting_lessons(std::int64_t waiting);

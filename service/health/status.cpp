@@ -1,13 +1,25 @@
 #include "service/health/status.hpp"
 
+#include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/location.hpp"
+#include "service/health/marking.hpp"
 #include "storage/tables/categories.hpp"
 #include "storage/tables/model.hpp"
 
 namespace thresher {
 namespace {
+
+using VerdictCounts = std::array<std::int64_t, 3>;  // In the order of `Verdict`.
+
+Json with_verdict_counts(Json row, const VerdictCounts& counts) {
+  for (const Verdict verdict : {Verdict::spam, Verdict::unsure, Verdict::ham}) {
+    row[name_of(verdict)] = counts.at(static_cast<std::size_t>(verdict));
+  }
+  return row;
+}
 
 double share_of(std::int64_t part, std::int64_t whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
@@ -49,6 +61,34 @@ Json json_of(const ErrorRates& rates) {
   return json;
 }
 
+Json statistics_since(Store& store, Time since, const Thresholds& thresholds) {
+  auto transaction = store.read();
+  const Tallies tallies = tallies_since(transaction, since);
+  std::map<Time, VerdictCounts> by_hour;
+  std::map<int, VerdictCounts> by_score;
+  for (const auto& [key, messages] : tallies) {
+    const auto verdict = static_cast<std::size_t>(key.verdict);
+    by_hour[key.hour].at(verdict) += messages;
+    by_score[key.score_bin].at(verdict) += messages;
+  }
+  Json json{{"totals", json_of(error_rates(tallies))},
+            {"threshold_scores", {{"ham", -std::log(thresholds.good)}, {"spam", std::log(thresholds.bad)}}},
+            {"hours", Json::array()},
+            {"scores", Json::array()}};
+  for (const auto& [hour, counts] : by_hour) {
+    json["hours"].push_back(with_verdict_counts({{"hour", iso_time(hour)}}, counts));
+  }
+  for (const auto& [score, counts] : by_score) {
+    json["scores"].push_back(with_verdict_counts({{"score", score}}, counts));
+  }
+  return json;
+}
+
+TrainingState training_state(Store& store) {
+  auto transaction = store.read();
+  return {StoredModel(transaction).summary(), list_categories(transaction).size()};
+}
+
 Json database_status(Store& store, const Settings& settings, Time time) {
   auto transaction = store.read();
   const StoredModel model(transaction);
@@ -70,6 +110,14 @@ Json database_status(Store& store, const Settings& settings, Time time) {
   json["thresholds"]["good"] = settings.thresholds.good;
   json["last_30_days"] = json_of(error_rates(tallies_since(transaction, time - kRatesPeriod)));
   return json;
+}
+
+Json full_status(Store& store, const Settings& settings, const std::string& program, const UserQuery& users,
+                 Time time) {
+  Json status = database_status(store, settings, time);
+  status["marking"] = json_of(check_marking(store, settings, program, time));
+  status["lessons"] = json_of(lessons_by_user(store, settings.identities, users));
+  return status;
 }
 
 }  // namespace thresher

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "service/health/lessons_by_user.hpp"
 #include "service/json.hpp"
 #include "storage/tables/tallies.hpp"
 
@@ -25,7 +26,21 @@ struct ErrorRates {
 ErrorRates error_rates(const Tallies& tallies);
 Json json_of(const ErrorRates& rates);
 
-/// What the database knows: lessons, size and error rates. Throws if it cannot be read.
+/// What the charts show: verdicts by hour and by score, the thresholds as scores, and the error rates.
+/// Hours and scores without mail are left out.
+Json statistics_since(Store& store, Time since, const Thresholds& thresholds);
+
+struct TrainingState {
+  Summary summary;
+  std::size_t categories = 0;  ///< How many have lessons.
+};
+
+TrainingState training_state(Store& store);
+
+/// The numbers of lessons, the size and the error rates.
 Json database_status(Store& store, const Settings& settings, Time time);
+/// Adds the health of marking and the lessons by user. Advice calls the program `program`.
+Json full_status(Store& store, const Settings& settings, const std::string& program, const UserQuery& users,
+                 Time time);
 
 }  // namespace thresher

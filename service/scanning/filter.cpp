@@ -81,8 +81,7 @@ ScanResult Filter::scan(std::string_view bytes, const Envelope& envelope) {
 }
 
 ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) {
-  const auto model = model_.get();
-  if (!model) throw Error(Fault::unavailable, "there is no model: " + model_.problem());
+  const auto model = model_.require();
   const auto settings = this->settings();
   const bool keeps_history = settings->keep_history > Duration::zero();
 
@@ -91,10 +90,8 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
   ScanResult scan =
       judge_message(mail, model->table, model->summary, *settings, users, keeps_history ? kReasonsKept : 0);
   scan.id = next_id();
-  if (const auto categories = model_.categories()) {
-    if (const auto choice = categories->choose(mail.message, settings->category_thresholds))
-      scan.category = choice->category;
-  }
+  if (const auto choice = model_.choose_category(mail.message, settings->category_thresholds))
+    scan.category = choice->category;
   if (keeps_history) {
     std::string text = own_text(mail.message.text, kSketchedBytes);
     history_writer_.record(record_of(scan, std::move(mail), model->key, envelope, users), std::move(text),

@@ -20,6 +20,18 @@ LiveModel::LiveModel(const std::string& database) : store_(Store(database, Acces
   follower_.emplace("reading the model", kFollowPause, [this] { refresh(); });
 }
 
+std::shared_ptr<const Model> LiveModel::require() const {
+  auto model = get();
+  if (!model) throw Error(Fault::unavailable, "there is no model: " + problem());
+  return model;
+}
+
+std::optional<CategoryChoice> LiveModel::choose_category(const Message& message,
+                                                         const CategoryThresholds& thresholds) const {
+  const auto model = categories();
+  return model ? model->choose(message, thresholds) : std::nullopt;
+}
+
 void LiveModel::refresh() {
   store_.with([this](Store& store) {
     try {

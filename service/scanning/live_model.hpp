@@ -19,8 +19,13 @@ class LiveModel {
 
   /// Null until the first load succeeds. Never waits for the database.
   std::shared_ptr<const Model> get() const { return model_.get(); }
-  /// Likewise.
+  /// The same, but throws the reason if there is none.
+  std::shared_ptr<const Model> require() const;
+  /// Null until the first load succeeds.
   std::shared_ptr<const CategoryModel> categories() const { return categories_.get(); }
+  /// Nothing while no category has lessons.
+  std::optional<CategoryChoice> choose_category(const Message& message,
+                                                const CategoryThresholds& thresholds) const;
   /// Catches up now, for a caller that has just learnt something. Throws if the database fails.
   void refresh();
   /// Why the database cannot be read. Empty if it can.

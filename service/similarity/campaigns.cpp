@@ -63,7 +63,8 @@ bool Campaign::has_mixed_verdicts() const {
   return std::ranges::find(by_verdict, members.size()) == by_verdict.end();
 }
 
-std::vector<Campaign> list_campaigns(Transaction& transaction, const CampaignQuery& query) {
+std::vector<Campaign> list_campaigns(Store& store, const CampaignQuery& query) {
+  auto transaction = store.read();
   auto campaigns = cluster_history(transaction);
   std::erase_if(campaigns, [&](const Campaign& campaign) {
     return campaign.members.size() < query.fewest_messages ||
@@ -78,7 +79,8 @@ std::vector<Campaign> list_campaigns(Transaction& transaction, const CampaignQue
   return campaigns;
 }
 
-Campaign campaign_of(Transaction& transaction, ScanId member) {
+Campaign campaign_of(Store& store, ScanId member) {
+  auto transaction = store.read();
   if (scan_headings(transaction, {&member, 1}).empty()) {
     throw Error(Fault::no_input, "history has no campaign or message with the id " + to_string(member));
   }
@@ -90,11 +92,13 @@ Campaign campaign_of(Transaction& transaction, ScanId member) {
   return describe_campaign(transaction, {member});
 }
 
+std::vector<ScanRecord> messages_of(Store& store, const Campaign& campaign) {
+  auto transaction = store.read();
+  return scan_headings(transaction, campaign.members);
+}
+
 LessonCounts label_campaign(Store& store, ScanId member, Label label, const std::string& user, Time time) {
-  const Campaign campaign = [&] {
-    auto transaction = store.read();
-    return campaign_of(transaction, member);
-  }();
+  const Campaign campaign = campaign_of(store, member);
   LessonCounts counts;
   for (const auto part : in_parts<const ScanId>(campaign.members, kLessonsPerTransaction)) {
     auto transaction = store.write();

@@ -33,10 +33,12 @@ struct CampaignQuery {
 };
 
 /// Largest first. Clusters history anew at each call, in time linear in its size.
-std::vector<Campaign> list_campaigns(Transaction& transaction, const CampaignQuery& query);
+std::vector<Campaign> list_campaigns(Store& store, const CampaignQuery& query);
 
 /// The campaign that a message is in, which may be that message alone. Throws if history lacks it.
-Campaign campaign_of(Transaction& transaction, ScanId member);
+Campaign campaign_of(Store& store, ScanId member);
+
+std::vector<ScanRecord> messages_of(Store& store, const Campaign& campaign);
 
 /// Learns and labels every message in the campaign of `member`, in several transactions if need be.
 LessonCounts label_campaign(Store& store, ScanId member, Label label, const std::string& user, Time time);

@@ -11,7 +11,8 @@
 
 namespace thresher {
 
-std::vector<SimilarScan> similar_scans(Transaction& transaction, const Message& message, std::size_t limit) {
+std::vector<SimilarScan> similar_scans(Store& store, const Message& message, std::size_t limit) {
+  auto transaction = store.read();
   const auto wanted = sketch_of(own_text(message.text, kSketchedBytes), hash_key(transaction));
   if (!wanted) {
     throw Error(Fault::bad_data,

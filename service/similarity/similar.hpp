@@ -15,6 +15,6 @@ struct SimilarScan {
 
 /// The messages in history that share text with this one, the most alike first, and then the newest.
 /// Throws if it has too few words of its own.
-std::vector<SimilarScan> similar_scans(Transaction& transaction, const Message& message, std::size_t limit);
+std::vector<SimilarScan> similar_scans(Store& store, const Message& message, std::size_t limit);
 
 }  // namespace thresher

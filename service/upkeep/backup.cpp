@@ -135,6 +135,11 @@ void export_to(Store& store, const std::string& file, Existing existing) {
   });
 }
 
+void export_to(Store& store, std::ostream& output) {
+  auto snapshot = store.read();
+  write_export(snapshot, output);
+}
+
 Totals restore(Store& store, const std::string& file, Existing existing) {
   require_other_file(store, file);
   if (access(file.c_str(), R_OK) != 0) throw system_failure("cannot read " + shown_location(file), errno);

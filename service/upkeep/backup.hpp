@@ -1,6 +1,7 @@
 #pragma once
 
 #include <istream>
+#include <ostream>
 #include <string>
 
 #include "core/classify/summary.hpp"
@@ -16,7 +17,9 @@ enum class Existing { keep, replace };
 
 /// Copies the database, SQLite or PostgreSQL, into an SQLite file.
 void back_up(Store& store, const std::string& file, Existing existing);
+/// Both write the whole database as JSON lines.
 void export_to(Store& store, const std::string& file, Existing existing);
+void export_to(Store& store, std::ostream& output);
 
 /// Both verify the new content before they commit it, and return its numbers of lessons.
 Totals restore(Store& store, const std::string& file, Existing existing);

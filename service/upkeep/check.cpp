@@ -67,4 +67,13 @@ std::vector<std::string> check_counts(Transaction& transaction) {
   return faults;
 }
 
+std::vector<std::string> check_counts(Store& store) {
+  auto transaction = store.read();
+  return check_counts(transaction);
+}
+
+std::vector<std::string> find_damage(Store& store) {
+  return store.read().backend().damage();
+}
+
 }  // namespace thresher

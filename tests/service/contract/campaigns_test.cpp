@@ -32,10 +32,7 @@ class Campaigns : public OnEachDatabase {
     }
   }
 
-  std::vector<Campaign> list(const CampaignQuery& query = {}) {
-    auto transaction = store.read();
-    return list_campaigns(transaction, query);
-  }
+  std::vector<Campaign> list(const CampaignQuery& query = {}) { return list_campaigns(store, query); }
 
   Settings settings;
   std::vector<ScanId> ids;
@@ -65,8 +62,7 @@ TEST_P(Campaigns, AreLabelledWholeThroughAnyMemberAndCanBeRelabelled) {
 }
 
 TEST_P(Campaigns, AreFoundFromANewCopy) {
-  auto transaction = store.read();
-  const auto similar = similar_scans(transaction, parse_message(copy_of(2, "e@x.example", "Bob")), 10);
+  const auto similar = similar_scans(store, parse_message(copy_of(2, "e@x.example", "Bob")), 10);
   ASSERT_EQ(similar.size(), 2);
   EXPECT_EQ(similar[0].scan.id, ids[4]);
   EXPECT_EQ(similar[0].resemblance, 1);

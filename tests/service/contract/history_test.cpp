@@ -4,6 +4,7 @@
 
 #include "platform/clock.hpp"
 #include "service/health/status.hpp"
+#include "service/learning/train.hpp"
 #include "service/scanning/filter.hpp"
 #include "service/upkeep/check.hpp"
 #include "service/upkeep/prune.hpp"
@@ -38,11 +39,7 @@ class History : public OnEachDatabase {
     for (const ScanRecord& record : search_history(transaction, query)) queue_ids.push_back(record.queue_id);
     return queue_ids;
   }
-  void correct(const std::string& id, Label label) {
-    auto transaction = store.write();
-    learn_scans(transaction, {require_scan(transaction, id)}, label, "", now());
-    transaction.commit();
-  }
+  void correct(const std::string& id, Label label) { learn_by_id(store, {&id, 1}, label, "", now()); }
   ErrorRates rates() {
     auto transaction = store.read();
     return error_rates(tallies_since(transaction, Time()));

@@ -1,0 +1,73 @@
+#include "service/learning/train.hpp"
+
+#include <type_traits>
+#include <utility>
+
+#include "platform/heap.hpp"
+#include "storage/tables/model.hpp"
+
+namespace thresher {
+
+LessonCounts learn_by_id(Store& store, std::span<const std::string> ids, Label label, const std::string& user,
+                         Time time) {
+  auto transaction = store.write();
+  std::vector<ScanRecord> scans;
+  for (const std::string& id : ids) scans.push_back(require_scan(transaction, id));
+  const auto counts = learn_scans(transaction, std::move(scans), label, user, time);
+  transaction.commit();
+  return counts;
+}
+
+LessonCounts learn_message(Store& store, std::string_view bytes, const Settings& settings, Label label,
+                           const std::string& user, Time time) {
+  const HashKey key = hash_key(store);
+  Lesson lesson = lesson_from(read_message(bytes, key, settings), key, label, user, time);
+  auto transaction = store.write();
+  const auto counts = apply_lessons(transaction, key, {std::move(lesson)});
+  transaction.commit();
+  return counts;
+}
+
+template <class Kind>
+BatchTrainer<Kind>::BatchTrainer(Store& store) : store_(store), key_(hash_key(store)) {}
+
+template <class Kind>
+void BatchTrainer<Kind>::add(Kind lesson) {
+  batch_.push_back(std::move(lesson));
+  if (is_batch_full()) store_batch();
+}
+
+template <class Kind>
+LessonCounts BatchTrainer<Kind>::finish() {
+  store_batch();
+  return counts_;
+}
+
+// A transaction rewrites most of the model, so a larger database takes larger batches. There is a limit,
+// because other writers wait for the transaction.
+template <class Kind>
+bool BatchTrainer<Kind>::is_batch_full() {
+  constexpr std::int64_t kDatabaseBytesPerLesson = 4 << 10;
+  constexpr std::size_t kLargestBatch = 4 * kMostLessonsRebuiltAtOnce;
+  if (batch_.size() % kMostLessonsRebuiltAtOnce != 0) return false;
+  return batch_.size() == kLargestBatch ||
+         std::ssize(batch_) * kDatabaseBytesPerLesson >= store_.used_bytes();
+}
+
+template <class Kind>
+void BatchTrainer<Kind>::store_batch() {
+  constexpr std::size_t kFewestForHugePages = 200;
+  if (batch_.size() >= kFewestForHugePages) keep_heap_in_huge_pages();
+  auto transaction = store_.write();
+  if constexpr (std::is_same_v<Kind, Lesson>) {
+    counts_ += import_lessons(transaction, key_, std::exchange(batch_, {}));
+  } else {
+    counts_ += apply_category_lessons(transaction, key_, std::exchange(batch_, {}));
+  }
+  transaction.commit();
+}
+
+template class BatchTrainer<Lesson>;
+template class BatchTrainer<CategoryLesson>;
+
+}  // namespace thresher
