@@ -1,12 +1,7 @@
-import { html, svg } from "./dom.js";
+import { html } from "./dom.js";
 import { VERDICTS, clock, day, number, short, signed, total } from "./format.js";
 
-const HEIGHT = 190;
-const MARGIN = { top: 22, right: 8, bottom: 24, left: 38 };
-const BASELINE = HEIGHT - MARGIN.bottom;
-const THINNEST_BAR = 1.5; // A single message among thousands must still show.
-const LABEL_CHARACTER_WIDTH = 7;
-const LABEL_GAP = 10;
+const MOST_LABELS = 6; // As many as fit on a phone.
 const WIDEST_SCORE = 20;
 
 // The smallest 1, 2 or 5 times a power of ten that is at least `value`.
@@ -15,51 +10,51 @@ function roundUp(value) {
   return [1, 2, 5, 10].map((factor) => factor * power).find((step) => step >= value);
 }
 
-// Stacked bars. A column has a count for each verdict, a `title`, and a `label` if the axis may name it.
-// A mark is a line `at` so many columns from the left.
+const percentOf = (part, whole) => `${(100 * part) / whole}%`;
+
+// Stacked bars, as boxes that style.css lays out. A column has a count for each verdict, a `title`, and a
+// `label` if the axis may name it. A threshold is a line `at` so many columns from the left.
 class BarChart {
   #columns = [];
-  #marks = [];
   #current = null;
-  #cursor = svg("rect", { class: "cursor", y: MARGIN.top, height: BASELINE - MARGIN.top });
-  #plot = svg("svg", { height: HEIGHT, "aria-hidden": true });
+  #area = html("div", { "aria-hidden": true });
   #legend = html("p", { class: "legend" });
 
   constructor(container) {
-    const frame = html("div", {
+    const plot = html("div", {
       class: "plot",
       tabindex: 0,
       role: "application",
       "aria-label": "Chart. The arrow keys read out each bar.",
-      pointermove: (event) => this.#point(this.#columnAt(event.clientX)),
-      pointerleave: () => this.#point(null),
+      pointerleave: () => this.#select(null),
       focus: () => this.#legend.setAttribute("aria-live", "polite"),
       blur: () => {
         this.#legend.removeAttribute("aria-live");
-        this.#point(null);
+        this.#select(null);
       },
       keydown: (event) => this.#step(event),
-    }, this.#plot);
-    container.append(frame, this.#legend);
-    new ResizeObserver(() => this.#draw()).observe(frame);
+    }, this.#area);
+    container.append(plot, this.#legend);
   }
 
-  show(columns, marks = []) {
+  show(columns, thresholds = []) {
     this.#columns = columns;
-    this.#marks = marks;
-    this.#draw();
-  }
-
-  get #pitch() {
-    return (this.#plot.clientWidth - MARGIN.left - MARGIN.right) / this.#columns.length;
-  }
-
-  #x(position) {
-    return MARGIN.left + position * this.#pitch;
-  }
-
-  #columnAt(clientX) {
-    return Math.floor((clientX - this.#plot.getBoundingClientRect().left - MARGIN.left) / this.#pitch);
+    const tallest = Math.max(1, ...columns.map(total));
+    const step = roundUp(tallest / 4);
+    const top = step * Math.ceil(tallest / step);
+    const labelled = columns.slice(0, -1).filter(({ label }) => label);
+    const named = labelled.filter((_, index) => index % Math.ceil(labelled.length / MOST_LABELS) === 0);
+    const rule = (_, line) => html("div", { class: "rule", style: { bottom: percentOf(line * step, top) } },
+      html("span", {}, short(line * step)));
+    const stack = (column, index) => html("div", { class: "column", pointerenter: () => this.#select(index) },
+      VERDICTS.map((verdict) => column[verdict] > 0 &&
+        html("div", { class: `bar ${verdict}`, style: { height: percentOf(column[verdict], top) } })),
+      named.includes(column) && html("span", {}, column.label));
+    const threshold = ({ at, text, verdict }) =>
+      html("div", { class: `threshold ${verdict}`, style: { left: percentOf(at, columns.length) } }, html("span", {}, text));
+    this.#area.replaceChildren(
+      ...Array.from({ length: top / step + 1 }, rule), ...columns.map(stack), ...thresholds.map(threshold));
+    this.#select(this.#current);
   }
 
   #step(event) {
@@ -67,69 +62,18 @@ class BarChart {
     const next = { ArrowLeft: (this.#current ?? last + 1) - 1, ArrowRight: (this.#current ?? -1) + 1, Home: 0, End: last };
     if (!(event.key in next)) return;
     event.preventDefault();
-    this.#point(Math.max(0, Math.min(last, next[event.key])));
+    this.#select(Math.max(0, Math.min(last, next[event.key])));
   }
 
-  #point(index) {
+  // The legend shows the counts of the selected column, or else those of all columns.
+  #select(index) {
     const column = this.#columns[index];
     this.#current = column ? index : null;
-    this.#cursor.setAttribute("x", column ? this.#x(index) : 0);
-    this.#cursor.setAttribute("width", column ? this.#pitch : 0);
+    this.#area.querySelectorAll(".column").forEach((node, at) => node.classList.toggle("selected", at === index));
     const count = (verdict) => (column ? [column] : this.#columns).reduce((sum, each) => sum + each[verdict], 0);
     this.#legend.replaceChildren(
       ...VERDICTS.map((verdict) => html("span", { class: `key ${verdict}` }, html("b", {}, number(count(verdict))), ` ${verdict}`)),
       html("span", { class: "title" }, column?.title));
-  }
-
-  #draw() {
-    if (!this.#columns.length || this.#pitch <= 0) return;
-    const step = roundUp(Math.max(...this.#columns.map(total)) / 4);
-    const steps = Math.max(1, Math.ceil(Math.max(...this.#columns.map(total)) / step));
-    const scale = (BASELINE - MARGIN.top) / (step * steps);
-    this.#plot.replaceChildren(
-      this.#cursor,
-      ...Array.from({ length: steps + 1 }, (_, line) => this.#gridLine(line * step, scale)),
-      ...this.#columns.flatMap((column, index) => this.#bars(column, index, scale)),
-      ...this.#labels(),
-      ...this.#marks.map((mark) => this.#mark(mark)));
-    this.#point(this.#current);
-  }
-
-  #gridLine(count, scale) {
-    const y = Math.round(BASELINE - count * scale) + 0.5;
-    return svg("g", { class: "grid" },
-      svg("line", { x1: MARGIN.left, x2: this.#x(this.#columns.length), y1: y, y2: y }),
-      svg("text", { x: MARGIN.left - 8, y: y + 4, "text-anchor": "end" }, short(count)));
-  }
-
-  #bars(column, index, scale) {
-    const gap = this.#pitch * 0.22;
-    let y = BASELINE;
-    return VERDICTS.filter((verdict) => column[verdict] > 0).map((verdict) => {
-      const height = Math.max(THINNEST_BAR, column[verdict] * scale);
-      y -= height;
-      return svg("rect", { class: `bar ${verdict}`, x: this.#x(index) + gap / 2, y, width: this.#pitch - gap, height, rx: 1 });
-    });
-  }
-
-  #labels() {
-    const width = LABEL_CHARACTER_WIDTH * Math.max(...this.#columns.map(({ label }) => label.length ?? 0));
-    const end = this.#plot.clientWidth - width / 2;
-    let free = 0;
-    return this.#columns.flatMap(({ label }, index) => {
-      const x = this.#x(index);
-      if (!label || x < free || x > end) return [];
-      free = x + width + LABEL_GAP;
-      return svg("text", { x, y: HEIGHT - 6, "text-anchor": "middle" }, label);
-    });
-  }
-
-  #mark({ at, text, verdict }) {
-    const x = this.#x(at);
-    const side = verdict === "ham" ? { x: x - 6, "text-anchor": "end" } : { x: x + 6 };
-    return svg("g", { class: `threshold ${verdict}` },
-      svg("line", { x1: x, x2: x, y1: 4, y2: BASELINE }),
-      svg("text", { y: 13, ...side }, text));
   }
 }
 

@@ -2,7 +2,9 @@
 
 export const byId = (id) => document.getElementById(id);
 
-function fill(node, attributes, children) {
+// A function among the attributes listens for that event. Empty children are left out.
+export function html(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (name === "style") Object.assign(node.style, value);
@@ -11,11 +13,6 @@ function fill(node, attributes, children) {
   node.append(...children.flat().filter(Boolean));
   return node;
 }
-
-// A function among the attributes listens for that event. Empty children are left out.
-export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-export const svg = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 export const chosen = (group) => byId(group).querySelector(":checked").value;
 
