@@ -1,63 +1,78 @@
+// The protocols of sd_notify(3) and sd_listen_fds(3). They are spoken directly, because linking libsystemd
+// and the libraries behind it would add a sixth to the start of every command.
 #include "daemon/systemd.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <systemd/sd-daemon.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
 
 #include "core/error.hpp"
-#include "platform/shared_library.hpp"
 
 namespace thresher {
 namespace {
 
-#define THRESHER_SYSTEMD_FUNCTIONS(F) F(sd_is_socket) F(sd_listen_fds) F(sd_notify) F(sd_watchdog_enabled)
+constexpr int kFirstPassedDescriptor = 3;
 
-// Only the daemon needs it, and with the libraries behind it, it would add a sixth to every command's start.
-struct Libsystemd {
-  THRESHER_SYSTEMD_FUNCTIONS(THRESHER_DECLARE_FUNCTION)
-};
+std::int64_t number_in_environment(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? 0 : std::strtoll(text, nullptr, 10);
+}
 
-const Libsystemd& libsystemd() {
-  static const Libsystemd functions = [] {
-    const SharedLibrary library("libsystemd.so.0", "the daemon needs libsystemd0");
-    return Libsystemd{THRESHER_SYSTEMD_FUNCTIONS(THRESHER_LOAD_FUNCTION)};
-  }();
-  return functions;
+std::int64_t passed_descriptors() {
+  return number_in_environment("LISTEN_PID") == getpid() ? number_in_environment("LISTEN_FDS") : 0;
+}
+
+int option_of_passed_socket(int option) {
+  int value = 0;
+  socklen_t size = sizeof value;
+  getsockopt(kFirstPassedDescriptor, SOL_SOCKET, option, &value, &size);
+  return value;
 }
 
 }  // namespace
 
-void notify_systemd(const char* state) {
-  libsystemd().sd_notify(0, state);
+void notify_systemd(std::string_view state) {
+  const char* path = std::getenv("NOTIFY_SOCKET");
+  if (path == nullptr) return;
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::size_t length = std::string_view(path).copy(address.sun_path, sizeof address.sun_path);
+  if (path[0] == '@') address.sun_path[0] = '\0';  // An abstract socket.
+  const Descriptor sender(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+  sendto(sender.get(), state.data(), state.size(), MSG_NOSIGNAL, reinterpret_cast<const sockaddr*>(&address),
+         offsetof(sockaddr_un, sun_path) + length);
 }
 
 std::chrono::milliseconds watchdog_pause() {
-  // Several checks fit in systemd's patience, so one slow moment does not end the daemon.
+  // Several checks fit in the watchdog's timeout, so one slow moment does not end the daemon.
   constexpr int kChecksPerTimeout = 5;
-  std::uint64_t microseconds = 0;
-  if (libsystemd().sd_watchdog_enabled(0, &microseconds) <= 0) return std::chrono::minutes(1);
-  return std::chrono::ceil<std::chrono::milliseconds>(
-      std::chrono::microseconds(microseconds / kChecksPerTimeout));
+  const std::chrono::microseconds timeout(number_in_environment("WATCHDOG_USEC"));
+  if (timeout.count() <= 0) return std::chrono::minutes(1);
+  return std::chrono::ceil<std::chrono::milliseconds>(timeout / kChecksPerTimeout);
 }
 
 Descriptor activated_socket() {
-  const int count = libsystemd().sd_listen_fds(0);
+  const auto count = passed_descriptors();
   if (count == 0) return Descriptor();
-  if (count != 1 || libsystemd().sd_is_socket(SD_LISTEN_FDS_START, AF_UNSPEC, SOCK_STREAM, 1) <= 0) {
+  if (count != 1 || option_of_passed_socket(SO_TYPE) != SOCK_STREAM ||
+      option_of_passed_socket(SO_ACCEPTCONN) == 0) {
     throw Error(Fault::config, "thresher.socket must have exactly one ListenStream, and Accept=no");
   }
   // A copy, since the original must outlast a failed start.
-  Descriptor copy(fcntl(SD_LISTEN_FDS_START, F_DUPFD_CLOEXEC, 0));
+  Descriptor copy(fcntl(kFirstPassedDescriptor, F_DUPFD_CLOEXEC, 0));
   if (!copy) throw system_failure("cannot use the socket from systemd", errno);
   return copy;
 }
 
 void turn_away_waiting_connections() {
-  if (libsystemd().sd_listen_fds(0) < 1) return;
-  pollfd listener{SD_LISTEN_FDS_START, POLLIN, 0};
+  if (passed_descriptors() < 1) return;
+  pollfd listener{kFirstPassedDescriptor, POLLIN, 0};
   while (poll(&listener, 1, 0) == 1 && Descriptor(accept4(listener.fd, nullptr, nullptr, SOCK_CLOEXEC))) {
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <string_view>
 
 #include "platform/descriptor.hpp"
 
@@ -9,9 +10,9 @@ namespace thresher {
 // All of these are harmless without systemd.
 
 /// `state`: "READY=1".
-void notify_systemd(const char* state);
+void notify_systemd(std::string_view state);
 
-/// How long to rest between two checks of the daemon's health.
+/// How long to wait between two checks of the daemon's health.
 std::chrono::milliseconds watchdog_pause();
 
 /// The listening socket that systemd passed, if any. Throws if it passed anything else.

@@ -17,7 +17,7 @@ pkg_check_modules(SHARED REQUIRED IMPORTED_TARGET
 
 find_library(CLD2 cld2 REQUIRED)
 # Only the headers: the program loads these when it needs them.
-pkg_check_modules(LOADED REQUIRED libcurl libpq libsystemd)
+pkg_check_modules(LOADED REQUIRED libcurl libpq)
 
 add_library(thresher_libraries INTERFACE)
 target_link_libraries(thresher_libraries INTERFACE
