@@ -13,6 +13,7 @@
 #include "config/yaml.hpp"
 #include "core/error.hpp"
 #include "core/text/ascii.hpp"
+#include "core/text/lines.hpp"
 #include "core/text/printable.hpp"
 
 namespace thresher {
@@ -133,7 +134,7 @@ std::string read_config_file(const std::string& path) {
   for (std::array<char, 4096> chunk{}; file && text.size() <= kLargestConfigFile;) {
     text.append(chunk.data(), file.read(chunk.data(), chunk.size()).gcount());
   }
-  if (file.eof()) return text;
+  if (file.eof()) return std::string(without_byte_order_mark(text));
   throw Error(Fault::config, system_failure("cannot read " + path, file ? EFBIG : errno).what());
 }
 

@@ -5,34 +5,10 @@
 #include <sstream>
 #include <utility>
 
+#include "core/text/lines.hpp"
+
 namespace thresher {
 namespace {
-
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-
-// Between two words it may be part of a folder's name.
-bool joins_words(std::string_view before, std::string_view after) {
-  constexpr std::string_view kSyntax = " \t\r\n:-,#[]{}";
-  return !before.empty() && !after.empty() && kSyntax.find(before.back()) == std::string_view::npos &&
-         kSyntax.find(after.front()) == std::string_view::npos && !after.starts_with(kNoBreakSpace);
-}
-
-// yaml-cpp ends no line at a bare CR, so a comment would swallow the rest of the file. And text that is
-// copied from a web page has no-break spaces where YAML wants spaces.
-std::string with_plain_white_space(std::string_view yaml) {
-  if (yaml.find('\0') != std::string_view::npos) return std::string(yaml);  // UTF-16, which yaml-cpp decodes.
-  std::string plain;
-  while (!yaml.empty()) {
-    if (yaml.starts_with(kNoBreakSpace) && !joins_words(plain, yaml.substr(kNoBreakSpace.size()))) {
-      plain += ' ';
-      yaml.remove_prefix(kNoBreakSpace.size());
-    } else {
-      plain += yaml.front() == '\r' && !yaml.starts_with("\r\n") ? '\n' : yaml.front();
-      yaml.remove_prefix(1);
-    }
-  }
-  return plain;
-}
 
 // At a stray comma, yaml-cpp finds one empty document after another until memory runs out.
 class ProgressCheck final : public YAML::EventHandler {
@@ -58,13 +34,15 @@ class ProgressCheck final : public YAML::EventHandler {
 
 }  // namespace
 
-std::vector<YAML::Node> yaml_documents(std::string_view text) {
-  const std::string plain = with_plain_white_space(text);
-  std::istringstream input(plain);
+std::vector<YAML::Node> yaml_documents(const std::string& text) {
+  // yaml-cpp would take such a file for one line, and ignore all of it after a comment.
+  if (has_bare_cr_line_ends(text))
+    throw YAML::ParserException(YAML::Mark(), "lines end in CR alone; save the file with LF or CRLF");
+  std::istringstream input(text);
   YAML::Parser parser(input);
   for (ProgressCheck check; parser.HandleNextDocument(check);) {
   }
-  return YAML::LoadAll(plain);
+  return YAML::LoadAll(text);
 }
 
 }  // namespace thresher

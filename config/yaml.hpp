@@ -2,12 +2,12 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include <string_view>
+#include <string>
 #include <vector>
 
 namespace thresher {
 
-/// The documents in a file as people save it. Throws `YAML::Exception`.
-std::vector<YAML::Node> yaml_documents(std::string_view text);
+/// Parses the documents in a YAML file. Throws `YAML::Exception`.
+std::vector<YAML::Node> yaml_documents(const std::string& text);
 
 }  // namespace thresher

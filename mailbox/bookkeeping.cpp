@@ -8,6 +8,7 @@
 
 #include "core/mail/fields.hpp"
 #include "core/text/ascii.hpp"
+#include "core/text/lines.hpp"
 #include "core/text/split.hpp"
 
 namespace thresher {

@@ -7,7 +7,7 @@
 #include "core/mail/fields.hpp"
 #include "core/mail/message.hpp"
 #include "core/text/ascii.hpp"
-#include "core/text/charset.hpp"
+#include "core/text/lines.hpp"
 
 namespace thresher {
 namespace {
@@ -61,12 +61,11 @@ void MessageSplitter::start() {
   started_ = true;
   fill(kLookAhead);
   const std::string_view head = std::string_view(buffer_).substr(0, kLookAhead);
-  bare_returns_ = head.starts_with("From ") && head.find('\n') == std::string_view::npos &&
-                  head.find('\r') < head.size() - 1;
+  bare_returns_ = head.starts_with("From ") && has_bare_cr_line_ends(head);
   if (bare_returns_) std::ranges::replace(buffer_, '\r', '\n');
   std::string_view rest = std::string_view(buffer_).substr(0, kLookAhead);
   const std::size_t size = rest.size();
-  if (rest.starts_with(kByteOrderMark)) rest.remove_prefix(kByteOrderMark.size());
+  rest = without_byte_order_mark(rest);
   while (take_blank_line(rest)) {
   }
   // Blank lines that an editor left go. One before a body without headers stays.

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/feedback/fold.hpp"
 #include "core/text/ascii.hpp"
-#include "core/text/charset.hpp"
+#include "core/text/lines.hpp"
 #include "core/text/printable.hpp"
 #include "core/text/split.hpp"
 
@@ -108,13 +108,13 @@ Identities::Identities(std::string_view alias_map) {
   if (alias_map.find('\0') != std::string_view::npos) {
     throw Error(Fault::config, "it is not UTF-8 text; name the source file, not its .db");
   }
-  if (alias_map.starts_with(kByteOrderMark)) alias_map.remove_prefix(kByteOrderMark.size());
+  std::string text(without_byte_order_mark(alias_map));
+  normalise_line_ends(text);
+  std::string_view rest = text;
   std::string entry;
   std::size_t entry_line = 0;
-  for (std::size_t number = 1; !alias_map.empty(); ++number) {
-    const std::size_t end = std::min(alias_map.find_first_of("\r\n"), alias_map.size());
-    const std::string_view line = without_comment(alias_map.substr(0, end));
-    alias_map.remove_prefix(std::min(end + (alias_map.substr(end, 2) == "\r\n" ? 2 : 1), alias_map.size()));
+  for (std::size_t number = 1; !rest.empty(); ++number) {
+    const std::string_view line = without_comment(ascii::trim_end(take_line(rest)));
     if (line.empty()) continue;
     // An indented line continues the one before.
     if (!ascii::is_blank(line.front()) || entry.empty()) {

@@ -4,13 +4,13 @@
 
 #include <array>
 
-#include "core/mail/fields.hpp"
 #include "core/mail/html/reader.hpp"
 #include "core/mail/links.hpp"
 #include "core/mail/transfer_encoding.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
 #include "core/text/lanes.hpp"
+#include "core/text/lines.hpp"
 
 namespace thresher {
 namespace {
@@ -137,7 +137,7 @@ void BodyText::show(const Part& part, std::string_view encoded) {
   const Charset charset(html && part.charset.empty() ? meta_charset(text) : part.charset);
   if (!charset.known()) message_.note(Defect::unknown_charset);
   text = charset.to_utf8(std::move(text));
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  text.erase(0, text.size() - without_byte_order_mark(text).size());
   if (text.find(kReplacementCharacter) != std::string::npos) message_.note(Defect::invalid_text);
   if (text.find('\0') != std::string::npos) {
     message_.note(Defect::nul_byte);

@@ -6,6 +6,7 @@
 #include "core/mail/transfer_encoding.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
+#include "core/text/lines.hpp"
 #include "core/text/printable.hpp"
 
 namespace thresher {
@@ -119,12 +120,6 @@ bool take_blank_line(std::string_view& bytes) {
   return true;
 }
 
-std::string_view take_line(std::string_view& bytes) {
-  const std::string_view line = bytes.substr(0, ascii::find_or_end(bytes, '\n') + 1);
-  bytes.remove_prefix(line.size());
-  return line;
-}
-
 bool starts_with_postmark(std::string_view bytes) {
   if (!bytes.starts_with("From ") || value_start(bytes) != 0) return false;
   take_line(bytes);
@@ -132,7 +127,7 @@ bool starts_with_postmark(std::string_view bytes) {
 }
 
 std::string_view without_postmark(std::string_view bytes) {
-  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  bytes = without_byte_order_mark(bytes);
   while (starts_with_postmark(bytes.substr(from_quoting(bytes)))) take_line(bytes);
   return bytes;
 }

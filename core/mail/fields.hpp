@@ -20,9 +20,6 @@ std::optional<Field> take_field(std::string_view& bytes);
 /// Takes an empty line off the front of `bytes`, if one is there.
 bool take_blank_line(std::string_view& bytes);
 
-/// Takes the first line, with its end, off the front of `bytes`.
-std::string_view take_line(std::string_view& bytes);
-
 /// Whether `bytes` begin with the "From sender date" line of an mbox, and a header after it.
 bool starts_with_postmark(std::string_view bytes);
 

@@ -6,8 +6,8 @@
 #include "core/mail/fields.hpp"
 #include "core/mail/limits.hpp"
 #include "core/mail/mime.hpp"
-#include "core/mail/transfer_encoding.hpp"
 #include "core/text/ascii.hpp"
+#include "core/text/lines.hpp"
 
 namespace thresher {
 namespace {
@@ -57,7 +57,7 @@ ContentFields take_headers(std::string_view& bytes, Message& message) {
 
 // A file whose lines all end in a bare CR is rewritten into `copy`.
 std::string_view with_line_feeds(std::string_view bytes, std::string& copy) {
-  if (bytes.find('\n') != std::string_view::npos) return bytes;
+  if (!has_bare_cr_line_ends(bytes)) return bytes;
   copy = bytes;
   normalise_line_ends(copy);
   return copy;

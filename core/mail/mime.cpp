@@ -11,6 +11,7 @@
 #include "core/mail/limits.hpp"
 #include "core/mail/transfer_encoding.hpp"
 #include "core/text/ascii.hpp"
+#include "core/text/lines.hpp"
 
 namespace thresher {
 namespace {

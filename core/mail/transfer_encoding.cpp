@@ -2,9 +2,10 @@
 
 #include <array>
 #include <cstdint>
-#include <cstring>
+#include <utility>
 
 #include "core/text/ascii.hpp"
+#include "core/text/lines.hpp"
 
 namespace thresher {
 namespace {
@@ -31,28 +32,6 @@ int hex_pair(std::string_view text, std::size_t at) {
   const int low = kHexValues[static_cast<unsigned char>(text[at + 1])];
   return high < 0 || low < 0 ? -1 : high * 16 + low;
 }
-
-// Shortens a string in place as it is read from the front.
-class Compactor {
- public:
-  explicit Compactor(std::string& text) : text_(text) {}
-
-  void drop(std::size_t at, std::size_t count) {
-    if (kept_ != read_) std::memmove(text_.data() + kept_, text_.data() + read_, at - read_);
-    kept_ += at - read_;
-    read_ = at + count;
-  }
-
-  void finish() {
-    drop(text_.size(), 0);
-    text_.resize(kept_);
-  }
-
- private:
-  std::string& text_;
-  std::size_t kept_ = 0;
-  std::size_t read_ = 0;
-};
 
 }  // namespace
 
@@ -124,34 +103,20 @@ std::string decode_quoted_printable(std::string_view encoded) {
   return bytes;
 }
 
-void normalise_line_ends(std::string& text) {
-  Compactor compactor(text);
-  for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at)) {
-    const std::size_t end = ascii::skip(text, at, [](char c) { return c == '\r'; });
-    if (end < text.size() && text[end] == '\n') {
-      compactor.drop(at, end - at);
-    } else {
-      text.replace(at, end - at, end - at, '\n');
-    }
-    at = end;
-  }
-  compactor.finish();
-}
-
 std::size_t from_quoting(std::string_view line) {
   const std::size_t quotes = ascii::skip(line, 0, [](char c) { return c == '>'; });
   return line.substr(quotes).starts_with("From ") ? quotes : 0;
 }
 
 void remove_from_quoting(std::string& text) {
-  Compactor compactor(text);
-  for (std::size_t at = text.find('>'); at != std::string::npos; at = text.find('>', at + 1)) {
-    if (at > 0 && text[at - 1] != '\n') continue;
-    const std::size_t quotes = from_quoting(std::string_view(text).substr(at));
-    if (quotes > 0) compactor.drop(at, quotes);
-    at += quotes;
+  if (text.find(">From ") == std::string::npos) return;
+  std::string unquoted;
+  unquoted.reserve(text.size());
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    unquoted += line.substr(from_quoting(line));
   }
-  compactor.finish();
+  text = std::move(unquoted);
 }
 
 }  // namespace thresher

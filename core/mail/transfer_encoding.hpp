@@ -17,9 +17,6 @@ void decode_hex_escapes(std::string_view encoded, char escape, std::string& byte
 
 std::string decode_quoted_printable(std::string_view encoded);
 
-/// Turns CRLF and bare CR into LF.
-void normalise_line_ends(std::string& text);
-
 /// How many ">" at the start of `line` may have been put before "From " by an mbox writer.
 std::size_t from_quoting(std::string_view line);
 

@@ -8,8 +8,6 @@ namespace thresher {
 /// Stands for bytes that are not text in their charset.
 inline constexpr std::string_view kReplacementCharacter = "\xEF\xBF\xBD";
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 /// A character set, as mail labels it. Belongs to the thread that made it.
 class Charset {
  public:

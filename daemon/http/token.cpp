@@ -11,7 +11,6 @@
 #include "config/load.hpp"
 #include "core/error.hpp"
 #include "core/text/ascii.hpp"
-#include "core/text/charset.hpp"
 #include "daemon/socket.hpp"
 #include "platform/private_file.hpp"
 
@@ -36,7 +35,6 @@ std::string random_token() {
 
 std::string read_token(const std::string& path) {
   std::string token(ascii::trim(read_config_file(path)));
-  if (token.starts_with(kByteOrderMark)) token.erase(0, kByteOrderMark.size());
   if (token.size() < kShortestToken || token.size() > kLongestToken ||
       !std::ranges::all_of(token, is_token_character)) {
     throw Error(Fault::config, fmt::format("{}: expected a token of {} to {} letters and digits, such as "

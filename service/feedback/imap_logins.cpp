@@ -6,15 +6,13 @@
 #include "core/error.hpp"
 #include "core/feedback/identity.hpp"
 #include "core/text/ascii.hpp"
-#include "core/text/charset.hpp"
 #include "core/text/split.hpp"
 
 namespace thresher {
 namespace {
 
 std::vector<std::string> lines_in_file(const std::string& path) {
-  std::string text = read_config_file(path);
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  const std::string text = read_config_file(path);
   const auto lines = split(text, "\r\n");
   return {lines.begin(), lines.end()};
 }

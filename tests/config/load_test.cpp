@@ -40,17 +40,16 @@ TEST(Config, AStrayCommaIsAMistakeOnItsLine) {
   EXPECT_THAT(mistake_in("{classifier: bayes}\n,\n"), HasSubstr(":2: not valid YAML"));
 }
 
-TEST(Config, BareCarriageReturnsEndLines) {
-  EXPECT_EQ(parsed("# Ours\rthresholds:\r  bad: 7\r").thresholds.bad, 7);
-  EXPECT_THAT(mistake_in("# Ours\r\n\rclassifier: svm\n"), HasSubstr(":3: classifier"));
+TEST(Config, BareCarriageReturnsAreRefusedInsteadOfIgnored) {
+  EXPECT_THAT(mistake_in("# Ours\rthresholds:\r  bad: 7\r"),
+              HasSubstr("t.yaml:1: not valid YAML: lines end in CR"));
 }
 
-TEST(Config, ANoBreakSpaceIsASpaceUnlessItJoinsWords) {
-  const Settings settings = parsed(
-      "database:\u00a0/t.db\u00a0\u00a0# Ours\nfeedback:\u00a0\n\u00a0\u00a0junk_folders:\n"
-      "\u00a0 -\u00a0Junk\u00a0mail\u00a0");
-  EXPECT_EQ(settings.database, "/t.db");
-  EXPECT_THAT(settings.feedback.folders.junk, testing::ElementsAre("Junk\u00a0mail"));
+TEST(Config, ANoBreakSpaceInPlaceOfASpaceIsAMistakeOnItsLine) {
+  EXPECT_THAT(mistake_in("# Ours\ndatabase:\u00a0/t.db\n"),
+              HasSubstr("t.yaml:2: expected lines of the form"));
+  EXPECT_THAT(mistake_in("thresholds:\n\u00a0\u00a0bad: 7\n"),
+              HasSubstr("t.yaml:2: \u00a0\u00a0bad: unknown key"));
 }
 
 TEST(Config, ReadsUtf16) {
