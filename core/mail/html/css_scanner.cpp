@@ -1,38 +1,11 @@
 #include "core/mail/html/css_scanner.hpp"
 
-#include <array>
-#include <cstdint>
-
 #include "core/text/ascii.hpp"
-#include "core/text/lanes.hpp"
 
 namespace thresher {
 namespace {
 
-enum class CssByte : std::uint8_t { plain, punctuation, bracket, control };
-
-constexpr auto kCssBytes = [] {
-  std::array<CssByte, 256> table{};
-  std::fill_n(table.begin(), ' ', CssByte::control);
-  table['\t'] = CssByte::plain;
-  for (const unsigned char c : std::string_view("\"'()\\/;,\n\r")) table[c] = CssByte::punctuation;
-  for (const unsigned char c : std::string_view("{}[]")) table[c] = CssByte::bracket;
-  return table;
-}();
-
-// Passes plain bytes sixteen at a time. It may stop at one, but never passes another kind.
-std::size_t skip_plain_css(std::string_view css, std::size_t at) {
-  for (; at + sizeof(Lanes) <= css.size(); at += sizeof(Lanes)) {
-    const Lanes c = load_lanes(&css[at]);
-    const Lanes bracket_or_backslash = (c | ('a' - 'A')) > 'z';
-    const std::size_t run = first_set((c < ' ') | (c == '"') | ((c >= '\'') & (c <= ',')) | (c == '/') |
-                                      (c == ';') | bracket_or_backslash);
-    if (run < sizeof(Lanes)) return at + run;
-  }
-  return ascii::skip(css, at, [](unsigned char c) { return kCssBytes[c] == CssByte::plain; });
-}
-
-// In one of these, quotes and comment marks are letters like any other.
+// Inside url(...) without quotes, quotes and comment marks have no special meaning.
 bool opens_bare_url(std::string_view css, std::size_t parenthesis) {
   constexpr std::string_view kName = "url";
   if (parenthesis < kName.size() || !ascii::starts_with(css.substr(parenthesis - kName.size()), kName))
@@ -46,12 +19,13 @@ bool opens_bare_url(std::string_view css, std::size_t parenthesis) {
 std::size_t CssScanner::find(std::size_t at, std::string_view stops) {
   const std::string_view css = css_;
   std::size_t depth = 0;
-  char closer = 0;  // Of the current string or bare URL.
-  for (; (at = skip_plain_css(css, at)) < css.size(); ++at) {
+  char closer = 0;  // The character that ends the current string or bare URL.
+  for (; at < css.size(); ++at) {
     const char c = css[at];
-    const CssByte kind = kCssBytes[static_cast<unsigned char>(c)];
-    if (kind == CssByte::plain) continue;
-    met_oddity_ |= kind == CssByte::control || (kind == CssByte::bracket && closer == 0);
+    if (ascii::is_alnum(c) || c == ' ') continue;
+    const bool control = ascii::is_blank(c) && c != '\t' && c != '\n' && c != '\r';
+    const bool bracket = c == '{' || c == '}' || c == '[' || c == ']';
+    met_oddity_ |= control || (bracket && closer == 0);
     if (c == '\\') {
       ++at;
     } else if (closer != 0) {

@@ -1,8 +1,10 @@
 #include "core/mail/html/css_values.hpp"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "core/mail/html/tag.hpp"
 #include "core/text/ascii.hpp"
@@ -20,50 +22,20 @@ std::optional<float> take_number(std::string_view& text) {
   return number;
 }
 
-Colour named_colour(std::string_view name) {
-  switch (name_key(name)) {
-    case "black"_key:
-      return Colour::as(0x000000);
-    case "white"_key:
-      return Colour::as(0xFFFFFF);
-    case "snow"_key:
-      return Colour::as(0xFFFAFA);
-    case "silver"_key:
-      return Colour::as(0xC0C0C0);
-    case "gray"_key:
-    case "grey"_key:
-      return Colour::as(0x808080);
-    case "red"_key:
-      return Colour::as(0xFF0000);
-    case "maroon"_key:
-      return Colour::as(0x800000);
-    case "orange"_key:
-      return Colour::as(0xFFA500);
-    case "yellow"_key:
-      return Colour::as(0xFFFF00);
-    case "olive"_key:
-      return Colour::as(0x808000);
-    case "lime"_key:
-      return Colour::as(0x00FF00);
-    case "green"_key:
-      return Colour::as(0x008000);
-    case "aqua"_key:
-    case "cyan"_key:
-      return Colour::as(0x00FFFF);
-    case "teal"_key:
-      return Colour::as(0x008080);
-    case "blue"_key:
-      return Colour::as(0x0000FF);
-    case "navy"_key:
-      return Colour::as(0x000080);
-    case "fuchsia"_key:
-    case "magenta"_key:
-      return Colour::as(0xFF00FF);
-    case "purple"_key:
-      return Colour::as(0x800080);
-    default:
-      return Colour::unknown();
+constexpr auto kNamedColours = std::to_array<std::pair<std::string_view, std::uint32_t>>({
+    {"aqua", 0x00FFFF},    {"black", 0x000000},   {"blue", 0x0000FF},   {"cyan", 0x00FFFF},
+    {"fuchsia", 0xFF00FF}, {"gray", 0x808080},    {"green", 0x008000},  {"grey", 0x808080},
+    {"lime", 0x00FF00},    {"magenta", 0xFF00FF}, {"maroon", 0x800000}, {"navy", 0x000080},
+    {"olive", 0x808000},   {"orange", 0xFFA500},  {"purple", 0x800080}, {"red", 0xFF0000},
+    {"silver", 0xC0C0C0},  {"snow", 0xFFFAFA},    {"teal", 0x008080},   {"white", 0xFFFFFF},
+    {"yellow", 0xFFFF00},
+});
+
+Colour named_colour(std::string_view text) {
+  for (const auto& [name, rgb] : kNamedColours) {
+    if (ascii::equals(text, name)) return Colour::as(rgb);
   }
+  return Colour::unknown();
 }
 
 Colour hex_colour(std::string_view digits) {
@@ -79,7 +51,7 @@ Colour hex_colour(std::string_view digits) {
 
 Colour rgb_colour(std::string_view arguments) {
   std::uint32_t rgb = 0;
-  int commas = 0;  // Between all channels, or none.
+  int commas = 0;  // Browsers accept commas between all channels or between none.
   for (int channel = 0; channel < 3; ++channel) {
     arguments = ascii::trim(arguments);
     if (channel > 0 && arguments.starts_with(',')) {
@@ -122,15 +94,8 @@ Declared<FontSize> parse_font_size(std::string_view text) {
   }
 }
 
-bool is_zero(std::string_view text, std::string_view unit) {
-  return take_number(text) == 0.0F && (text.empty() || ascii::equals(text, unit));
-}
-
-bool is_far_negative(std::string_view length) {
-  constexpr float kFar = 999;
-  if (!length.starts_with('-')) return false;
-  length.remove_prefix(1);
-  return take_number(length).value_or(0) >= kFar;
+bool is_zero(std::string_view text) {
+  return take_number(text) == 0.0F && text.empty();
 }
 
 }  // namespace thresher

@@ -31,7 +31,7 @@ class HtmlReader {
   void add_links();
   void end_anchor();
   void end_line(bool even_if_empty);
-  std::string& shown_text() { return conditional_ || open_.style().far_off ? doubtful_text_ : message_.text; }
+  std::string& shown_text() { return conditional_ ? doubtful_text_ : message_.text; }
   bool can_hide() const { return open_.reliable() && !sheet_.overfull(); }
 
   struct Anchor {

@@ -13,8 +13,6 @@ struct Style {
 
   bool removed = false;    ///< Nothing inside can be seen.
   bool invisible = false;  ///< An element inside can undo this.
-  bool clipped = false;    ///< In a box without height, which only a positioned element can leave.
-  bool far_off = false;    ///< Placed outside the window, in those clients that obey `position`.
   bool effects = false;    ///< Size and colour do not tell how the text looks.
   bool uncertain = false;  ///< What we read of this element cannot be trusted, so nothing new hides.
   /// False if the letters may be larger than `font_pixels`, unless that is 0. Browsers keep a size legible

@@ -1,14 +1,45 @@
 #include "core/mail/html/stylesheet.hpp"
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <utility>
 
 #include "core/mail/html/css_scanner.hpp"
-#include "core/mail/html/selector.hpp"
+#include "core/text/ascii.hpp"
 
 namespace thresher {
 namespace {
+
+constexpr bool is_in_css_name(char c) {
+  return ascii::is_alnum(c) || c == '-' || c == '_' || ascii::is_8bit(c);
+}
+
+bool is_css_identifier(std::string_view name) {
+  if (name.starts_with('-')) name.remove_prefix(1);
+  return !name.empty() && !ascii::is_digit(name.front());
+}
+
+bool is_common_pseudo_class(std::string_view name) {
+  return std::ranges::any_of(std::array{"link", "visited", "hover", "active", "focus"},
+                             [&](std::string_view common) { return ascii::equals(name, common); });
+}
+
+// Whether a list such as "td > a:hover, .b" has only selectors that every browser accepts. A browser that
+// refuses one of them drops the whole rule.
+bool are_surely_valid(std::string_view selectors) {
+  for (std::size_t at = 0;;) {
+    const std::string_view rest = selectors.substr(ascii::skip(selectors, at, is_css_space));
+    const bool pseudo = rest.starts_with(':');
+    const std::size_t start = pseudo || rest.starts_with('.') || rest.starts_with('#') ? 1 : 0;
+    const std::size_t end = ascii::skip(rest, start, is_in_css_name);
+    const std::string_view name = rest.substr(start, end - start);
+    if (!(pseudo ? is_common_pseudo_class(name) : is_css_identifier(name))) return false;
+    selectors = rest.substr(ascii::skip(rest, end, is_css_space));
+    if (selectors.empty()) return true;
+    at = selectors.starts_with(',') || selectors.starts_with('>') ? 1 : 0;
+  }
+}
 
 // Unlike tag names, classes and ids keep their case, and their sign tells them apart.
 std::uint64_t selector_key(char sign, std::string_view name) {
@@ -36,7 +67,7 @@ std::size_t skip_css_filler(std::string_view css, std::size_t at) {
 
 void Stylesheet::add(std::string_view css, bool conditional) {
   CssScanner scanner(css);
-  std::size_t depth = 0;     // Of blocks such as @media, and rules with rules inside.
+  std::size_t depth = 0;     // How many blocks are open, such as @media or a nested rule.
   bool after_stray = false;  // To a browser, a stray "}" is part of the next selector.
   for (std::size_t at = 0; (at = skip_css_filler(css, at)) < css.size() && !overfull();) {
     if (css[at] == '}') {
