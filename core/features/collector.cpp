@@ -4,9 +4,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 #include <utility>
+
+#include "core/features/id_set.hpp"
 
 namespace thresher {
 
@@ -22,25 +23,19 @@ Collector::Collector(HashKey key, FamilySet left_out) : key_(key), left_out_(lef
   found_.reserve(kUsualFeatures);
 }
 
-// Returns the size of each group. A name that has only just been written is slow to read, which is why
-// hashing waits until now.
+// Returns how many features each group has left.
 std::array<std::uint16_t, kGroupCount> Collector::drop_repeats() {
   for (Found& feature : found_) {
     const auto [start, size] = feature.place;
     feature.id = feature_id({names_.data() + start, size}, key_);
   }
-
-  // A hash set, in which 0 marks a free slot. Repeats come at random, so no branch depends on them.
-  std::vector<FeatureId> seen(std::bit_ceil(4 * found_.size() + 1));
-  const std::size_t mask = seen.size() - 1;
+  IdSet seen(found_.size());
   std::array<std::uint16_t, kGroupCount> sizes{};
   std::size_t kept = 0;
   for (const Found feature : found_) {
     std::uint16_t& group_size = sizes[static_cast<std::size_t>(feature.group)];
     if (group_size == kMostInAGroup) continue;
-    std::size_t slot = feature.id & mask;
-    while (std::min(seen[slot], seen[slot] ^ feature.id) != 0) slot = (slot + 1) & mask;
-    const int is_new = std::exchange(seen[slot], feature.id) == 0 ? 1 : 0;
+    const int is_new = seen.insert(feature.id) ? 1 : 0;
     found_[kept] = feature;
     kept += is_new;
     group_size += is_new;

@@ -114,7 +114,7 @@ Identities::Identities(std::string_view alias_map) {
   std::string entry;
   std::size_t entry_line = 0;
   for (std::size_t number = 1; !rest.empty(); ++number) {
-    const std::string_view line = without_comment(ascii::trim_end(take_line(rest)));
+    const std::string_view line = without_comment(take_line(rest));
     if (line.empty()) continue;
     // An indented line continues the one before.
     if (!ascii::is_blank(line.front()) || entry.empty()) {

@@ -1,66 +1,20 @@
 #include "core/mail/body_text.hpp"
 
-#include <xxhash.h>
+#include <algorithm>
+#include <optional>
 
-#include <array>
-
+#include "core/mail/body_hash.hpp"
 #include "core/mail/html/reader.hpp"
 #include "core/mail/links.hpp"
 #include "core/mail/transfer_encoding.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
-#include "core/text/lanes.hpp"
 #include "core/text/lines.hpp"
 
 namespace thresher {
 namespace {
 
 constexpr std::string_view kSoftBreak = " \n";
-
-// Delivery adds white space where it breaks a long line (Sendmail also "!"), and ">" before "From ".
-constexpr bool survives_delivery(char c) {
-  return static_cast<unsigned char>(c) > '!' && c != '>';
-}
-
-// Copies the bytes that survive delivery, and returns how many. `out` has room for all of `bytes`.
-std::size_t copy_surviving(std::string_view bytes, char* out) {
-  using Words = std::array<std::uint64_t, 2>;
-  std::size_t size = 0;
-  // Held in registers, so that no load has to wait for the address of the store before it.
-  for (; bytes.size() >= sizeof(Lanes); bytes.remove_prefix(sizeof(Lanes))) {
-    const Lanes lanes = load_lanes(bytes.data());
-    const auto words = std::bit_cast<Words>(lanes);
-    const auto kept = std::bit_cast<Words>(((lanes < 0) | (lanes > '!')) & (lanes != '>'));
-#pragma GCC unroll 16
-    for (std::size_t i = 0; i < sizeof(Lanes); ++i) {
-      out[size] = static_cast<char>(words[i / 8] >> i % 8 * 8);
-      size += kept[i / 8] >> i % 8 * 8 & 1;
-    }
-  }
-  return std::ranges::copy_if(bytes, out + size, survives_delivery).out - out;
-}
-
-// How many bytes from `first` on hold `wanted` that survive delivery.
-template <class Iterator>
-std::size_t span_of(Iterator first, Iterator last, std::size_t wanted) {
-  Iterator at = first;
-  for (; at != last && wanted > 0; ++at) wanted -= survives_delivery(*at) ? 1 : 0;
-  return at - first;
-}
-
-// Hashing all of a large file takes too long. This notices a change between its sampled ends.
-std::uint64_t sum_of(std::string_view bytes) {
-  constexpr std::size_t kBlock = 128;
-  const auto value_of = [](char c) -> unsigned char { return survives_delivery(c) ? c : 0; };
-  std::uint64_t sum = 0;
-  for (; bytes.size() >= kBlock; bytes.remove_prefix(kBlock)) {
-    std::uint16_t in_block = 0;
-    for (std::size_t i = 0; i < kBlock; ++i) in_block += value_of(bytes[i]);
-    sum += in_block;
-  }
-  for (const char c : bytes) sum += value_of(c);
-  return sum;
-}
 
 // HTML may declare its charset itself, in a <meta> near its start.
 std::string meta_charset(std::string_view html) {
@@ -74,7 +28,7 @@ std::string meta_charset(std::string_view html) {
   const std::size_t end =
       ascii::skip(html, start, [](char c) { return ascii::is_alnum(c) || c == '-' || c == '_'; });
   const std::string label = ascii::lower(html.substr(start, end - start));
-  // A declaration that can be read as ASCII is in neither of these.
+  // We just read the declaration as ASCII, so the text cannot be UTF-16.
   return label.starts_with("utf-16") || label == "unicode" ? "" : label;
 }
 
@@ -125,15 +79,9 @@ BodyText::~BodyText() = default;
 
 void BodyText::show(const Part& part, std::string_view encoded) {
   const bool html = part.type.ends_with("html");
-  // Tiny parts come by the million, so the plainest skip the steps that would leave them as they are.
-  const auto needs_work = [](char c) { return c < ' ' || ascii::is_8bit(c) || c == '>'; };
-  if (!html && part.encoding.empty() && part.charset.empty() && std::ranges::none_of(encoded, needs_work)) {
-    hash(encoded);
-    return show_line(ascii::trim(encoded));
-  }
   if (encoded.empty()) return;
   std::string text = transfer_decode(part, encoded, html, message_);
-  hash(text);
+  message_.body_hash = hash_text(text, message_.body_hash);
   const Charset charset(html && part.charset.empty() ? meta_charset(text) : part.charset);
   if (!charset.known()) message_.note(Defect::unknown_charset);
   text = charset.to_utf8(std::move(text));
@@ -154,29 +102,6 @@ void BodyText::show_line(std::string_view line) {
   if (line.empty()) return;
   if (message_.text.empty()) message_.text.reserve(line.size() + 1);
   message_.text.append(line).push_back('\n');
-}
-
-std::size_t BodyText::add_file(std::string_view encoded) {
-  constexpr std::size_t kSampled = 1024;
-  const std::size_t size = ascii::count(encoded, [](char c) { return survives_delivery(c); });
-  message_.body_hash += size + (sum_of(encoded) << 32);
-  hash(encoded.substr(0, span_of(encoded.begin(), encoded.end(), kSampled)));
-  hash(encoded.substr(encoded.size() - span_of(encoded.rbegin(), encoded.rend(), kSampled)));
-  return size;
-}
-
-void BodyText::hash(std::string_view bytes) {
-  std::array<char, 2048> block;
-  while (!bytes.empty()) {
-    // Blocks are cut by what is kept, so that added bytes do not move the cuts.
-    std::size_t size = 0;
-    while (size < block.size() && !bytes.empty()) {
-      const std::string_view piece = bytes.substr(0, block.size() - size);
-      size += copy_surviving(piece, block.data() + size);
-      bytes.remove_prefix(piece.size());
-    }
-    if (size > 0) message_.body_hash = XXH3_64bits_withSeed(block.data(), size, message_.body_hash);
-  }
 }
 
 void BodyText::set_aside(std::size_t begin, std::size_t end) {

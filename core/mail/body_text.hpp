@@ -23,9 +23,6 @@ class BodyText {
   /// Adds a line that is UTF-8 already.
   void show_line(std::string_view line);
 
-  /// Accounts for content that is not decoded, and returns its `Part::size`.
-  std::size_t add_file(std::string_view encoded);
-
   /// The end of what is shown so far.
   std::size_t position() const { return message_.text.size(); }
 
@@ -36,8 +33,6 @@ class BodyText {
   void finish();
 
  private:
-  void hash(std::string_view bytes);
-
   Message& message_;
   std::unique_ptr<HtmlReader> html_;
   std::vector<std::pair<std::size_t, std::size_t>> aside_;

@@ -21,7 +21,7 @@ struct ContentFields {
   std::string charset() const;
 };
 
-/// All of a `Part` but its depth and size. Notes defects in `message`.
+/// The part that these headers describe. Notes defects in `message`.
 Part describe_part(const ContentFields& fields, std::string_view default_type, Message& message);
 
 /// The bytes of the parameter with this lower-case name, with quoting and RFC 2231 undone.

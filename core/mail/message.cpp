@@ -112,7 +112,7 @@ bool looks_like_mail(std::string_view bytes) {
   for (const std::string_view signature : {"-----BEGIN ", "%PDF-"}) {
     if (sample.starts_with(signature)) return false;
   }
-  const std::size_t controls = ascii::count(bytes.substr(0, kSampled), [](char c) {
+  const std::size_t controls = sum_bytes(bytes.substr(0, kSampled), [](char c) {
     return ascii::is_blank(c) && c != ' ' && c != '\x1B' && (c < '\t' || c > '\r');
   });
   return controls * kTextBytesPerControl < sample.size();

@@ -30,8 +30,6 @@ struct Part {
   std::string file_name;      ///< Decoded. May be empty.
   bool attachment = false;    ///< Offered as a file instead of shown.
   bool splits_words = false;  ///< format=flowed with delsp=yes: a line may end within a word.
-  std::size_t depth = 0;      ///< 0 for the message itself.
-  std::size_t size = 0;       ///< Of a leaf that is not shown as text: its encoded bytes, white space aside.
 
   bool operator==(const Part&) const = default;
 };
@@ -43,14 +41,13 @@ struct Link {
   Kind kind = Kind::anchor;
   std::string url;   ///< Its first 256 bytes.
   std::string host;  ///< In lower case, without user or port. Empty for "mailto:", "cid:" and the like.
-  std::string text;  ///< The first 256 bytes of an anchor's visible text, or of an image's `alt`.
+  std::string text;  ///< The first 256 bytes of an anchor's visible text.
 
   bool operator==(const Link&) const = default;
 };
 
 /// What the HTML parts use. Each list is in lower case, in order of first use and without repeats.
 struct Markup {
-  std::vector<std::string> tags;        ///< "font"
   std::vector<std::string> attributes;  ///< "font.color"
   std::vector<int> font_sizes;          ///< Of text, in pixels.
   std::vector<std::uint32_t> colours;   ///< Of text, as 0xRRGGBB.

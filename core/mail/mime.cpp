@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/mail/body_hash.hpp"
 #include "core/mail/body_text.hpp"
 #include "core/mail/limits.hpp"
 #include "core/mail/transfer_encoding.hpp"
@@ -171,18 +172,18 @@ class MimeWalker {
     return encoding == TransferEncoding::base64 || encoding == TransferEncoding::quoted_printable;
   }
 
-  void read_leaf(Part& part, std::string_view content, std::size_t depth) {
+  void read_leaf(const Part& part, std::string_view content, std::size_t depth) {
     const Richness richness = richness_of(part);
     if (is_shown(part, depth)) {
       text_.show(part, content);
       return offer(richness);
     }
-    part.size = text_.add_file(content);
+    message_.body_hash = hash_attachment(content, message_.body_hash);
     if (richness == Richness::nothing) return;
     const std::size_t begin = text_.position();
     const std::uint64_t hash = message_.body_hash;
     text_.show(part, first_lines(content));
-    message_.body_hash = hash;  // Where the cut falls depends on how lines are broken.
+    message_.body_hash = hash;  // The cut text is not hashed, since line breaks move the cut.
     text_.set_aside(begin, text_.position());
   }
 
@@ -218,7 +219,7 @@ class MimeWalker {
     readers_differ_ |= inner.readers_differ_;
   }
 
-  void open_multipart(Part& part, std::string boundary, std::size_t depth) {
+  void open_multipart(const Part& part, std::string boundary, std::size_t depth) {
     boundary.resize(ascii::trim_end(boundary).size());
     const bool has_boundary = !boundary.empty() && !(in_loose_part_ && is_taken(boundary));
     if (has_boundary) {
@@ -288,7 +289,6 @@ class MimeWalker {
   void record(Part&& part, std::size_t depth) {
     if (depth > kMaxPartDepth) message_.note(Defect::nested_too_deep);
     if (message_.parts.size() == kMaxParts) return message_.note(Defect::too_many_parts);
-    part.depth = depth;
     message_.parts.push_back(std::move(part));
   }
 

@@ -4,7 +4,10 @@
 #include <string>
 #include <string_view>
 
-/// The classes of <cctype> and their uses, free of the locale and defined for every byte.
+#include "core/text/sum_bytes.hpp"
+
+/// Character classes and simple string functions that, unlike <cctype>, ignore the locale and accept any
+/// byte.
 namespace thresher::ascii {
 
 constexpr bool is_digit(char c) {
@@ -90,21 +93,8 @@ constexpr std::size_t find(std::string_view text, std::string_view lower_case, s
 /// Appends text with each run of white space as one space, and none at the start of a line.
 void append_flowed(std::string_view text, std::string& out);
 
-/// How many bytes pass `test`. Works in blocks of a fixed size, which compilers turn into vector code.
-template <class Test>
-std::size_t count(std::string_view text, Test test) {
-  constexpr std::size_t kBlock = 32;
-  std::size_t total = 0;
-  for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {
-    unsigned char in_block = 0;
-    for (std::size_t i = 0; i < kBlock; ++i) in_block += test(text[i]) ? 1 : 0;
-    total += in_block;
-  }
-  return total + std::ranges::count_if(text, test);
-}
-
 inline bool is_7bit(std::string_view text) {
-  return count(text, [](char c) { return is_8bit(c); }) == 0;
+  return sum_bytes(text, [](char c) { return is_8bit(c); }) == 0;
 }
 
 }  // namespace thresher::ascii

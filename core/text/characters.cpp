@@ -4,10 +4,8 @@
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 #include <unicode/uspoof.h>
-#include <unicode/utf8.h>
 
-#include <atomic>
-#include <memory>
+#include <algorithm>
 
 #include "core/error.hpp"
 #include "core/text/ascii.hpp"
@@ -32,7 +30,7 @@ char ascii_skeleton(UChar32 c) {
   uspoof_getSkeletonUnicodeString(checker.getAlias(), 0, icu::UnicodeString(c), skeleton, &status);
   if (U_FAILURE(status) || skeleton.length() != 1 || skeleton[0] >= 0x80) return 0;
   const auto letter = static_cast<char>(skeleton[0]);
-  // Unicode files everything that looks like a capital I under the small L.
+  // Unicode gives everything that looks like a capital I the skeleton of a small L.
   if (letter == 'l' && u_isupper(c)) return 'i';
   return ascii::is_letter(letter) ? ascii::lower(letter) : '\0';
 }
@@ -107,9 +105,12 @@ std::array<char32_t, 3> fold(UChar32 c) {
   return folded;
 }
 
-Character describe(UChar32 written) {
+}  // namespace
+
+Character describe_character(char32_t code_point) {
+  const auto written = static_cast<UChar32>(code_point);
   if (u_charType(written) == U_UNASSIGNED && u_hasBinaryProperty(written, UCHAR_EXTENDED_PICTOGRAPHIC)) {
-    return {.folded = {static_cast<char32_t>(written)}, .role = Role::symbol};  // An emoji newer than ICU.
+    return {.folded = {code_point}, .role = Role::symbol};  // An emoji newer than ICU.
   }
   if (u_hasBinaryProperty(written, UCHAR_DEFAULT_IGNORABLE_CODE_POINT)) return {.role = Role::invisible};
   if (U_GET_GC_MASK(written) & U_GC_C_MASK) return {};
@@ -125,34 +126,7 @@ Character describe(UChar32 written) {
   return character;
 }
 
-// Asking ICU costs many times a table look-up. The table is filled a page at a time, as text needs it.
-constexpr std::size_t kPageSize = 32;
-using CharacterPage = std::array<Character, kPageSize>;
-std::array<std::atomic<const CharacterPage*>, (UCHAR_MAX_VALUE + 1) / kPageSize> character_pages;
-
-[[gnu::cold]] const CharacterPage* fill_page(std::size_t number) {
-  auto page = std::make_unique<CharacterPage>();
-  for (std::size_t i = 0; i < kPageSize; ++i) {
-    const char32_t c = number * kPageSize + i;
-    (*page)[i] = is_common_ideograph(c) ? Character{.folded = {c}, .role = Role::unspaced} : describe(c);
-  }
-  const CharacterPage* earlier = nullptr;
-  return character_pages[number].compare_exchange_strong(earlier, page.get()) ? page.release() : earlier;
-}
-
-}  // namespace
-
-const Character& read_character(std::string_view text, std::size_t& at) {
-  UChar32 c = 0;
-  U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), at, text.size(), c);
-  const std::size_t code = c < 0 ? ' ' : c;
-  const CharacterPage* page = character_pages[code / kPageSize].load(std::memory_order_acquire);
-  if (page == nullptr) page = fill_page(code / kPageSize);
-  return (*page)[code % kPageSize];
-}
-
 std::string fold_case(std::string_view text) {
-  if (ascii::is_7bit(text)) return ascii::lower(text);
   std::string folded;
   icu::UnicodeString::fromUTF8(text).foldCase().toUTF8String(folded);
   return folded;

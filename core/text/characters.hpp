@@ -31,7 +31,10 @@ struct Character {
   char looks_like = 0;  ///< The small ASCII letter that a letter of another script can pass for.
 };
 
-/// The character at `at`, which moves past it. Invalid UTF-8 is a separator. Safe on any thread.
+/// Asks ICU, which is slow.
+Character describe_character(char32_t code_point);
+
+/// The character at `at`, from a cache. Moves `at` past it. Invalid UTF-8 is a separator. Safe on any thread.
 const Character& read_character(std::string_view text, std::size_t& at);
 
 /// Most Chinese characters. Each is a letter that folds to itself and takes no marks.
@@ -39,10 +42,10 @@ constexpr bool is_common_ideograph(char32_t c) {
   return c >= U'\u4E00' && c <= U'\u9FFF';
 }
 
-/// Valid UTF-8 without its case, in any script: "Straße" and "STRASSE" give the same.
+/// Folds only the case of valid UTF-8, for searching: "Straße" and "STRASSE" give the same result.
 std::string fold_case(std::string_view text);
 
-/// The one code point that stands for both, or 0.
+/// The single code point for a letter with this accent, or 0.
 char32_t compose(char32_t base, char32_t mark);
 
 }  // namespace thresher

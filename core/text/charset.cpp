@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kMaxLabelBytes = 48;
 
-// Labels that senders put on text in a wider charset, and labels that ICU lacks.
+// Each label with the charset that senders mean by it: either a superset, or a name that ICU knows.
 constexpr auto kMeantCharsets = std::to_array<std::pair<const char*, const char*>>({
     {"us-ascii", "windows-1252"},
     {"iso-8859-1", "windows-1252"},
@@ -55,7 +55,8 @@ bool is_wide(const UConverter* converter) {
   return ucnv_getMinCharSize(converter) > 1;
 }
 
-// The Encoding Standard has no EBCDIC or UTF-32, so such a label would only keep plain text from us.
+// Mail clients do not decode EBCDIC or UTF-32. Obeying such a label would garble text that they show as
+// ASCII.
 bool is_used_in_mail(UConverter* converter) {
   constexpr std::string_view kProbe = "az";
   std::array<char, 16> read{};
@@ -94,14 +95,8 @@ const Charset::Converter* Charset::converter_for(const char* name) {
 }
 
 Charset::Charset(std::string_view label) {
-  thread_local std::string last_label;
-  thread_local const Converter* last_converter = nullptr;
   if (!label.empty()) {
-    if (label != last_label) {
-      last_converter = converter_for(canonical_name(label));
-      last_label = label.substr(0, kMaxLabelBytes + 1);
-    }
-    converter_ = last_converter;
+    converter_ = converter_for(canonical_name(label));
     known_ = converter_ != nullptr;
   }
   if (converter_ == nullptr) converter_ = converter_for("UTF-8");

@@ -7,7 +7,7 @@
 
 namespace thresher {
 
-/// Sixteen bytes that operators treat all at once, on any processor. A comparison gives 0 or -1 in each.
+/// A SIMD vector of sixteen bytes, for any processor. A comparison gives 0 or -1 in each lane.
 using Lanes = signed char __attribute__((vector_size(16)));
 
 inline Lanes load_lanes(const char* bytes) {

@@ -6,8 +6,6 @@
 
 #include <cstdint>
 
-#include "core/text/ascii.hpp"
-
 namespace thresher {
 namespace {
 
@@ -20,8 +18,6 @@ bool is_safe_to_print(UChar32 c) {
 }  // namespace
 
 std::string printable(std::string_view bytes) {
-  const auto is_unusual = [](char c) { return static_cast<unsigned char>(c - ' ') > '~' - ' '; };
-  if (ascii::count(bytes, is_unusual) == 0) return std::string(bytes);
   std::string text;
   text.reserve(bytes.size());
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());

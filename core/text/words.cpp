@@ -1,48 +1,14 @@
 #include "core/text/words.hpp"
 
-#include <unicode/utf8.h>
-
-#include <cstdint>
 #include <utility>
 
 #include "core/text/ascii.hpp"
 #include "core/text/characters.hpp"
-#include "core/text/lanes.hpp"
 #include "core/text/spelling.hpp"
+#include "core/text/word_shortcuts.hpp"
 
 namespace thresher {
 namespace {
-
-// The kinds of byte, as bits, so that one OR a byte sums up an ASCII word.
-enum ByteKind : std::uint8_t {
-  kSmall = 1,
-  kCapital = 2,
-  kDigit = 4,
-  kJoiner = 8,
-  kDollar = 16,
-  k8Bit = 32,
-  kPercent = 64
-};
-constexpr std::uint8_t kAlnum = kSmall | kCapital | kDigit;
-
-constexpr auto kByteKinds = [] {
-  std::array<std::uint8_t, 256> kinds{};
-  for (std::size_t i = 0; i < kinds.size(); ++i) {
-    const auto c = static_cast<char>(i);
-    if (ascii::is_lower(c)) kinds[i] = kSmall;
-    if (ascii::is_upper(c)) kinds[i] = kCapital;
-    if (ascii::is_digit(c)) kinds[i] = kDigit;
-    if (ascii::is_8bit(c)) kinds[i] = k8Bit;
-  }
-  for (const unsigned char c : std::string_view("'-._,")) kinds[c] = kJoiner;
-  kinds['$'] = kDollar;
-  kinds['%'] = kPercent;
-  return kinds;
-}();
-
-std::uint8_t byte_kind(std::string_view text, std::size_t at) {
-  return at < text.size() ? kByteKinds[static_cast<unsigned char>(text[at])] : 0;
-}
 
 // The next character that takes room.
 const Character& read_visible(std::string_view text, std::size_t& at) {
@@ -73,18 +39,6 @@ bool joins(const Character& previous, const Character& punctuation, std::string_
 constexpr std::array kOverrideBytes{'\xE2', '\x80', '\xAE'};
 constexpr std::string_view kRightToLeftOverride(kOverrideBytes.data(), kOverrideBytes.size());
 
-constexpr std::size_t kIdeographBytes = 3;
-
-// The common ideographs of Chinese and Japanese need no folding.
-bool starts_with_two_ideographs(std::string_view text) {
-  const auto is_ideograph = [&](std::size_t at) {
-    UChar32 c = 0;
-    U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), at, text.size(), c);
-    return is_common_ideograph(c);
-  };
-  return text.size() >= 2 * kIdeographBytes && is_ideograph(0) && is_ideograph(kIdeographBytes);
-}
-
 // Adds the character at `at` and its marks, and returns where they end.
 std::size_t add_cluster(Spelling& spelling, std::string_view text, std::size_t at) {
   spelling.add(read_visible(text, at));
@@ -105,9 +59,9 @@ std::optional<Word> WordSplitter::next() {
 
 inline std::optional<Word> WordSplitter::read_word() {
   while (at_ < text_.size()) {
-    const std::uint8_t kind = byte_kind(text_, at_);
-    if (kind & kAlnum) return plain_word();
-    if ((kind & (k8Bit | kDollar)) == 0) {
+    const char byte = text_[at_];
+    if (ascii::is_alnum(byte)) return word_starting_in_ascii();
+    if (!ascii::is_8bit(byte) && byte != '$') {
       ++at_;
       continue;
     }
@@ -131,46 +85,10 @@ inline std::optional<Word> WordSplitter::read_word() {
   return std::nullopt;
 }
 
-// Three ways to read a word, each slower and more general than the last. They agree where they overlap.
-
-// A short run of ASCII letters, with no branch for each letter.
-inline Word WordSplitter::plain_word() {
-  if (text_.size() - at_ < sizeof(Lanes)) return ascii_word();
-  const Lanes written = load_lanes(&text_[at_]);
-  const Lanes small = written | ('a' - 'A');
-  const std::size_t length = first_set((small < 'a') | (small > 'z'));
-  const std::uint8_t next = byte_kind(text_, at_ + length);
-  if (next != 0 && (next != kJoiner || byte_kind(text_, at_ + length + 1) != 0)) return ascii_word();
-  std::memcpy(folded_.data(), &small, sizeof(small));
-  const std::string_view original(&text_[std::exchange(at_, at_ + length)], length);
-  const bool no_small_letter = first_set(written >= 'a') >= length;
-  return {.text = {folded_.data(), length}, .original = original, .capitals = no_small_letter && length > 1};
-}
-
-Word WordSplitter::ascii_word() {
-  const std::string_view rest = text_.substr(at_, kMaxWordBytes);
-  std::size_t length = 0;
-  std::uint8_t seen = 0;
-  std::uint8_t kind = 0;
-  for (; length < rest.size(); ++length) {
-    kind = byte_kind(rest, length);
-    if ((kind & kAlnum) == 0) {
-      if (kind != kJoiner) break;
-      const std::uint8_t following = byte_kind(text_, at_ + length + 1);
-      if (following == k8Bit) return any_word();
-      const bool comma = rest[length] == ',';
-      if (comma ? (following & byte_kind(rest, length - 1)) != kDigit : (following & kAlnum) == 0) break;
-    }
-    seen |= kind;
-    folded_[length] = static_cast<char>(rest[length] | (kind & kCapital) << 4);
-  }
-  if (length == kMaxWordBytes || (kind & (k8Bit | kDollar | kPercent))) return any_word();
-  at_ += length;
-  const std::string_view original = rest.substr(0, length);
-  return Word{.text = {folded_.data(), length},
-              .original = original,
-              .kind = seen & (kSmall | kCapital) ? Word::Kind::letters : Word::Kind::number,
-              .capitals = (seen & kSmall) == 0 && std::ranges::count_if(original, ascii::is_upper) > 1};
+inline std::optional<Word> WordSplitter::word_starting_in_ascii() {
+  std::optional<Word> word = read_ascii_word(text_, at_, folded_);
+  if (!word) word = any_word();
+  return word;
 }
 
 Word WordSplitter::any_word() {
@@ -215,11 +133,9 @@ Word WordSplitter::any_word() {
 }
 
 std::optional<Word> WordSplitter::pair() {
-  if (const std::string_view rest = text_.substr(at_); starts_with_two_ideographs(rest)) {
-    at_ += kIdeographBytes;
+  if (auto word = read_ideograph_pair(text_, at_)) {
     in_pairs_ = true;
-    const std::string_view both = rest.substr(0, 2 * kIdeographBytes);
-    return Word{.text = both, .original = both, .kind = Word::Kind::pair};
+    return word;
   }
   const std::size_t start = at_;
   Spelling spelling;

@@ -41,8 +41,7 @@ class WordSplitter {
 
  private:
   std::optional<Word> read_word();
-  Word plain_word();
-  Word ascii_word();
+  std::optional<Word> word_starting_in_ascii();
   Word any_word();
   std::optional<Word> pair();
   Word symbol();

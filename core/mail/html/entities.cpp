@@ -1,9 +1,8 @@
 #include "core/mail/html/entities.hpp"
 
-#include <array>
+#include <algorithm>
 #include <charconv>
 #include <cstdint>
-#include <vector>
 
 #include "core/text/ascii.hpp"
 #include "core/text/charset.hpp"
@@ -13,7 +12,7 @@ namespace {
 
 constexpr std::size_t kLongestEntity = 32;
 
-// Arrays instead of pointers leave the loader nothing to relocate.
+// These are arrays, since the loader would have to relocate 4,000 pointers at every start.
 struct Entity {
   char name[kLongestEntity + 1];  ///< With its semicolon, unless it may go without.
   char text[7];
@@ -23,8 +22,8 @@ constexpr Entity kEntities[] = {
 #include "html_entities.inc"
 };
 
-const Entity* entity_named(std::string_view name) {
-  // Names are padded with NULs, so that they compare without being measured.
+const Entity* first_entity_starting(std::string_view name) {
+  // Names are padded with NULs, so reading past the end of a short one is safe.
   const auto order = [&](const Entity& entity) {
     return std::string_view(entity.name, name.size()).compare(name);
   };
@@ -32,17 +31,12 @@ const Entity* entity_named(std::string_view name) {
   return found != std::end(kEntities) && order(*found) == 0 ? found : nullptr;
 }
 
-// The few names that may go without a semicolon.
-const Entity* bare_entity_starting(std::string_view text) {
-  static const auto bare = [] {
-    std::array<std::vector<const Entity*>, 128> by_initial;
-    for (const Entity& entity : kEntities) {
-      if (!std::string_view(entity.name).ends_with(';')) by_initial[entity.name[0]].push_back(&entity);
-    }
-    return by_initial;
-  }();
-  for (const Entity* entity : bare[text.front()]) {
-    if (text.starts_with(entity->name)) return entity;
+// A few old names, such as "copy", may go without a semicolon, and run on into other text.
+const Entity* bare_entity_at(std::string_view text) {
+  constexpr std::size_t kLongestBareName = 6;
+  for (std::size_t size = 2; size <= std::min(text.size(), kLongestBareName); ++size) {
+    const Entity* entity = first_entity_starting(text.substr(0, size));
+    if (entity == nullptr || entity->name[size] == '\0') return entity;
   }
   return nullptr;
 }
@@ -68,16 +62,16 @@ std::size_t append_numbered(std::string_view text, std::string& out) {
 }
 
 std::size_t append_named(std::string_view text, bool in_attribute, std::string& out) {
-  if (text.starts_with("nbsp;")) {  // By far the commonest, and a plain space splits into words faster.
+  if (text.starts_with("nbsp;")) {  // Mail uses it as an ordinary space.
     out += ' ';
     return text.find(';') + 1;
   }
   const std::size_t letters = ascii::skip(text.substr(0, kLongestEntity), 0, ascii::is_alnum);
   if (letters < 2) return 0;
   const Entity* entity =
-      text.substr(letters).starts_with(';') ? entity_named(text.substr(0, letters + 1)) : nullptr;
+      text.substr(letters).starts_with(';') ? first_entity_starting(text.substr(0, letters + 1)) : nullptr;
   // In a URL, "&copy=1" is a parameter.
-  if (entity == nullptr && !in_attribute) entity = bare_entity_starting(text);
+  if (entity == nullptr && !in_attribute) entity = bare_entity_at(text);
   if (entity == nullptr) return 0;
   out += entity->text;
   return std::string_view(entity->name).size();

@@ -1,12 +1,11 @@
 #include "core/mail/html/markup.hpp"
 
-#include "core/mail/html/key_table.hpp"
 #include "core/text/printable.hpp"
 
 namespace thresher {
 namespace {
 
-// Keys for sizes and colours, which no name can have: 0xFE and 0xFD are no bytes of UTF-8.
+// These set the keys of sizes and colours apart from those of names, since UTF-8 has no byte 0xFE or 0xFD.
 constexpr std::uint64_t kFontSizeKeys = std::uint64_t{0xFE} << 56;
 constexpr std::uint64_t kColourKeys = std::uint64_t{0xFD} << 56;
 
@@ -18,24 +17,18 @@ std::string recorded_name(std::string_view name) {
 }  // namespace
 
 bool MarkupRecorder::is_new(std::uint64_t key) {
-  Seen* slot = find_slot(seen_, key);
-  if (slot != nullptr && slot->key == key) return false;
-  if (slot == nullptr || entries_ == kMaxEntries) {
-    message_.note(Defect::too_much_markup);
-    return false;
-  }
-  slot->key = key;
-  ++entries_;
-  return true;
+  if (seen_.size() < kMaxEntries) return seen_.insert(key).second;
+  if (!seen_.contains(key)) message_.note(Defect::too_much_markup);
+  return false;
 }
 
 void MarkupRecorder::record(const Tag& tag) {
   constexpr std::uint64_t kOddMixer = 0xD6E8FEB86659FD93;
-  Markup& markup = message_.markup;
-  if (is_new(tag.key)) markup.tags.push_back(recorded_name(tag.name));
+  // Tag names are not listed, but they count towards the limit.
+  is_new(tag.key);
   for (const Attribute& attribute : tag.attributes) {
     if (!is_new(tag.key * kOddMixer + attribute.key)) continue;
-    markup.attributes.push_back(recorded_name(tag.name) + '.' + recorded_name(attribute.name));
+    message_.markup.attributes.push_back(recorded_name(tag.name) + '.' + recorded_name(attribute.name));
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
 
 #include "core/mail/html/style.hpp"
@@ -19,15 +19,10 @@ class MarkupRecorder {
   void record(const Style& style);
 
  private:
-  struct Seen {
-    std::uint64_t key = 0;
-  };
-
   bool is_new(std::uint64_t key);
 
   Message& message_;
-  std::array<Seen, 1024> seen_;
-  std::size_t entries_ = 0;
+  boost::unordered_flat_set<std::uint64_t> seen_;
 };
 
 }  // namespace thresher

@@ -3,18 +3,17 @@
 #include <span>
 #include <utility>
 
-#include "core/mail/html/key_table.hpp"
-
 namespace thresher {
+
 OpenElements::OpenElements() {
   constexpr std::size_t kUsualDepth = 24;
   elements_.reserve(kUsualDepth);
   elements_.emplace_back();
 }
 
-OpenElements::Index OpenElements::innermost(std::uint64_t tag) {
-  const Name* name = find_slot(names_, tag);
-  return name == nullptr ? 0 : name->innermost;
+OpenElements::Name OpenElements::state_of(std::uint64_t tag) const {
+  const auto found = names_.find(tag);
+  return found == names_.end() ? Name{} : found->second;
 }
 
 void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) {
@@ -36,11 +35,11 @@ void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) 
   if (family == "col"_key && style().of_child(tag, sheet).background != style().background)
     doubt_backgrounds();
   if (layout == Layout::empty || layout == Layout::line_break) return;
-  Name* name = find_slot(names_, family);
-  if (name == nullptr || elements_.size() == kMaxDepth) {
+  if (names_.size() == kMaxNames || elements_.size() == kMaxDepth) {
     overfull_ = true;
     return;
   }
+  Name* name = &names_.try_emplace(family, Name{.key = family}).first->second;
   const Element& parent = elements_.back();
   const Style& inherited = is_table_part(layout) ? parent.style : style();
   Style own = inherited.of_child(tag, sheet);
@@ -52,7 +51,6 @@ void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) 
   // A browser opens formatting elements again inside the next block, where their style wins.
   own.uncertain |= formatting_closed_early_ && layout == Layout::block && own.hides_text();
   const auto index = static_cast<Index>(elements_.size());
-  name->key = family;
   elements_.push_back({.style = own,
                        .source = tag.source,
                        .layout = layout,
@@ -87,10 +85,10 @@ void OpenElements::restyle(const Stylesheet& sheet) {
   for (Element& element : elements_) element.style.allow_for(all);
 }
 
-bool OpenElements::may_be_foreign() {
+bool OpenElements::may_be_foreign() const {
   const auto may_be_open = [&](std::uint64_t tag) {
-    const Name* name = find_slot(names_, tag);
-    return name != nullptr && (name->innermost != 0 || name->closed_early);
+    const Name name = state_of(tag);
+    return name.innermost != 0 || name.closed_early;
   };
   return overfull_ || may_be_open("svg"_key) || may_be_open("math"_key);
 }
@@ -148,17 +146,16 @@ void OpenElements::clear() {
   elements_.front() = {};
   doubted_text_ = doubted_backgrounds_ = 0;
   rearranged_ = uncovered_text_ = hiding_block_closed_early_ = formatting_closed_early_ = false;
-  if (std::exchange(any_closed_early_, false)) names_ = {};
+  names_.clear();
 }
 
 void OpenElements::close_in_scope(std::uint64_t tag, bool by_end_tag) {
-  const Name* name = find_slot(names_, tag);
-  if (name == nullptr) return;
-  const Index index = name->innermost;
+  const Name name = state_of(tag);
+  const Index index = name.innermost;
   const bool certain = index + 1U == elements_.size() && (by_end_tag || tag == "p"_key || tag == "li"_key);
   // In a browser, this tag may end the element that hides the text.
-  if (!certain && name->closed_early && style().hides_text()) rearranged_ = true;
-  if (name->closed_early && is_formatting(tag)) {
+  if (!certain && name.closed_early && style().hides_text()) rearranged_ = true;
+  if (name.closed_early && is_formatting(tag)) {
     const Style& block = elements_[elements_.back().block].style;
     uncovered_text_ |= hiding_block_closed_early_ || (!certain && block.hides_text() && !block.removed);
   }
@@ -172,7 +169,7 @@ void OpenElements::close_in_scope(std::uint64_t tag, bool by_end_tag) {
 bool OpenElements::close_early(std::size_t index) {
   bool hiding_block = false;
   for (std::size_t i = index; i < elements_.size(); ++i) {
-    elements_[i].name->closed_early = any_closed_early_ = true;
+    elements_[i].name->closed_early = true;
     const Style& inner = elements_[i].style;
     const Style& outer = elements_[elements_[i - 1].flow].style;
     formatting_closed_early_ |= is_formatting(elements_[i].name->key);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "core/mail/html/element_kinds.hpp"
@@ -15,6 +15,7 @@ namespace thresher {
 class OpenElements {
  public:
   static constexpr std::size_t kMaxDepth = 1024;
+  static constexpr std::size_t kMaxNames = 256;
   static constexpr std::size_t kMaxRestyledBytes = std::size_t{4} << 20;
 
   OpenElements();
@@ -26,7 +27,7 @@ class OpenElements {
   void restyle(const Stylesheet& sheet);
 
   /// Whether a browser may have an <svg> or <math> open, inside which it parses by other rules.
-  bool may_be_foreign();
+  bool may_be_foreign() const;
 
   /// Starts a new document.
   void clear();
@@ -63,7 +64,8 @@ class OpenElements {
     Index block = 0;  ///< The innermost element that browsers may move out of a formatting one.
   };
 
-  Index innermost(std::uint64_t tag);
+  Name state_of(std::uint64_t tag) const;
+  Index innermost(std::uint64_t tag) const { return state_of(tag).innermost; }
   void close_in_scope(std::uint64_t tag, bool by_end_tag = false);
   void close_implied_by(std::uint64_t tag, Layout layout);
   void close_paragraph_before_table();
@@ -74,13 +76,12 @@ class OpenElements {
   void apply_doubts(std::size_t index);
 
   std::vector<Element> elements_;
-  std::array<Name, 256> names_;
+  std::map<std::uint64_t, Name> names_;
   std::size_t doubted_text_ = 0;  ///< How many of the outermost elements have a doubtful size and colour.
   std::size_t doubted_backgrounds_ = 0;
   std::size_t restyled_bytes_ = 0;
   bool uncovered_text_ = false;
   bool overfull_ = false;
-  bool any_closed_early_ = false;
   bool formatting_closed_early_ = false;
   bool hiding_block_closed_early_ = false;
   bool rearranged_ = false;

@@ -275,11 +275,8 @@ void HtmlReader::add_links() {
       anchor_ = Anchor{message_.links.size() - 1, &shown_text(), shown_text().size()};
   } else if (tag_.key == "form"_key) {
     add(Link::Kind::form, "action"_key);
-  } else if (tag_.key == "img"_key && add(Link::Kind::image, "src"_key)) {
-    const Attribute* alt = tag_.find("alt"_key);
-    if (alt == nullptr) return;
-    message_.links.back().text =
-        first_bytes(ascii::trim(decode_entities(alt->value, true, buffer_)), kMaxLabelLength);
+  } else if (tag_.key == "img"_key) {
+    add(Link::Kind::image, "src"_key);
   }
 }
 

@@ -222,13 +222,12 @@ TEST(Html, ListsLinksWithTheirText) {
                    "action=//b.test>")
                   .links,
               ElementsAre(Link{Link::Kind::anchor, "http://a.test/?x&y&copy=1", "a.test", "my bank"},
-                          Link{Link::Kind::image, "cid:1", "", "logo"},
-                          Link{Link::Kind::form, "//b.test", "b.test"}));
+                          Link{Link::Kind::image, "cid:1"}, Link{Link::Kind::form, "//b.test", "b.test"}));
 }
 
 TEST(Html, ListsMarkupOnce) {
   EXPECT_EQ(html("<FONT Size=+2 color=red>a</font><font size=5>b</font><p style='font-size:9pt'>c").markup,
-            (Markup{{"font", "p"}, {"font.size", "font.color", "p.style"}, {24, 12}, {0xFF0000}}));
+            (Markup{{"font.size", "font.color", "p.style"}, {24, 12}, {0xFF0000}}));
 }
 
 TEST(Html, TextThatOnlySomeClientsShowComesLast) {

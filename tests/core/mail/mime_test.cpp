@@ -36,7 +36,7 @@ TEST(Mime, ShowsOneAlternativeAndKeepsTheOthers) {
   EXPECT_EQ(message.text, "before\nrich\nafter");
   EXPECT_EQ(message.other_text, "plain\nevent");
   EXPECT_EQ(message.parts.size(), 9);
-  EXPECT_EQ(message.parts[6], (Part{.type = "image/png", .depth = 3, .size = 2}));
+  EXPECT_EQ(message.parts[6], (Part{.type = "image/png"}));
   EXPECT_THAT(message.defects, IsEmpty());
 }
 
