@@ -8,7 +8,6 @@
 #include <fstream>
 #include <map>
 
-#include "config/settings_table.hpp"
 #include "config/spelling.hpp"
 #include "config/yaml.hpp"
 #include "core/error.hpp"
@@ -21,7 +20,7 @@ namespace {
 
 constexpr std::size_t kLargestConfigFile = 64 << 20;
 // YAML's aliases let a small file repeat a mistake without end.
-constexpr std::size_t kMostMistakes = 20;
+constexpr std::size_t kMaxErrors = 20;
 
 class ConfigReader {
  public:
@@ -30,9 +29,9 @@ class ConfigReader {
     for (const Setting& setting : table_) {
       for (auto dot = setting.key.find('.'); dot != std::string_view::npos;
            dot = setting.key.find('.', dot + 1)) {
-        known_.emplace_back(setting.key.substr(0, dot));
+        known_keys_.emplace_back(setting.key.substr(0, dot));
       }
-      known_.emplace_back(setting.key);
+      known_keys_.emplace_back(setting.key);
     }
   }
 
@@ -41,37 +40,37 @@ class ConfigReader {
       for (const YAML::Node& document : yaml_documents(yaml)) read_section(document, "", document.Mark());
     } catch (const YAML::Exception& error) {
       const bool has_tabs = yaml.find("\n\t") != std::string::npos;
-      complain(error.mark, "",
-               "not valid YAML: " + error.msg + (has_tabs ? " (indent with spaces, not tabs)" : ""));
+      add_error(error.mark, "",
+                "not valid YAML: " + error.msg + (has_tabs ? " (indent with spaces, not tabs)" : ""));
     }
-    if (!mistakes_.empty()) throw Error(Fault::config, fmt::to_string(fmt::join(mistakes_, "\n")));
+    if (!errors_.empty()) throw Error(Fault::config, fmt::to_string(fmt::join(errors_, "\n")));
   }
 
  private:
-  void complain(const YAML::Mark& where, const std::string& key, const std::string& cause) {
-    mistakes_.push_back(
+  void add_error(const YAML::Mark& where, const std::string& key, const std::string& cause) {
+    errors_.push_back(
         printable(fmt::format("{}:{}: {}{}{}", file_, where.line + 1, key, key.empty() ? "" : ": ", cause)));
   }
 
   void read_section(const YAML::Node& section, const std::string& name, const YAML::Mark& where) {
     if (section.IsNull()) return;
-    if (!section.IsMap()) return complain(where, name, "expected lines of the form \"key: value\"");
+    if (!section.IsMap()) return add_error(where, name, "expected lines of the form \"key: value\"");
     for (const auto& pair : section) {
-      if (mistakes_.size() >= kMostMistakes) return;
+      if (errors_.size() >= kMaxErrors) return;
       read_key((name.empty() ? "" : name + ".") + ascii::lower(pair.first.Scalar()), pair.second,
                pair.first.Mark());
     }
   }
 
   void read_key(const std::string& key, const YAML::Node& value, const YAML::Mark& where) {
-    if (std::ranges::find(known_, key) == known_.end()) {
-      const auto meant = likely_meant(key, known_);
-      return complain(where, key, meant ? "unknown key; did you mean " + *meant + "?" : "unknown key");
+    if (std::ranges::find(known_keys_, key) == known_keys_.end()) {
+      const auto meant = likely_meant(key, known_keys_);
+      return add_error(where, key, meant ? "unknown key; did you mean " + *meant + "?" : "unknown key");
     }
     const auto setting = std::ranges::find(table_, key, &Setting::key);
     if (setting == table_.end()) return read_section(value, key, where);
-    if (const auto [first, is_new] = lines_.emplace(key, where.line + 1); !is_new) {
-      return complain(where, key, fmt::format("already set on line {}", first->second));
+    if (const auto [first, is_new] = line_of_key_.emplace(key, where.line + 1); !is_new) {
+      return add_error(where, key, fmt::format("already set on line {}", first->second));
     }
     read_value(*setting, value, where);
   }
@@ -82,7 +81,7 @@ class ConfigReader {
     if (value.IsNull()) return;
     if (setting.shape == Setting::Shape::map) {
       if (!value.IsMap())
-        return complain(where, std::string(setting.key), "expected lines of the form \"name: value\"");
+        return add_error(where, std::string(setting.key), "expected lines of the form \"name: value\"");
       for (const auto& pair : value) take(setting, pair.first.Scalar(), pair.second, pair.first.Mark());
     } else if (value.IsSequence()) {
       for (const YAML::Node& item : value) take(setting, "", item, item.Mark());
@@ -99,7 +98,7 @@ class ConfigReader {
         throw Error(Fault::config, "expected one value; quote text that starts with [ or {");
       setting.take(name, setting.is_path ? resolved(value.Scalar()) : value.Scalar());
     } catch (const Error& error) {
-      complain(where, std::string(setting.key), error.what());
+      add_error(where, std::string(setting.key), error.what());
     }
   }
 
@@ -112,9 +111,9 @@ class ConfigReader {
 
   std::vector<Setting> table_;
   std::string file_;
-  std::vector<std::string> known_;
-  std::map<std::string, int> lines_;
-  std::vector<std::string> mistakes_;
+  std::vector<std::string> known_keys_;
+  std::map<std::string, int> line_of_key_;
+  std::vector<std::string> errors_;
 };
 
 Identities load_aliases(const std::string& path) {

@@ -6,6 +6,7 @@
 
 #include "config/feedback_settings.hpp"
 #include "config/milter_settings.hpp"
+#include "config/setting.hpp"
 #include "config/web_settings.hpp"
 #include "core/categories/categorise.hpp"
 #include "core/classify/verdict.hpp"
@@ -17,6 +18,9 @@ namespace thresher {
 inline constexpr std::string_view kDefaultConfigFile = "/etc/thresher/thresher.yaml";
 inline constexpr std::string_view kDefaultStateFolder = "/var/lib/thresher";
 
+/// To add a setting, add a member with its default here, and a row to `settings_table` in settings.cpp.
+/// Settings for the milter, feedback and the web page have their own struct and table, in NAME_settings.hpp
+/// and .cpp. The row drives loading and checking, and scripts/update-reference writes it into the manual.
 struct Settings {
   std::string database = std::string(kDefaultStateFolder) + "/thresher.db";
   std::string state_folder;
@@ -35,6 +39,9 @@ struct Settings {
   std::string file;  ///< Where these were read from. Empty if there was no file.
   Identities identities;
 };
+
+/// A row for every key, bound to the members of `settings`, in the order of the reference.
+std::vector<Setting> settings_table(Settings& settings);
 
 /// The path of one of this host's own files, such as "control.sock". They lie beside an SQLite
 /// database, named after it, unless `state_folder` is set.

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kSeparator = "\nFrom ";
 
-// Enough for a postmark and the name of the header after it.
+// Enough for a "From " line and the name of the header after it.
 constexpr std::size_t kLookAhead = 1024;
 
 // How much beyond the limit on a message may gather before it is dropped.
@@ -46,7 +46,7 @@ MessageSplitter::MessageSplitter(ReadMore read_more, Format format)
 bool MessageSplitter::read_more() {
   const std::size_t old_size = buffer_.size();
   if (!read_more_(buffer_)) return false;
-  if (bare_returns_) std::replace(buffer_.begin() + old_size, buffer_.end(), '\r', '\n');
+  if (bare_cr_) std::replace(buffer_.begin() + old_size, buffer_.end(), '\r', '\n');
   return true;
 }
 
@@ -61,14 +61,15 @@ void MessageSplitter::start() {
   started_ = true;
   fill(kLookAhead);
   const std::string_view head = std::string_view(buffer_).substr(0, kLookAhead);
-  bare_returns_ = head.starts_with("From ") && has_bare_cr_line_ends(head);
-  if (bare_returns_) std::ranges::replace(buffer_, '\r', '\n');
+  bare_cr_ = head.starts_with("From ") && has_bare_cr_line_ends(head);
+  if (bare_cr_) std::ranges::replace(buffer_, '\r', '\n');
   std::string_view rest = std::string_view(buffer_).substr(0, kLookAhead);
   const std::size_t size = rest.size();
   rest = without_byte_order_mark(rest);
   while (take_blank_line(rest)) {
   }
-  // Blank lines that an editor left go. One before a body without headers stays.
+  // Blank lines before the first header are dropped. Before a body without headers, they are part of the
+  // message.
   std::string_view probe = rest;
   const bool is_mbox = starts_with_postmark(rest);
   if (is_mbox || take_field(probe)) begin_ = size - rest.size();

@@ -36,8 +36,8 @@ class MessageSplitter {
   std::string buffer_;
   std::size_t begin_ = 0;  ///< Of the next message in `buffer_`.
   bool started_ = false;
-  bool dated_ = false;         ///< The first "From " line has a date.
-  bool bare_returns_ = false;  ///< Lines end in CR, as on old Macs.
+  bool dated_ = false;    ///< The first "From " line has a date.
+  bool bare_cr_ = false;  ///< Lines end in CR, as on old Macs.
   bool done_ = false;
 };
 

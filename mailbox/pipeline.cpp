@@ -15,8 +15,8 @@ namespace {
 constexpr std::size_t kItemsPerChunk = 32;
 constexpr std::size_t kBytesPerChunk = 1 << 20;
 // Reading runs this far ahead, so that the other cores stay busy while a transaction is written.
-constexpr std::size_t kMostChunksAhead = 128;
-constexpr std::size_t kMostBytesAhead = 64 << 20;
+constexpr std::size_t kMaxChunksAhead = 128;
+constexpr std::size_t kMaxBytesAhead = 64 << 20;
 
 struct Chunk {
   std::vector<MailItem> items;
@@ -81,7 +81,7 @@ class OrderedPipeline {
   bool push(Chunk chunk) {
     std::unique_lock lock(mutex_);
     changed_.wait(
-        lock, [&] { return abandoned_ || (chunks_.size() < kMostChunksAhead && bytes_ < kMostBytesAhead); });
+        lock, [&] { return abandoned_ || (chunks_.size() < kMaxChunksAhead && bytes_ < kMaxBytesAhead); });
     bytes_ += chunk.bytes;
     chunks_.push_back(std::move(chunk));
     changed_.notify_all();

@@ -28,7 +28,7 @@ using TakeMail = std::function<void(MailItem)>;
 using MailFormat = MessageSplitter::Format;
 
 // Whether the user named a file, or it was found in a folder.
-enum class Naming { given, found };
+enum class Origin { given, found };
 
 MailItem checked_item(std::string path, std::string bytes) {
   if (is_token_dump(bytes)) {
@@ -40,8 +40,9 @@ MailItem checked_item(std::string path, std::string bytes) {
           .problem = ascii::trim(bytes).empty() ? "it is empty" : "not mail (binary or encrypted)"};
 }
 
-// What `take` throws passes through. A file that cannot be read is an item.
-void read_stream(int descriptor, const std::string& path, MailFormat format, Naming naming,
+// A file that cannot be read is passed to `take` as an item with a problem. What `take` throws passes
+// through.
+void read_stream(int descriptor, const std::string& path, MailFormat format, Origin origin,
                  const TakeMail& take) {
   const std::string_view file_name = std::string_view(path).substr(path.rfind('/') + 1);
   Source source(descriptor);
@@ -56,7 +57,7 @@ void read_stream(int descriptor, const std::string& path, MailFormat format, Nam
     } catch (const Error& error) {
       return take({.path = number == 1 ? path : name(), .problem = error.what()});
     }
-    if (number == 1 && naming == Naming::found && is_control_file(file_name, bytes)) return;
+    if (number == 1 && origin == Origin::found && is_control_file(file_name, bytes)) return;
     MailItem item = checked_item(name(), std::move(bytes));
     item.is_deleted = is_flagged_as_deleted(file_name) ||
                       (format == MailFormat::message_or_mbox && is_hidden_in_mbox(item.bytes));
@@ -64,13 +65,13 @@ void read_stream(int descriptor, const std::string& path, MailFormat format, Nam
   }
 }
 
-void read_mail_file(const std::string& path, MailFormat format, Naming naming, const TakeMail& take) {
+void read_mail_file(const std::string& path, MailFormat format, Origin origin, const TakeMail& take) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
   if (!file) {
     const int error_number = errno;
     return take({.path = path, .problem = system_failure("cannot open it", error_number).what()});
   }
-  read_stream(file.get(), path, format, naming, take);
+  read_stream(file.get(), path, format, origin, take);
 }
 
 struct FolderEntry {
@@ -86,8 +87,8 @@ std::string_view mailbox_name(const FolderEntry& entry) {
   return name.ends_with(".sbd") || name.ends_with(".mbox") ? name.substr(0, name.rfind('.')) : name;
 }
 
-// Whether the folder around this entry holds someone's mailboxes, rather than a collection of messages.
-bool is_sign_of_account(const FolderEntry& entry) {
+// A folder with such an entry holds someone's mailboxes, rather than a collection of messages.
+bool is_usual_mailbox(const FolderEntry& entry) {
   constexpr std::array kUsualMailboxes{"inbox", "junk", "trash", "sent", "drafts"};
   return std::ranges::any_of(kUsualMailboxes,
                              [&](const char* name) { return ascii::equals(mailbox_name(entry), name); });
@@ -119,7 +120,7 @@ std::vector<FolderEntry> list_mail_folder(const std::filesystem::path& folder, c
   return entries;
 }
 
-// Returns false if `folder` is no Maildir.
+// Returns false if `folder` is not a Maildir.
 bool read_maildir(const std::filesystem::path& folder, const TakeMail& take) {
   std::error_code ignored;
   const auto has = [&](const char* name) { return std::filesystem::is_directory(folder / name, ignored); };
@@ -129,7 +130,7 @@ bool read_maildir(const std::filesystem::path& folder, const TakeMail& take) {
     if (!has(name)) continue;
     const std::string prefix = folder / name / "";
     for (const FolderEntry& entry : list_mail_folder(folder / name, take)) {
-      if (!entry.is_folder) read_mail_file(prefix + entry.name, MailFormat::message, Naming::found, take);
+      if (!entry.is_folder) read_mail_file(prefix + entry.name, MailFormat::message, Origin::found, take);
     }
   }
   return true;
@@ -140,7 +141,7 @@ void read_mail_folder(const std::filesystem::path& folder, const TakeMail& take)
   const std::string prefix = folder / "";
   const bool in_maildir = prefix.ends_with("/cur/") || prefix.ends_with("/new/");
   const std::vector<FolderEntry> entries = list_mail_folder(folder, take);
-  const bool is_account = std::ranges::any_of(entries, is_sign_of_account);
+  const bool is_account = std::ranges::any_of(entries, is_usual_mailbox);
   for (const FolderEntry& entry : entries) {
     const std::string path = prefix + entry.name;
     if (is_account && is_special_mailbox(entry)) {
@@ -148,7 +149,7 @@ void read_mail_folder(const std::filesystem::path& folder, const TakeMail& take)
     } else if (entry.is_folder) {
       read_mail_folder(path, take);
     } else {
-      read_mail_file(path, in_maildir ? MailFormat::message : MailFormat::message_or_mbox, Naming::found,
+      read_mail_file(path, in_maildir ? MailFormat::message : MailFormat::message_or_mbox, Origin::found,
                      take);
     }
   }
@@ -173,18 +174,18 @@ void read_mail(std::span<const std::string> paths, const TakeMail& take) {
   const std::vector<bool> is_folder = require_mail_paths(paths);
   for (std::size_t i = 0; i < paths.size(); ++i) {
     if (paths[i] == "-") {
-      read_stream(STDIN_FILENO, paths[i], MailFormat::message_or_mbox, Naming::given, take);
+      read_stream(STDIN_FILENO, paths[i], MailFormat::message_or_mbox, Origin::given, take);
     } else if (is_folder[i]) {
       read_mail_folder(paths[i], take);
     } else {
-      read_mail_file(paths[i], MailFormat::message_or_mbox, Naming::given, take);
+      read_mail_file(paths[i], MailFormat::message_or_mbox, Origin::given, take);
     }
   }
 }
 
 MailItem read_message_file(int descriptor, std::string path) {
   MailItem item{.path = std::move(path)};
-  read_stream(descriptor, item.path, MailFormat::message, Naming::given,
+  read_stream(descriptor, item.path, MailFormat::message, Origin::given,
               [&](MailItem read) { item = std::move(read); });
   return item;
 }

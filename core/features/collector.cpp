@@ -16,46 +16,46 @@ FeatureId feature_id(std::string_view name, HashKey key) {
   return std::max<FeatureId>(hash >> 32, 1);
 }
 
-Collector::Collector(HashKey key, FamilySet left_out) : key_(key), left_out_(left_out) {
+FeatureCollector::FeatureCollector(HashKey key, FamilySet left_out) : key_(key), left_out_(left_out) {
   constexpr std::size_t kUsualFeatures = 1024;
   constexpr std::size_t kUsualNameBytes = 12;
   names_.resize(kUsualFeatures * kUsualNameBytes);
-  found_.reserve(kUsualFeatures);
+  features_.reserve(kUsualFeatures);
 }
 
 // Returns how many features each group has left.
-std::array<std::uint16_t, kGroupCount> Collector::drop_repeats() {
-  for (Found& feature : found_) {
-    const auto [start, size] = feature.place;
+std::array<std::uint16_t, kGroupCount> FeatureCollector::drop_repeats() {
+  for (Feature& feature : features_) {
+    const auto [start, size] = feature.name;
     feature.id = feature_id({names_.data() + start, size}, key_);
   }
-  IdSet seen(found_.size());
+  IdSet seen(features_.size());
   std::array<std::uint16_t, kGroupCount> sizes{};
   std::size_t kept = 0;
-  for (const Found feature : found_) {
+  for (const Feature feature : features_) {
     std::uint16_t& group_size = sizes[static_cast<std::size_t>(feature.group)];
-    if (group_size == kMostInAGroup) continue;
+    if (group_size == kMaxPerGroup) continue;
     const int is_new = seen.insert(feature.id) ? 1 : 0;
-    found_[kept] = feature;
+    features_[kept] = feature;
     kept += is_new;
     group_size += is_new;
   }
-  found_.resize(kept);
+  features_.resize(kept);
   return sizes;
 }
 
-Extraction Collector::finish() {
+Extraction FeatureCollector::finish() {
   Extraction extraction;
   Features& features = extraction.features;
   const auto sizes = drop_repeats();
   std::exclusive_scan(sizes.begin(), sizes.end(), features.starts.begin(), 0);
-  features.ids.resize(found_.size());
-  extraction.places.resize(found_.size());
+  features.ids.resize(features_.size());
+  extraction.name_spans.resize(features_.size());
   auto next = features.starts;
-  for (const Found& feature : found_) {
+  for (const Feature& feature : features_) {
     const std::size_t index = next[static_cast<std::size_t>(feature.group)]++;
     features.ids[index] = feature.id;
-    extraction.places[index] = feature.place;
+    extraction.name_spans[index] = feature.name;
   }
   names_.resize(used_);
   extraction.names = std::move(names_);

@@ -13,24 +13,24 @@ namespace thresher {
 FeatureId feature_id(std::string_view name, HashKey key);
 
 /// Gathers the features of one message, each once, so that repeating a word cannot outvote the rest.
-class Collector {
+class FeatureCollector {
  public:
-  /// No group gets more, so that none can crowd out another.
-  static constexpr std::size_t kMostInAGroup = 1200;
+  /// Each group has its own limit, so that none can crowd out another.
+  static constexpr std::size_t kMaxPerGroup = 1200;
   /// Each piece of a name is cut to this many bytes.
-  static constexpr std::size_t kLongestPiece = 80;
+  static constexpr std::size_t kMaxPieceBytes = 80;
 
-  Collector(HashKey key, FamilySet left_out);
+  FeatureCollector(HashKey key, FamilySet left_out);
 
   /// Adds the feature whose name is the pieces put together.
   template <class... Pieces>
   void add(Family family, const Pieces&... pieces) {
     if (left_out_[static_cast<std::size_t>(family)]) return;
-    if (names_.size() < used_ + sizeof...(pieces) * kLongestPiece) names_.resize(2 * names_.size());
+    if (names_.size() < used_ + sizeof...(pieces) * kMaxPieceBytes) names_.resize(2 * names_.size());
     char* end = names_.data() + used_;
     ((end = append(end, pieces)), ...);
     const auto size = static_cast<std::uint32_t>(end - (names_.data() + used_));
-    found_.push_back({0, {used_, size}, kFamilies[static_cast<std::size_t>(family)].group});
+    features_.push_back({0, {used_, size}, kFamilies[static_cast<std::size_t>(family)].group});
     used_ += size;
   }
 
@@ -38,20 +38,20 @@ class Collector {
   Extraction finish();
 
  private:
-  struct Found {
+  struct Feature {
     FeatureId id;
-    Extraction::Place place;
+    Extraction::NameSpan name;
     Group group;
   };
 
-  static char* append(char* end, std::string_view piece) { return end + piece.copy(end, kLongestPiece); }
+  static char* append(char* end, std::string_view piece) { return end + piece.copy(end, kMaxPieceBytes); }
   std::array<std::uint16_t, kGroupCount> drop_repeats();
 
   HashKey key_;
   FamilySet left_out_;
   std::string names_;
-  std::uint32_t used_ = 0;    ///< Of `names_`.
-  std::vector<Found> found_;  ///< With repeats and without ids, until `finish`.
+  std::uint32_t used_ = 0;         ///< How many bytes of `names_` are filled.
+  std::vector<Feature> features_;  ///< Until `finish`, it has repeats and no ids.
 };
 
 }  // namespace thresher

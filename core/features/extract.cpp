@@ -6,7 +6,7 @@
 namespace thresher {
 
 Extraction extract_features(const Message& message, const FeatureContext& context) {
-  Collector collector(context.key, context.left_out);
+  FeatureCollector collector(context.key, context.left_out);
   add_route_features(message, collector);
   add_header_features(message, context.authserv_id, collector);
   add_structure_features(message, collector);

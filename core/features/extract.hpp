@@ -19,17 +19,19 @@ struct FeatureContext {
 
 /// A message's features, and what is needed to name them. Does not refer to the message.
 struct Extraction {
-  struct Place {
+  struct NameSpan {
     std::uint32_t start = 0;
     std::uint32_t size = 0;
   };
 
   Features features;
-  std::string names;          ///< One after another.
-  std::vector<Place> places;  ///< Of each feature's name.
+  std::string names;                 ///< All the names, one after another.
+  std::vector<NameSpan> name_spans;  ///< Where each feature's name lies in `names`.
 
   /// `features.ids[index]` as readable text.
-  std::string name(std::size_t index) const { return names.substr(places[index].start, places[index].size); }
+  std::string name(std::size_t index) const {
+    return names.substr(name_spans[index].start, name_spans[index].size);
+  }
 };
 
 /// Gives the same features for a message as the milter sees it and as it lies in a mailbox.

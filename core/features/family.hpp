@@ -8,7 +8,11 @@
 
 namespace thresher {
 
-/// A kind of feature that can be left out, to measure what it is worth.
+/// A kind of feature. bench_ablation leaves out each family in turn, to measure what it is worth.
+///
+/// To add a family, add it here and to `kFamilies`, and call `out.add(Family::NAME, "prefix:", value)` from
+/// one of the functions in sources.hpp. `thresher tokens FILE` then shows its features. If existing features
+/// change their meaning, also raise `kFeatureVersion`.
 enum class Family : std::uint8_t {
   route,
   addresses,

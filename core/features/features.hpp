@@ -15,14 +15,14 @@ using FeatureId = std::uint32_t;
 /// Goes up when a release changes what a stored feature means.
 inline constexpr int kFeatureVersion = 1;
 
-/// The perceptron gives each group one voice, so that twenty headers cannot outvote the text.
+/// The perceptron scales each group of features on its own, so that twenty headers cannot outvote the text.
 enum class Group : std::uint8_t { route, headers, title, structure, pairs, words };
 inline constexpr std::size_t kGroupCount = 6;
 
 /// What the classifier knows of a message. Each feature occurs once.
 struct Features {
   std::vector<FeatureId> ids;  ///< Group after group.
-  /// Where each group begins in `ids`. As constructed, every id is a word.
+  /// Where each group begins in `ids`. By default, all ids are in the last group.
   std::array<std::uint16_t, kGroupCount> starts{};
   /// The address in From, or 0. Only a user's personal record reads it.
   FeatureId sender = 0;

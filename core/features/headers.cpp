@@ -10,12 +10,12 @@
 namespace thresher {
 namespace {
 
-constexpr std::size_t kMostSenderHeaders = 48;
-constexpr std::size_t kMostAddressWords = 12;
-constexpr std::size_t kMostHeaderWords = 8;
-constexpr std::size_t kMostSubjectWords = 40;
-constexpr std::size_t kMostSenderBytes = 80;
-constexpr std::size_t kLongestAddressList = 8192;
+constexpr std::size_t kMaxSenderHeaders = 48;
+constexpr std::size_t kMaxAddressWords = 12;
+constexpr std::size_t kMaxHeaderWords = 8;
+constexpr std::size_t kMaxSubjectWords = 40;
+constexpr std::size_t kMaxSenderBytes = 80;
+constexpr std::size_t kMaxAddressListBytes = 8192;
 constexpr std::size_t kAddressShape = 8;
 constexpr std::size_t kSubjectShape = 4;
 
@@ -66,8 +66,8 @@ const std::unordered_map<std::string_view, HeaderUse> kSenderHeaders{
 // Calls `use` with the name and the first word of the value of each "name=value" between semicolons.
 template <class Use>
 void for_each_tag(std::string_view value, Use use) {
-  constexpr int kMostTags = 16;
-  for (int count = 0; count < kMostTags && !value.empty(); ++count) {
+  constexpr int kMaxTags = 16;
+  for (int count = 0; count < kMaxTags && !value.empty(); ++count) {
     const std::size_t end = ascii::find_or_end(value, ';');
     const std::string_view tag = value.substr(0, end);
     if (const std::size_t equals = tag.find('='); equals != std::string_view::npos) {
@@ -79,7 +79,7 @@ void for_each_tag(std::string_view value, Use use) {
   }
 }
 
-void add_authentication(std::string_view value, std::string_view authserv_id, Collector& out) {
+void add_authentication(std::string_view value, std::string_view authserv_id, FeatureCollector& out) {
   const std::string_view server = value.substr(0, value.find_first_of("; "));
   if (authserv_id.empty() || !ascii::equals(server, ascii::lower(authserv_id))) return;
   for_each_tag(value, [&](std::string_view method, std::string_view result) {
@@ -87,12 +87,12 @@ void add_authentication(std::string_view value, std::string_view authserv_id, Co
   });
 }
 
-void add_header_value(const Header& header, HeaderUse use, Collector& out) {
+void add_header_value(const Header& header, HeaderUse use, FeatureCollector& out) {
   if (use == HeaderUse::words) {
-    for_first_words(header.value, kMostHeaderWords,
+    for_first_words(header.value, kMaxHeaderWords,
                     [&](const Word& word) { out.add(Family::header_words, header.name, ":", word.text); });
   } else if (use == HeaderUse::addresses) {
-    for_first_words(header.value, kMostAddressWords, [&](const Word& word) {
+    for_first_words(header.value, kMaxAddressWords, [&](const Word& word) {
       out.add(Family::addresses, header.name, ":", word.text);
       if (const std::size_t dot = word.text.rfind('.'); dot != std::string_view::npos) {
         out.add(Family::addresses, header.name, ":", domain_of(word.text));
@@ -108,9 +108,9 @@ void add_header_value(const Header& header, HeaderUse use, Collector& out) {
 }
 
 // Runs of four characters catch the made-up names and addresses that no whole word would repeat.
-void add_sender_grams(std::string_view from, Collector& out) {
+void add_sender_ngrams(std::string_view from, FeatureCollector& out) {
   constexpr std::size_t kGram = 4;
-  from = first_bytes(from, kMostSenderBytes);
+  from = first_bytes(from, kMaxSenderBytes);
   std::array<std::size_t, kGram> starts{};
   std::size_t characters = 0;
   for (std::size_t at = 0; at <= from.size(); ++at) {
@@ -121,8 +121,8 @@ void add_sender_grams(std::string_view from, Collector& out) {
   }
 }
 
-void add_subject(std::string_view subject, Collector& out) {
-  for_first_words(subject, kMostSubjectWords, [&](const Word& word) {
+void add_subject(std::string_view subject, FeatureCollector& out) {
+  for_first_words(subject, kMaxSubjectWords, [&](const Word& word) {
     out.add(Family::subject, "subject:", word.text);
     if (word.disguised) out.add(Family::subject, "subject style:disguised");
   });
@@ -131,7 +131,7 @@ void add_subject(std::string_view subject, Collector& out) {
 
 }  // namespace
 
-void add_header_features(const Message& message, std::string_view authserv_id, Collector& out) {
+void add_header_features(const Message& message, std::string_view authserv_id, FeatureCollector& out) {
   std::string_view previous = "start";
   std::size_t read = 0;
   std::size_t recipients = 0;
@@ -143,12 +143,12 @@ void add_header_features(const Message& message, std::string_view authserv_id, C
     out.add(Family::header_layout, "order:", std::exchange(previous, header.name), ",", header.name);
     add_header_value(header, known->second, out);
     if (header.name == "to" || header.name == "cc") {
-      recipients += std::ranges::count(std::string_view(header.value).substr(0, kLongestAddressList), '@');
+      recipients += std::ranges::count(std::string_view(header.value).substr(0, kMaxAddressListBytes), '@');
     }
-    if (++read == kMostSenderHeaders) break;
+    if (++read == kMaxSenderHeaders) break;
   }
   out.add(Family::addresses, "recipients:", magnitude_of(recipients));
-  add_sender_grams(message.header("from"), out);
+  add_sender_ngrams(message.header("from"), out);
   add_subject(untagged_subject(message), out);
 }
 

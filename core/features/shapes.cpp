@@ -43,15 +43,15 @@ std::string_view domain_of(std::string_view host) {
 }
 
 bool is_noise(const Word& word) {
-  constexpr std::size_t kShortestCode = 12;
-  constexpr std::size_t kFewestDigitRuns = 3;
-  if (word.text.size() < kShortestCode) return false;
+  constexpr std::size_t kMinCodeBytes = 12;
+  constexpr std::size_t kMinDigitRuns = 3;
+  if (word.text.size() < kMinCodeBytes) return false;
   if (word.cut) return true;
   std::size_t digit_runs = 0;
   for (std::size_t i = 1; i < word.text.size(); ++i) {
     if (ascii::is_digit(word.text[i]) && ascii::is_letter(word.text[i - 1])) ++digit_runs;
   }
-  return digit_runs >= kFewestDigitRuns;
+  return digit_runs >= kMinDigitRuns;
 }
 
 }  // namespace thresher

@@ -21,11 +21,11 @@ std::string_view domain_of(std::string_view host);
 /// True for a word that no second message will share, such as a tracking code or a signature.
 bool is_noise(const Word& word);
 
-/// Calls `use` with each of the first `most` words of `text`, noise aside.
+/// Calls `use` with each of the first `limit` words of `text`, noise aside.
 template <class Use>
-void for_first_words(std::string_view text, std::size_t most, Use use) {
+void for_first_words(std::string_view text, std::size_t limit, Use use) {
   WordSplitter words(text);
-  for (std::size_t count = 0; count < most; ++count) {
+  for (std::size_t count = 0; count < limit; ++count) {
     const auto word = words.next();
     if (!word) return;
     if (!is_noise(*word)) use(*word);

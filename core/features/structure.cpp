@@ -9,20 +9,20 @@
 namespace thresher {
 namespace {
 
-constexpr std::size_t kMostPartsRead = 16;
-constexpr std::size_t kMostLinksRead = 40;
-constexpr std::size_t kMostPathWords = 5;
-constexpr std::size_t kMostMarkupItems = 60;
+constexpr std::size_t kMaxPartsUsed = 16;
+constexpr std::size_t kMaxLinksUsed = 40;
+constexpr std::size_t kMaxPathWords = 5;
+constexpr std::size_t kMaxMarkupItems = 60;
 constexpr std::size_t kHostShape = 7;
 
 template <class T>
-std::span<const T> first_items(const std::vector<T>& items, std::size_t most) {
-  return std::span(items).first(std::min(items.size(), most));
+std::span<const T> first_items(const std::vector<T>& items, std::size_t limit) {
+  return std::span(items).first(std::min(items.size(), limit));
 }
 
-void add_parts(const Message& message, Collector& out) {
+void add_parts(const Message& message, FeatureCollector& out) {
   std::string layout;
-  for (const Part& part : first_items(message.parts, kMostPartsRead)) {
+  for (const Part& part : first_items(message.parts, kMaxPartsUsed)) {
     out.add(Family::parts, "part:", part.type);
     if (!part.charset.empty()) out.add(Family::parts, "part:", part.type, " charset=", part.charset);
     out.add(Family::parts, "part:", part.type, " encoding=", part.encoding.empty() ? "none" : part.encoding);
@@ -42,7 +42,7 @@ bool names_another_host(const Link& link) {
   return domain_of(host_of(link.text)) != domain_of(link.host);
 }
 
-void add_link_host(const Link& link, Collector& out) {
+void add_link_host(const Link& link, FeatureCollector& out) {
   constexpr std::array<std::string_view, 4> kKinds{"anchor", "image", "form", "written link"};
   const std::string_view host = link.host;
   out.add(Family::links, kKinds.at(static_cast<std::size_t>(link.kind)),
@@ -53,9 +53,9 @@ void add_link_host(const Link& link, Collector& out) {
   out.add(Family::links, "link:", host.substr(host.rfind('.') + 1));
 }
 
-void add_links(const Message& message, Collector& out) {
+void add_links(const Message& message, FeatureCollector& out) {
   const Link* previous = nullptr;
-  for (const Link& link : first_items(message.links, kMostLinksRead)) {
+  for (const Link& link : first_items(message.links, kMaxLinksUsed)) {
     if (!previous || previous->host != link.host || previous->kind != link.kind) add_link_host(link, out);
     previous = &link;
     if (names_another_host(link)) out.add(Family::links, "link text:names another host");
@@ -64,25 +64,25 @@ void add_links(const Message& message, Collector& out) {
     if (const std::size_t host = ascii::find(path, link.host); host != std::string_view::npos) {
       path.remove_prefix(host + link.host.size());
     }
-    for_first_words(path, kMostPathWords,
+    for_first_words(path, kMaxPathWords,
                     [&](const Word& word) { out.add(Family::links, "path:", word.text); });
   }
   out.add(Family::links, "links:", magnitude_of(message.links.size()));
 }
 
-void add_markup(const Message& message, Collector& out) {
+void add_markup(const Message& message, FeatureCollector& out) {
   constexpr std::uint32_t kCoarseColour = 0xC0C0C0;
   const Markup& markup = message.markup;
-  for (const std::string& attribute : first_items(markup.attributes, kMostMarkupItems)) {
+  for (const std::string& attribute : first_items(markup.attributes, kMaxMarkupItems)) {
     out.add(Family::markup, "html:", attribute);
   }
-  for (const int size : first_items(markup.font_sizes, kMostMarkupItems)) {
+  for (const int size : first_items(markup.font_sizes, kMaxMarkupItems)) {
     out.add(Family::markup, "font size:", std::to_string(size));
   }
-  for (const std::uint32_t colour : first_items(markup.colours, kMostMarkupItems)) {
+  for (const std::uint32_t colour : first_items(markup.colours, kMaxMarkupItems)) {
     out.add(Family::markup, "colour:", fmt::format("#{:06x}", colour & kCoarseColour));
   }
-  // Only its amount counts: what it says is there to mislead.
+  // Only the amount of hidden text is a feature, since its words are there to mislead.
   if (!message.hidden_text.empty()) {
     out.add(Family::markup, "hidden text:", magnitude_of(message.hidden_text.size()));
   }
@@ -90,7 +90,7 @@ void add_markup(const Message& message, Collector& out) {
 
 }  // namespace
 
-void add_structure_features(const Message& message, Collector& out) {
+void add_structure_features(const Message& message, FeatureCollector& out) {
   add_parts(message, out);
   add_links(message, out);
   add_markup(message, out);

@@ -25,7 +25,7 @@ bool is_prose(std::string_view word) {
 }
 
 std::string prose_sample(std::string_view text) {
-  // Newsletters pad their preview line with hundreds of these.
+  // Newsletters pad their preview line with hundreds of invisible characters, such as these.
   constexpr std::string_view kPunctuationBlock = "\xE2\x80";
   constexpr std::string_view kGraphemeJoiner = "\u034F";
   std::string sample;

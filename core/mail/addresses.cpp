@@ -6,8 +6,9 @@
 namespace thresher {
 namespace {
 
-// The place of the quote or bracket that closes the one at `at`. One that is never closed encloses nothing.
-std::size_t closing_of(std::string_view value, std::size_t at, bool& unclosed) {
+// The position of the quote or parenthesis that closes the one at `at`. If there is none, returns `at` and
+// sets `unclosed`, after which it searches no more, to keep the time linear.
+std::size_t find_closer(std::string_view value, std::size_t at, bool& unclosed) {
   const bool comment = value[at] == '(';
   std::size_t depth = 1;
   for (std::size_t i = at + 1; !unclosed && i < value.size(); ++i) {
@@ -51,9 +52,9 @@ std::vector<Address> read_addresses(std::string_view value) {
       bracketed = true;
       at = end - 1;
     } else if (c == '(') {
-      at = closing_of(value, at, unclosed);
+      at = find_closer(value, at, unclosed);
     } else if (c == '"' || in_atom(c)) {
-      const std::size_t rest = c == '"' ? closing_of(value, at, unclosed) + 1 : at;
+      const std::size_t rest = c == '"' ? find_closer(value, at, unclosed) + 1 : at;
       const std::size_t end = ascii::skip(value, rest, in_atom);
       const bool has_at_sign = value.substr(rest, end - rest).find('@') != std::string_view::npos;
       if (has_at_sign && !bracketed) address = value.substr(at, end - at);

@@ -77,7 +77,7 @@ BodyText::BodyText(Message& message) : message_(message) {}
 
 BodyText::~BodyText() = default;
 
-void BodyText::show(const Part& part, std::string_view encoded) {
+void BodyText::add_part(const Part& part, std::string_view encoded) {
   const bool html = part.type.ends_with("html");
   if (encoded.empty()) return;
   std::string text = transfer_decode(part, encoded, html, message_);
@@ -93,32 +93,32 @@ void BodyText::show(const Part& part, std::string_view encoded) {
   }
   normalise_line_ends(text);
   if (part.splits_words) text = join_flowed_lines(text);
-  if (!html) return show_line(ascii::trim(text));
+  if (!html) return add_line(ascii::trim(text));
   if (!html_) html_ = std::make_unique<HtmlReader>(message_);
   html_->read(text);
 }
 
-void BodyText::show_line(std::string_view line) {
+void BodyText::add_line(std::string_view line) {
   if (line.empty()) return;
   if (message_.text.empty()) message_.text.reserve(line.size() + 1);
   message_.text.append(line).push_back('\n');
 }
 
-void BodyText::set_aside(std::size_t begin, std::size_t end) {
+void BodyText::move_to_other_text(std::size_t begin, std::size_t end) {
   if (begin == end) return;
-  if (!aside_.empty() && aside_.back().second == begin) {
-    aside_.back().second = end;
+  if (!other_ranges_.empty() && other_ranges_.back().second == begin) {
+    other_ranges_.back().second = end;
   } else {
-    aside_.emplace_back(begin, end);
+    other_ranges_.emplace_back(begin, end);
   }
 }
 
 void BodyText::finish() {
-  if (!aside_.empty()) {
-    std::ranges::sort(aside_);
+  if (!other_ranges_.empty()) {
+    std::ranges::sort(other_ranges_);
     const std::string all = std::exchange(message_.text, {});
     std::size_t done = 0;
-    for (auto [begin, end] : aside_) {
+    for (auto [begin, end] : other_ranges_) {
       if (end <= done) continue;
       begin = std::max(begin, done);
       message_.text.append(all, done, begin - done);

@@ -18,16 +18,16 @@ class BodyText {
   ~BodyText();
 
   /// Decodes a text part, HTML included, and adds it to what is shown.
-  void show(const Part& part, std::string_view encoded);
+  void add_part(const Part& part, std::string_view encoded);
 
   /// Adds a line that is UTF-8 already.
-  void show_line(std::string_view line);
+  void add_line(std::string_view line);
 
   /// The end of what is shown so far.
   std::size_t position() const { return message_.text.size(); }
 
-  /// Makes what lies between two positions `other_text`. Ranges may overlap.
-  void set_aside(std::size_t begin, std::size_t end);
+  /// Moves the text between two positions to `other_text`, at `finish`. Ranges may overlap.
+  void move_to_other_text(std::size_t begin, std::size_t end);
 
   /// Call once, after the last part.
   void finish();
@@ -35,7 +35,7 @@ class BodyText {
  private:
   Message& message_;
   std::unique_ptr<HtmlReader> html_;
-  std::vector<std::pair<std::size_t, std::size_t>> aside_;
+  std::vector<std::pair<std::size_t, std::size_t>> other_ranges_;
 };
 
 }  // namespace thresher

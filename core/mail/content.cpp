@@ -116,7 +116,7 @@ std::string join_sections(const std::map<unsigned, Parameter>& sections) {
 
 }  // namespace
 
-bool ContentFields::offer(const Field& field) {
+bool ContentFields::keep_if_content_field(const Field& field) {
   std::string_view* kept = nullptr;
   if (ascii::equals(field.name, "content-type")) kept = &type;
   if (ascii::equals(field.name, "content-transfer-encoding")) kept = &encoding;
@@ -157,8 +157,8 @@ Part describe_part(const ContentFields& fields, std::string_view default_type, M
   std::string name = parameter_of(fields.disposition, "filename");
   if (name.empty()) name = parameter_of(fields.type, "name");
   if (name.empty()) return part;
-  // The end of a name holds its extension.
   name = decode_field(name, message, part.charset);
+  // A long name keeps its end, which holds the extension.
   if (name.size() > kMaxLabelLength) name.erase(0, first_bytes(name, name.size() - kMaxLabelLength).size());
   part.file_name = std::move(name);
   return part;

@@ -14,8 +14,8 @@ struct ContentFields {
   std::string_view encoding;
   std::string_view disposition;
 
-  /// Keeps the field and returns true if it is one of them.
-  bool offer(const Field& field);
+  /// Returns whether the field is one of these three.
+  bool keep_if_content_field(const Field& field);
 
   /// As declared, in lower case. May be empty.
   std::string charset() const;

@@ -15,8 +15,8 @@ using Digest = std::array<char, 16>;
 inline constexpr std::array<std::string_view, 2> kSuppliedHeaders{"date", "from"};
 inline constexpr std::string_view kLackedField = "lacked=";
 
-/// Identifies a message. The same as the milter sees it and after delivery, whatever was added,
-/// refolded or tagged on the way.
+/// Identifies a message. It is the same in the milter and after delivery, whatever was added, refolded or
+/// tagged on the way.
 Digest digest_of(const Message& message, HashKey key);
 
 }  // namespace thresher

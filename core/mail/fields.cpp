@@ -54,7 +54,8 @@ std::optional<EncodedWord> encoded_word_at(std::string_view text) {
 }
 
 void append_payload(const EncodedWord& word, std::string& bytes) {
-  // Back to back, ISO-2022's closing and opening escapes are an error.
+  // ICU reports an error if one word's closing ISO-2022 escape is followed at once by the next one's opening
+  // escape, so the closing one is dropped.
   constexpr std::string_view kBackToAscii = "\x1B(B";
   const std::size_t seam = bytes.size();
   if (word.base64) {

@@ -23,7 +23,7 @@ bool take_blank_line(std::string_view& bytes);
 /// Whether `bytes` begin with the "From sender date" line of an mbox, and a header after it.
 bool starts_with_postmark(std::string_view bytes);
 
-/// `bytes` without a byte order mark or postmark before the message.
+/// `bytes` without a byte order mark or an mbox "From " line (the postmark) before the message.
 std::string_view without_postmark(std::string_view bytes);
 
 /// A header's value as in `Header::value`, with RFC 2047 words decoded. Notes defects in `message`.

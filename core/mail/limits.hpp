@@ -11,10 +11,10 @@ inline constexpr std::size_t kMaxParts = 1000;
 inline constexpr std::size_t kMaxPartDepth = 50;
 inline constexpr std::size_t kMaxLinks = 1000;
 
-/// Of a URL, a link's text, a file name, a media type and the like.
+/// The longest that we keep of a URL, a link's text, a file name, a media type and the like.
 inline constexpr std::size_t kMaxLabelLength = 256;
 
-/// How many of the innermost boundaries are known with more after them on their line.
+/// Only this many of the innermost boundaries are recognised when more follows them on their line.
 inline constexpr std::size_t kMaxLooseBoundaries = 8;
 
 /// How much of an attached text file is read.

@@ -1,5 +1,6 @@
 #include "core/mail/message.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/mail/content.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::size_t kUsualHeaderCount = 32;
 
-// A flood of headers must not push out those that a reader sees.
+// Past the limit on headers, the first of each header that a client displays is still kept.
 class ShownHeaders {
  public:
   bool is_first(std::string_view name) {
@@ -30,7 +31,7 @@ class ShownHeaders {
   std::array<std::string_view, 6> unseen_{"from", "to", "cc", "reply-to", "subject", "date"};
 };
 
-// As in mail servers, a line that is no header starts the body.
+// As in mail servers, a line that is not a header starts the body.
 ContentFields take_headers(std::string_view& bytes, Message& message) {
   ContentFields content;
   ShownHeaders shown;
@@ -38,7 +39,7 @@ ContentFields take_headers(std::string_view& bytes, Message& message) {
   std::vector<Field> fields;
   fields.reserve(kUsualHeaderCount);
   while (const auto field = take_field(bytes)) {
-    content.offer(*field);
+    content.keep_if_content_field(*field);
     if (fields.size() >= kMaxHeaders) {
       message.note(Defect::too_many_headers);
       if (!shown.is_first(field->name)) continue;
@@ -98,7 +99,7 @@ Message parse_headers(std::string_view bytes) {
 
 bool looks_like_mail(std::string_view bytes) {
   constexpr std::size_t kSampled = 1024;
-  constexpr std::size_t kTextBytesPerControl = 50;  // Random bytes have one in ten.
+  constexpr std::size_t kTextBytesPerControl = 50;  // In random bytes, one in ten is a control character.
   const std::string_view sample = ascii::trim(without_postmark(bytes)).substr(0, kSampled);
   if (sample.empty()) return false;
 

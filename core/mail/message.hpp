@@ -70,7 +70,7 @@ struct Message {
   Markup markup;
   std::vector<Defect> defects;  ///< Without repeats.
 
-  /// Of the content of all parts, whatever their line breaks.
+  /// A hash of the content of all parts. Line breaks do not change it.
   std::uint64_t body_hash = 0;
 
   /// The first header with this lower-case name, or nothing.

@@ -17,32 +17,33 @@
 namespace thresher {
 namespace {
 
-// Of the parts of a multipart/alternative, a client shows the last of the richest.
-enum class Richness : std::uint8_t { nothing, other_text, plain, html };
+// Of the parts of a multipart/alternative, a client shows the last one with the highest rank.
+enum class DisplayRank : std::uint8_t { nothing, other_text, plain, html };
 
 bool is_attached_message(const Part& part) {
   return part.type == "message/rfc822" || part.type == "message/global" || part.type == "message/news";
 }
 
-Richness richness_of(const Part& part) {
+DisplayRank display_rank_of(const Part& part) {
   const std::string_view type = part.type;
-  if (type == "text/html") return Richness::html;
-  if (type == "text/plain" || type.starts_with("multipart/")) return Richness::plain;
-  return type.starts_with("text/") || type.starts_with("message/") ? Richness::other_text : Richness::nothing;
+  if (type == "text/html") return DisplayRank::html;
+  if (type == "text/plain" || type.starts_with("multipart/")) return DisplayRank::plain;
+  return type.starts_with("text/") || type.starts_with("message/") ? DisplayRank::other_text
+                                                                   : DisplayRank::nothing;
 }
 
 bool is_shown(const Part& part, std::size_t depth) {
-  return richness_of(part) != Richness::nothing && (!part.attachment || depth == 0);
+  return display_rank_of(part) != DisplayRank::nothing && (!part.attachment || depth == 0);
 }
 
 // Walks the parts with a stack of its own, so that no depth or number of parts makes it stop early.
-class MimeWalker {
+class MimeParser {
  public:
   /// `decoding_budget` is how many more bytes of encoded attached messages may be unpacked.
-  MimeWalker(std::string_view bytes, Message& message, BodyText& text, std::size_t& decoding_budget)
+  MimeParser(std::string_view bytes, Message& message, BodyText& text, std::size_t& decoding_budget)
       : rest_(bytes), message_(message), text_(text), decoding_budget_(decoding_budget) {}
 
-  Richness walk(const ContentFields& fields, std::size_t depth) {
+  DisplayRank parse(const ContentFields& fields, std::size_t depth) {
     read_part(fields, "text/plain", depth);
     while (!rest_.empty()) {
       const Delimiter delimiter = *delimiter_at(rest_, Match::start);
@@ -50,7 +51,7 @@ class MimeWalker {
       while (open_.size() > delimiter.level + 1 && (!delimiter.loose || open_.back().loose))
         close_multipart(false);
       in_loose_part_ = delimiter.loose || open_[delimiter.level].loose;
-      readers_differ_ |= delimiter.loose;
+      met_loose_delimiter_ |= delimiter.loose;
       if (delimiter.closes) {
         close_multipart(true);
         read_epilogue();
@@ -61,7 +62,7 @@ class MimeWalker {
       }
     }
     while (!open_.empty()) close_multipart(false);
-    return richness_;
+    return rank_;
   }
 
  private:
@@ -74,23 +75,23 @@ class MimeWalker {
     std::size_t depth = 0;
     bool alternative = false;
     bool digest = false;
-    bool loose = false;  ///< Only loose readers see it.
-    Richness best = Richness::nothing;
-    Richness child = Richness::nothing;
-    std::size_t begin = 0;  ///< Positions in the text.
-    std::size_t child_begin = 0;
+    bool loose = false;  ///< It lies in a part that a loose delimiter opened.
+    DisplayRank best_rank = DisplayRank::nothing;
+    DisplayRank child_rank = DisplayRank::nothing;
+    std::size_t begin = 0;        ///< Where the best alternative so far begins in the message's text.
+    std::size_t child_begin = 0;  ///< Where the current part begins there.
   };
 
   struct Delimiter {
     std::size_t level = 0;
     bool closes = false;
-    bool loose = false;  ///< There is more on its line.
+    bool loose = false;  ///< There is more after the boundary on its line.
   };
 
-  // RFC 2046 and Dovecot take any line that starts with a boundary for one; strict readers want no more on
-  // the line. Text is read by the strict rule. Elsewhere a loose delimiter adds a part, which must not change
-  // what strict readers show: it closes none of their multiparts, takes over none of their boundaries, and
-  // displaces no alternative.
+  // A line with more after its boundary is a "loose" delimiter. RFC 2046 and Dovecot accept it, but strict
+  // clients do not, so a sender could use it to hide text from either. In shown text we read it as text.
+  // Elsewhere it opens a part, but that part must not hide what strict clients show: it closes none of their
+  // multiparts, takes over none of their boundaries, and displaces no alternative.
   enum class Match : std::uint8_t { whole_line, start };
 
   std::optional<Delimiter> delimiter_at(std::string_view bytes, Match match) const {
@@ -110,7 +111,7 @@ class MimeWalker {
     return innermost;
   }
 
-  // Takes everything up to the next delimiter. Base64 has no "-", so it is passed at the speed of memchr.
+  // Takes everything up to the next delimiter. Searching for "-" skips base64 quickly, since it has none.
   std::string_view take_content(Match match) {
     std::size_t at = open_.empty() ? rest_.size() : ascii::find_or_end(rest_, '-');
     while (at < rest_.size() &&
@@ -126,7 +127,8 @@ class MimeWalker {
     return content;
   }
 
-  // A line that is no header starts the content, unless content headers follow it, as clients then skip it.
+  // A line that is not a header starts the content. But if a Content-* header follows it, clients skip the
+  // line and obey that header, so we do too, and keep the line as text.
   ContentFields read_fields(bool of_message) {
     if (of_message) rest_ = without_postmark(rest_);
     ContentFields fields;
@@ -137,12 +139,12 @@ class MimeWalker {
       if (!field) {
         take_line(rest_);
         if (!stray) stray = here;
-      } else if (fields.offer(*field)) {
-        if (stray) text_.show({}, stray->substr(0, stray->size() - here.size()));
+      } else if (fields.keep_if_content_field(*field)) {
+        if (stray) text_.add_part({}, stray->substr(0, stray->size() - here.size()));
         stray.reset();
       } else if (of_message && !stray &&
                  (ascii::equals(field->name, "from") || ascii::equals(field->name, "subject"))) {
-        text_.show_line(decode_field(field->value, message_));
+        text_.add_line(decode_field(field->value, message_));
       }
     }
     if (stray) rest_ = *stray;
@@ -153,7 +155,7 @@ class MimeWalker {
   void read_part(ContentFields fields, std::string_view default_type, std::size_t depth) {
     Part part = describe_part(fields, default_type, message_);
     while (is_attached_message(part) && !is_encoded(part)) {
-      record(std::move(part), depth++);
+      list_part(std::move(part), depth++);
       fields = read_fields(true);
       part = describe_part(fields, "text/plain", message_);
     }
@@ -164,7 +166,7 @@ class MimeWalker {
     } else {
       read_leaf(part, take_content(is_shown(part, depth) ? Match::whole_line : Match::start), depth);
     }
-    record(std::move(part), depth);
+    list_part(std::move(part), depth);
   }
 
   static bool is_encoded(const Part& part) {
@@ -173,21 +175,21 @@ class MimeWalker {
   }
 
   void read_leaf(const Part& part, std::string_view content, std::size_t depth) {
-    const Richness richness = richness_of(part);
+    const DisplayRank rank = display_rank_of(part);
     if (is_shown(part, depth)) {
-      text_.show(part, content);
-      return offer(richness);
+      text_.add_part(part, content);
+      return raise_rank(rank);
     }
     message_.body_hash = hash_attachment(content, message_.body_hash);
-    if (richness == Richness::nothing) return;
+    if (rank == DisplayRank::nothing) return;
     const std::size_t begin = text_.position();
     const std::uint64_t hash = message_.body_hash;
-    text_.show(part, first_lines(content));
+    text_.add_part(part, first_lines(content));
     message_.body_hash = hash;  // The cut text is not hashed, since line breaks move the cut.
-    text_.set_aside(begin, text_.position());
+    text_.move_to_other_text(begin, text_.position());
   }
 
-  // Counts no line ends, so that CRLF and LF are cut at the same place.
+  // The start of an attached text file. Each line end counts as one byte, so CRLF and LF give the same cut.
   static std::string_view first_lines(std::string_view content) {
     std::string_view rest = content;
     for (std::size_t left = kMaxAttachedTextBytes; !rest.empty();) {
@@ -199,7 +201,7 @@ class MimeWalker {
   }
 
   void read_encoded_message(Part& part, std::size_t depth) {
-    record(Part(part), depth);
+    list_part(Part(part), depth);
     const std::string_view content = take_content(Match::whole_line);
     if (content.size() > decoding_budget_ || nesting_ == kMaxPartDepth) {
       message_.note(Defect::nested_too_deep);
@@ -213,15 +215,15 @@ class MimeWalker {
     } else {
       bytes = decode_quoted_printable(content);
     }
-    MimeWalker inner(bytes, message_, text_, decoding_budget_);
+    MimeParser inner(bytes, message_, text_, decoding_budget_);
     inner.nesting_ = nesting_ + 1;
-    offer(inner.walk(inner.read_fields(true), depth + 1));
-    readers_differ_ |= inner.readers_differ_;
+    raise_rank(inner.parse(inner.read_fields(true), depth + 1));
+    met_loose_delimiter_ |= inner.met_loose_delimiter_;
   }
 
   void open_multipart(const Part& part, std::string boundary, std::size_t depth) {
     boundary.resize(ascii::trim_end(boundary).size());
-    const bool has_boundary = !boundary.empty() && !(in_loose_part_ && is_taken(boundary));
+    const bool has_boundary = !boundary.empty() && !(in_loose_part_ && is_open_boundary(boundary));
     if (has_boundary) {
       const auto entry = levels_.try_emplace(std::move(boundary), kNoLevel).first;
       open_.push_back({.boundary = entry,
@@ -233,41 +235,42 @@ class MimeWalker {
                        .begin = text_.position(),
                        .child_begin = text_.position()});
     }
-    // A reader that finds no part shows the preamble.
+    // A client that finds no part shows the preamble.
     const std::string_view start = rest_;
     const Match match = has_boundary && in_loose_part_ ? Match::start : Match::whole_line;
     const std::string_view preamble = take_content(match);
     const auto next = delimiter_at(rest_, match);
     if (!has_boundary || !next || next->level + 1 != open_.size() || next->closes) {
       message_.note(Defect::missing_boundary);
-      text_.show(part, preamble);
-      offer(Richness::plain);
+      text_.add_part(part, preamble);
+      raise_rank(DisplayRank::plain);
     }
     if (!has_boundary) return;
-    rest_ = start;  // Loose readers may find a part earlier.
+    rest_ = start;  // A loose delimiter may open a part earlier.
     take_content(Match::start);
   }
 
   // Whether a line with this boundary would be a delimiter already.
-  bool is_taken(const std::string& boundary) const {
+  bool is_open_boundary(const std::string& boundary) const {
     return delimiter_at("--" + boundary, Match::whole_line).has_value();
   }
 
   void read_epilogue() {
     const std::size_t begin = text_.position();
-    text_.show({}, ascii::trim(take_content(Match::start)));
-    text_.set_aside(begin, text_.position());
+    text_.add_part({}, ascii::trim(take_content(Match::start)));
+    text_.move_to_other_text(begin, text_.position());
   }
 
   void end_child(Multipart& multipart) {
-    if (readers_differ_) multipart.alternative = false;
-    if (multipart.alternative && multipart.child >= multipart.best) {
-      text_.set_aside(multipart.begin, multipart.child_begin);
+    if (met_loose_delimiter_) multipart.alternative = false;
+    if (multipart.alternative && multipart.child_rank >= multipart.best_rank) {
+      text_.move_to_other_text(multipart.begin, multipart.child_begin);
       multipart.begin = multipart.child_begin;
     } else if (multipart.alternative) {
-      text_.set_aside(multipart.child_begin, text_.position());
+      text_.move_to_other_text(multipart.child_begin, text_.position());
     }
-    multipart.best = std::max(multipart.best, std::exchange(multipart.child, Richness::nothing));
+    multipart.best_rank =
+        std::max(multipart.best_rank, std::exchange(multipart.child_rank, DisplayRank::nothing));
     multipart.child_begin = text_.position();
   }
 
@@ -278,15 +281,16 @@ class MimeWalker {
     end_child(multipart);
     multipart.boundary->second = multipart.shadowed_level;
     if (multipart.shadowed_level == kNoLevel) levels_.erase(multipart.boundary);
-    offer(multipart.best);
+    raise_rank(multipart.best_rank);
   }
 
-  void offer(Richness richness) {
-    Richness& current = open_.empty() ? richness_ : open_.back().child;
-    current = std::max(current, richness);
+  // Tells the enclosing multipart what its current part has to show.
+  void raise_rank(DisplayRank rank) {
+    DisplayRank& current = open_.empty() ? rank_ : open_.back().child_rank;
+    current = std::max(current, rank);
   }
 
-  void record(Part&& part, std::size_t depth) {
+  void list_part(Part&& part, std::size_t depth) {
     if (depth > kMaxPartDepth) message_.note(Defect::nested_too_deep);
     if (message_.parts.size() == kMaxParts) return message_.note(Defect::too_many_parts);
     message_.parts.push_back(std::move(part));
@@ -299,10 +303,10 @@ class MimeWalker {
   std::size_t nesting_ = 0;  ///< How many encoded messages enclose these bytes.
   std::vector<Multipart> open_;
   Levels levels_;  ///< The place in `open_` of the innermost multipart with each boundary.
-  Richness richness_ = Richness::nothing;
-  bool in_loose_part_ =
-      false;  ///< To strict readers, this is still a preamble, an epilogue or an attachment.
-  bool readers_differ_ = false;  ///< There has been a loose delimiter.
+  DisplayRank rank_ = DisplayRank::nothing;
+  /// To strict clients, the current part is still a preamble, an epilogue or an attachment.
+  bool in_loose_part_ = false;
+  bool met_loose_delimiter_ = false;
 };
 
 }  // namespace
@@ -310,7 +314,7 @@ class MimeWalker {
 void read_body(const ContentFields& fields, std::string_view body, Message& message) {
   BodyText text(message);
   std::size_t decoding_budget = 2 * kMaxMessageBytes;
-  MimeWalker(body, message, text, decoding_budget).walk(fields, 0);
+  MimeParser(body, message, text, decoding_budget).parse(fields, 0);
   text.finish();
 }
 

@@ -13,7 +13,7 @@ constexpr std::size_t kBands = kSketchBins / kBandBins;
 constexpr std::uint32_t kBandMixer = 0x9E3779B1;
 
 std::uint32_t band_key(const Sketch& sketch, std::size_t band) {
-  // Short texts leave many gaps, in which they would all agree, so a band takes the next filled bins.
+  // Short texts leave many bins empty, and would all agree in those, so a band takes the next filled bins.
   std::uint32_t key = 0;
   for (std::size_t step = 0, taken = 0; step < kSketchBins && taken < kBandBins; ++step) {
     if (const auto value = sketch.bins[(band * kBandBins + step) % kSketchBins]; value != 0) {
@@ -24,8 +24,7 @@ std::uint32_t band_key(const Sketch& sketch, std::size_t band) {
   return key;
 }
 
-// For each band and sketch, the first sketch that agrees with it there. Taking a band at a time keeps the
-// index small enough for the cache.
+// For each band and sketch, the first sketch that agrees with it there. Only one band is indexed at a time.
 std::array<std::vector<std::uint32_t>, kBands> find_candidates(std::span<const Sketch> sketches) {
   std::array<std::vector<std::uint32_t>, kBands> bands;
   for (auto& band : bands) band.reserve(sketches.size());

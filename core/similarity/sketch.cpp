@@ -40,13 +40,13 @@ std::optional<Sketch> sketch_of(std::string_view text, HashKey key) {
 
 double resemblance(const Sketch& one, const Sketch& other) {
   int equal = 0;
-  int both_gaps = 0;
+  int both_empty = 0;
   for (std::size_t bin = 0; bin < kSketchBins; ++bin) {
     equal += static_cast<int>(one.bins[bin] == other.bins[bin]);
-    both_gaps += static_cast<int>((one.bins[bin] | other.bins[bin]) == 0);
+    both_empty += static_cast<int>((one.bins[bin] | other.bins[bin]) == 0);
   }
-  const int shared = equal - both_gaps;
-  const int in_either = static_cast<int>(kSketchBins) - both_gaps;
+  const int shared = equal - both_empty;
+  const int in_either = static_cast<int>(kSketchBins) - both_empty;
   return shared == 0 ? 0 : 2.0 * shared / (in_either + shared);
 }
 

@@ -15,7 +15,8 @@ inline constexpr std::size_t kMostSketchWords = 160;
 /// Enough text for that many words.
 inline constexpr std::size_t kSketchedBytes = 1536;
 
-/// Stands for a text when texts are compared. It holds only 16-bit pieces of keyed hashes; zero is a gap.
+/// Stands for a text when texts are compared. It holds only 16-bit pieces of keyed hashes; zero marks an
+/// empty bin.
 struct Sketch {
   /// One-permutation MinHash: each shingle falls into a bin, and each bin keeps its least one.
   std::array<std::uint16_t, kSketchBins> bins{};

@@ -20,7 +20,8 @@ struct RankedWriter {
   double probability = 0;
 };
 
-/// A habit that speaks for the best candidate or its rival. Words are counted in uses per 1,000.
+/// A word or a measure of vocabulary that speaks for the best candidate or its rival. Words are counted in
+/// uses per 1,000.
 struct StyleMarker {
   std::string name;
   double weight = 0;  ///< Positive towards the best candidate.

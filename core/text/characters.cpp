@@ -35,7 +35,7 @@ char ascii_skeleton(UChar32 c) {
   return ascii::is_letter(letter) ? ascii::lower(letter) : '\0';
 }
 
-char look_alike(UChar32 c) {
+char ascii_look_alike(UChar32 c) {
   const char own = ascii_skeleton(c);
   return own != 0 ? own : ascii_skeleton(u_toupper(c));
 }
@@ -122,7 +122,7 @@ Character describe_character(char32_t code_point) {
   character.script = script_of(first);
   character.capital = u_isUUppercase(c);
   character.styled = first < 0x80 && (c != written || has_style(c));
-  if (character.script > Script::latin) character.looks_like = look_alike(c);
+  if (character.script > Script::latin) character.looks_like = ascii_look_alike(c);
   return character;
 }
 

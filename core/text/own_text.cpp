@@ -9,7 +9,7 @@
 namespace thresher {
 namespace {
 
-// With more than this after it, a ruled line divides the message itself.
+// A line of dashes with more bytes than this after it is part of the message, and starts no footer.
 constexpr std::size_t kLongestFooter = 800;
 constexpr std::size_t kShortestRule = 20;
 constexpr std::size_t kLongestIntroduction = 250;
@@ -48,11 +48,11 @@ bool starts_footer(std::string_view line, std::string_view rest) {
 
 }  // namespace
 
-std::string own_text(std::string_view text, std::size_t most_bytes) {
+std::string own_text(std::string_view text, std::size_t max_bytes) {
   std::string own;
-  own.reserve(std::min(text.size() + 1, most_bytes + 1));
+  own.reserve(std::min(text.size() + 1, max_bytes + 1));
   bool at_start = true;
-  while (!text.empty() && own.size() < most_bytes) {
+  while (!text.empty() && own.size() < max_bytes) {
     const std::size_t end = ascii::find_or_end(text, '\n');
     const std::string_view line = ascii::trim(text.substr(0, end));
     text.remove_prefix(ascii::skip(text, end, ascii::is_blank));
@@ -62,7 +62,7 @@ std::string own_text(std::string_view text, std::size_t most_bytes) {
     if (is_quoted(text) && line.ends_with(':') && line.size() <= kLongestIntroduction) continue;
     // HTML mail quotes without marks, so all that follows is taken for the quotation.
     if (is_attribution(line)) break;
-    own.append(first_bytes(line, most_bytes - own.size())).push_back('\n');
+    own.append(first_bytes(line, max_bytes - own.size())).push_back('\n');
   }
   if (!own.empty()) own.pop_back();
   return own;

@@ -4,13 +4,13 @@
 
 #include "core/text/ascii.hpp"
 #include "core/text/characters.hpp"
-#include "core/text/spelling.hpp"
+#include "core/text/word_builder.hpp"
 #include "core/text/word_shortcuts.hpp"
 
 namespace thresher {
 namespace {
 
-// The next character that takes room.
+// The next character that is not invisible.
 const Character& read_visible(std::string_view text, std::size_t& at) {
   static constexpr Character kEnd;
   while (at < text.size()) {
@@ -35,17 +35,17 @@ bool joins(const Character& previous, const Character& punctuation, std::string_
          peek_visible(rest, 0).role == Character::Role::digit;
 }
 
-// U+202E, byte by byte: compilers warn of a literal that holds it.
+// U+202E is written byte by byte, because compilers warn about a literal that holds it.
 constexpr std::array kOverrideBytes{'\xE2', '\x80', '\xAE'};
 constexpr std::string_view kRightToLeftOverride(kOverrideBytes.data(), kOverrideBytes.size());
 
 // Adds the character at `at` and its marks, and returns where they end.
-std::size_t add_cluster(Spelling& spelling, std::string_view text, std::size_t at) {
-  spelling.add(read_visible(text, at));
+std::size_t add_cluster(WordBuilder& builder, std::string_view text, std::size_t at) {
+  builder.add(read_visible(text, at));
   for (std::size_t after = at;; at = after) {
     const Character& character = read_visible(text, after);
     if (character.role != Character::Role::mark) return at;
-    spelling.add(character);
+    builder.add(character);
   }
 }
 
@@ -60,7 +60,7 @@ std::optional<Word> WordSplitter::next() {
 inline std::optional<Word> WordSplitter::read_word() {
   while (at_ < text_.size()) {
     const char byte = text_[at_];
-    if (ascii::is_alnum(byte)) return word_starting_in_ascii();
+    if (ascii::is_alnum(byte)) return read_ascii_or_any_word();
     if (!ascii::is_8bit(byte) && byte != '$') {
       ++at_;
       continue;
@@ -69,13 +69,13 @@ inline std::optional<Word> WordSplitter::read_word() {
     switch (read_character(text_, after).role) {
       case Character::Role::letter:
       case Character::Role::digit:
-        return any_word();
+        return read_any_word();
       case Character::Role::currency:
-        return peek_visible(text_, after).role == Character::Role::digit ? any_word() : symbol();
+        return peek_visible(text_, after).role == Character::Role::digit ? read_any_word() : read_symbol();
       case Character::Role::symbol:
-        return symbol();
+        return read_symbol();
       case Character::Role::unspaced:
-        if (auto word = pair()) return word;
+        if (auto word = read_pair()) return word;
         break;
       default:
         reversed_ |= text_.substr(at_).starts_with(kRightToLeftOverride);
@@ -85,15 +85,15 @@ inline std::optional<Word> WordSplitter::read_word() {
   return std::nullopt;
 }
 
-inline std::optional<Word> WordSplitter::word_starting_in_ascii() {
+inline std::optional<Word> WordSplitter::read_ascii_or_any_word() {
   std::optional<Word> word = read_ascii_word(text_, at_, folded_);
-  if (!word) word = any_word();
+  if (!word) word = read_any_word();
   return word;
 }
 
-Word WordSplitter::any_word() {
+Word WordSplitter::read_any_word() {
   const std::size_t start = at_;
-  Spelling spelling;
+  WordBuilder builder;
   Word word{.kind = Word::Kind::number};
   std::size_t capitals = 0;
   std::size_t cased = 0;
@@ -112,51 +112,51 @@ Word WordSplitter::any_word() {
     } else if (in_number && character->role == Character::Role::currency) {
       word.kind = Word::Kind::money;
     } else if (in_number && character->folded[0] == '%') {
-      spelling.add(*character);
+      builder.add(*character);
       at_ = after;
       break;
     } else if (character->role != Character::Role::digit && character->role != Character::Role::mark) {
       // Joining stops at the limit, so that punctuation cannot turn a whole text into one cut word.
-      if (spelling.full() || !joins(*previous, *character, text_.substr(after))) break;
+      if (builder.full() || !joins(*previous, *character, text_.substr(after))) break;
     }
-    // A soft hyphen is ordinary typesetting.
+    // A soft hyphen is ordinary typesetting, so it is no sign of a disguise.
     zero_width |= gap && !text_.substr(at_).starts_with("\u00AD");
-    spelling.add(*character);
+    builder.add(*character);
     previous = character;
   }
   word.original = text_.substr(start, at_ - start);
   word.capitals = capitals > 1 && capitals == cased;
   // Persian and Indic spelling needs zero-width characters; alphabets with case do not.
-  word.disguised |= spelling.unmix() || (zero_width && cased > 0);
-  spelling.encode(folded_, word);
+  word.disguised |= builder.fold_look_alikes() || (zero_width && cased > 0);
+  builder.encode(folded_, word);
   return word;
 }
 
-std::optional<Word> WordSplitter::pair() {
+std::optional<Word> WordSplitter::read_pair() {
   if (auto word = read_ideograph_pair(text_, at_)) {
     in_pairs_ = true;
     return word;
   }
   const std::size_t start = at_;
-  Spelling spelling;
-  at_ = add_cluster(spelling, text_, at_);
+  WordBuilder builder;
+  at_ = add_cluster(builder, text_, at_);
   std::size_t end = at_;
   const bool has_second = peek_visible(text_, at_).role == Character::Role::unspaced;
   if (std::exchange(in_pairs_, has_second) && !has_second) return std::nullopt;
-  if (has_second) end = add_cluster(spelling, text_, at_);
+  if (has_second) end = add_cluster(builder, text_, at_);
   Word word{.original = text_.substr(start, end - start), .kind = Word::Kind::pair};
-  spelling.encode(folded_, word);
+  builder.encode(folded_, word);
   return word;
 }
 
-Word WordSplitter::symbol() {
+Word WordSplitter::read_symbol() {
   const std::size_t start = at_;
   const Character& first = read_character(text_, at_);
   for (std::size_t after = at_; &read_visible(text_, after) == &first;) at_ = after;
-  Spelling spelling;
-  spelling.add(first);
+  WordBuilder builder;
+  builder.add(first);
   Word word{.original = text_.substr(start, at_ - start), .kind = Word::Kind::symbol};
-  spelling.encode(folded_, word);
+  builder.encode(folded_, word);
   return word;
 }
 

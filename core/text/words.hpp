@@ -41,10 +41,10 @@ class WordSplitter {
 
  private:
   std::optional<Word> read_word();
-  std::optional<Word> word_starting_in_ascii();
-  Word any_word();
-  std::optional<Word> pair();
-  Word symbol();
+  std::optional<Word> read_ascii_or_any_word();
+  Word read_any_word();
+  std::optional<Word> read_pair();
+  Word read_symbol();
 
   std::string_view text_;
   std::size_t at_ = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/help.hpp"
-#include "config/settings_table.hpp"
+#include "config/settings.hpp"
 #include "core/error.hpp"
 #include "scripts/reference/reference.hpp"
 

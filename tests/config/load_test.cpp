@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "config/quantity.hpp"
-#include "config/settings_table.hpp"
+#include "config/settings.hpp"
 #include "tests/support/failure.hpp"
 
 namespace thresher {

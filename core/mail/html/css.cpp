@@ -149,7 +149,7 @@ Declarations parse_declarations(std::string_view css) {
     if (value.ends_with(kImportant)) value = ascii::trim(value.substr(0, value.size() - kImportant.size()));
     read_declaration(name_key(declaration.substr(0, name_end)), value, declarations);
   }
-  if (scanner.met_oddity()) declarations.unreadable = Declared<bool>::unknown();
+  if (scanner.met_unusual_syntax()) declarations.unreadable = Declared<bool>::unknown();
   return declarations;
 }
 

@@ -25,7 +25,7 @@ std::size_t CssScanner::find(std::size_t at, std::string_view stops) {
     if (ascii::is_alnum(c) || c == ' ') continue;
     const bool control = ascii::is_blank(c) && c != '\t' && c != '\n' && c != '\r';
     const bool bracket = c == '{' || c == '}' || c == '[' || c == ']';
-    met_oddity_ |= control || (bracket && closer == 0);
+    met_unusual_syntax_ |= control || (bracket && closer == 0);
     if (c == '\\') {
       ++at;
     } else if (closer != 0) {

@@ -19,11 +19,11 @@ class CssScanner {
 
   /// Whether it has passed a bracket, brace or control character, after which a browser may divide
   /// declarations in another way.
-  bool met_oddity() const { return met_oddity_; }
+  bool met_unusual_syntax() const { return met_unusual_syntax_; }
 
  private:
   std::string_view css_;
-  bool met_oddity_ = false;
+  bool met_unusual_syntax_ = false;
 };
 
 }  // namespace thresher

@@ -4,7 +4,7 @@
 
 namespace thresher {
 
-std::uint64_t family_of(std::uint64_t tag) {
+std::uint64_t tag_group_of(std::uint64_t tag) {
   switch (tag) {
     case "h2"_key:
     case "h3"_key:
@@ -25,8 +25,8 @@ std::uint64_t family_of(std::uint64_t tag) {
   }
 }
 
-bool closes_its_like(std::uint64_t family) {
-  switch (family) {
+bool closes_same_group(std::uint64_t group) {
+  switch (group) {
     case "a"_key:
     case "button"_key:
     case "dt"_key:
@@ -43,7 +43,7 @@ bool closes_its_like(std::uint64_t family) {
   }
 }
 
-bool is_unruly(std::uint64_t tag) {
+bool has_special_parsing(std::uint64_t tag) {
   switch (tag) {
     case "frameset"_key:
     case "colgroup"_key:

@@ -18,14 +18,14 @@ constexpr bool is_table_part(Layout layout) {
   return layout == Layout::cell || is_table_frame(layout);
 }
 
-/// Elements that close one another share a name.
-std::uint64_t family_of(std::uint64_t tag);
+/// One key for the elements that close one another, such as <h1> to <h6>.
+std::uint64_t tag_group_of(std::uint64_t tag);
 
-/// Whether a start tag of this family ends an open element of it.
-bool closes_its_like(std::uint64_t family);
+/// Whether a start tag of this group ends an open element of the same group, as <li> does.
+bool closes_same_group(std::uint64_t group);
 
 /// Browsers end or ignore these by rules that we do not follow, so they must not hide anything.
-bool is_unruly(std::uint64_t tag);
+bool has_special_parsing(std::uint64_t tag);
 
 /// When one of these ends around an open block, browsers move the block out of it, text and all.
 bool is_formatting(std::uint64_t tag);

@@ -17,34 +17,34 @@ OpenElements::Name OpenElements::state_of(std::uint64_t tag) const {
 }
 
 void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) {
-  const std::uint64_t family = family_of(tag.key);
+  const std::uint64_t group = tag_group_of(tag.key);
   // Browsers ignore the parts of a table outside one.
   if (is_table_part(layout) && layout != Layout::table && innermost("table"_key) == 0) return;
-  if (family == "head"_key) return;
-  const bool root = family == "body"_key || family == "html"_key;
+  if (group == "head"_key) return;
+  const bool root = group == "body"_key || group == "html"_key;
   if (root && elements_.size() > innermost("html"_key) + 1U) {
-    rearranged_ |= !tag.attributes.empty();  // They go to the true root, which is open already.
+    rearranged_ |= !tag.attributes.empty();  // A browser adds them to the root that is open already.
     return;
   }
-  rearranged_ |= family == "template"_key;
+  rearranged_ |= group == "template"_key;
   const bool foreign = style().uncertain && may_be_foreign();
   const std::size_t depth = elements_.size();
-  close_implied_by(family, layout);
+  close_implied_by(group, layout);
   rearranged_ |= foreign && elements_.size() < depth;  // In SVG and MathML, no start tag ends an element.
   // A column paints the cells that come after it.
-  if (family == "col"_key && style().of_child(tag, sheet).background != style().background)
+  if (group == "col"_key && style().of_child(tag, sheet).background != style().background)
     doubt_backgrounds();
   if (layout == Layout::empty || layout == Layout::line_break) return;
   if (names_.size() == kMaxNames || elements_.size() == kMaxDepth) {
-    overfull_ = true;
+    over_limit_ = true;
     return;
   }
-  Name* name = &names_.try_emplace(family, Name{.key = family}).first->second;
+  Name* name = &names_.try_emplace(group, Name{.key = group}).first->second;
   const Element& parent = elements_.back();
   const Style& inherited = is_table_part(layout) ? parent.style : style();
   Style own = inherited.of_child(tag, sheet);
   const bool second_root = root && name->innermost != 0;  // It only adds attributes that the first lacks.
-  if ((is_unruly(tag.key) || second_root) && (own.hides_text() || own != inherited)) {
+  if ((has_special_parsing(tag.key) || second_root) && (own.hides_text() || own != inherited)) {
     if (own.hides_text()) own = {.removed = inherited.removed, .background = Colour::unknown()};
     own.uncertain = true;
   }
@@ -55,10 +55,10 @@ void OpenElements::open(const Tag& tag, Layout layout, const Stylesheet& sheet) 
                        .source = tag.source,
                        .layout = layout,
                        .name = name,
-                       .outer_namesake = std::exchange(name->innermost, index),
+                       .outer_with_same_name = std::exchange(name->innermost, index),
                        .flow = is_table_frame(layout) ? parent.flow : index,
                        .scope = is_table_part(layout) ? index : parent.scope,
-                       .block = layout == Layout::block || family == "button"_key ? index : parent.block});
+                       .block = layout == Layout::block || group == "button"_key ? index : parent.block});
 }
 
 void OpenElements::restyle(const Stylesheet& sheet) {
@@ -75,8 +75,8 @@ void OpenElements::restyle(const Stylesheet& sheet) {
   Tag tag;
   for (const Element& element : std::span(elements_).subspan(1)) {
     restyled_bytes_ += std::max(element.source.size(), kLeastCost);
-    overfull_ |= restyled_bytes_ > kMaxRestyledBytes;
-    if (overfull_) return;
+    over_limit_ |= restyled_bytes_ > kMaxRestyledBytes;
+    if (over_limit_) return;
     read_tag(element.source, 0, tag);
     add(rules_for(tag, sheet), element.style);
   }
@@ -90,12 +90,12 @@ bool OpenElements::may_be_foreign() const {
     const Name name = state_of(tag);
     return name.innermost != 0 || name.closed_early;
   };
-  return overfull_ || may_be_open("svg"_key) || may_be_open("math"_key);
+  return over_limit_ || may_be_open("svg"_key) || may_be_open("math"_key);
 }
 
 void OpenElements::close_implied_by(std::uint64_t tag, Layout layout) {
   if (tag == "a"_key && innermost(tag) != 0 && innermost(tag) < elements_.back().scope) rearranged_ = true;
-  if (closes_its_like(tag)) close_in_scope(tag);
+  if (closes_same_group(tag)) close_in_scope(tag);
   if (layout == Layout::block || tag == "hr"_key) close_in_scope("p"_key);
   const bool precedes_rows = tag == "caption"_key || tag == "colgroup"_key || tag == "col"_key;
   if (precedes_rows && innermost("table"_key) != 0) layout = Layout::row_group;
@@ -122,7 +122,7 @@ void OpenElements::close_paragraph_before_table() {
 void OpenElements::close(std::uint64_t tag) {
   if (tag == "body"_key || tag == "html"_key) return;  // What follows them is shown as part of the body.
   const Layout layout = layout_of(tag);
-  if (!is_table_part(layout)) return close_in_scope(family_of(tag), true);
+  if (!is_table_part(layout)) return close_in_scope(tag_group_of(tag), true);
   const Index table = innermost("table"_key);
   if (table == 0) return;
   const Index index = innermost(tag);
@@ -165,7 +165,8 @@ void OpenElements::close_in_scope(std::uint64_t tag, bool by_end_tag) {
   uncovered_text_ |= close_early(index) && shows && is_formatting(tag);
 }
 
-// A browser may keep these elements open, or open them again, and with them what made text visible.
+// Closes elements that a browser may keep open or open again. They may go on making text visible there, so
+// whatever they changed in the style is in doubt from here on.
 bool OpenElements::close_early(std::size_t index) {
   bool hiding_block = false;
   for (std::size_t i = index; i < elements_.size(); ++i) {
@@ -189,7 +190,7 @@ bool OpenElements::close_early(std::size_t index) {
 
 void OpenElements::close_from(std::size_t index) {
   for (; elements_.size() > index; elements_.pop_back()) {
-    elements_.back().name->innermost = elements_.back().outer_namesake;
+    elements_.back().name->innermost = elements_.back().outer_with_same_name;
   }
   doubted_text_ = std::min(doubted_text_, elements_.size());
   doubted_backgrounds_ = std::min(doubted_backgrounds_, elements_.size());
@@ -202,7 +203,8 @@ void OpenElements::doubt_backgrounds() {
   close_from(elements_.size());
 }
 
-// Doubts reach an element when it is innermost again, which keeps closing cheap at any depth.
+// An element's style is corrected only when it is innermost again, so closing takes constant time at any
+// depth.
 void OpenElements::apply_doubts(std::size_t index) {
   Style& doubted = elements_[index].style;
   if (index < doubted_backgrounds_) doubted.background = Colour::unknown();

@@ -32,14 +32,14 @@ class OpenElements {
   /// Starts a new document.
   void clear();
 
-  /// Of text at the current position.
+  /// The style of text at the current position.
   const Style& style() const { return elements_[elements_.back().flow].style; }
 
   /// Whether an element was left out or not restyled, because of a limit.
-  bool overfull() const { return overfull_; }
+  bool over_limit() const { return over_limit_; }
 
   /// False once a browser may have rearranged the elements in a way that we do not follow.
-  bool reliable() const { return !overfull_ && !rearranged_; }
+  bool reliable() const { return !over_limit_ && !rearranged_; }
 
   /// Whether a browser may have moved text that was hidden at first to where it shows.
   bool uncovered_text() const { return uncovered_text_; }
@@ -47,6 +47,7 @@ class OpenElements {
  private:
   using Index = std::uint16_t;  ///< Into `elements_`. 0 is the document, and also means none.
 
+  /// What is known about the elements with one name.
   struct Name {
     std::uint64_t key = 0;
     Index innermost = 0;
@@ -58,7 +59,7 @@ class OpenElements {
     std::string_view source;  ///< Its start tag.
     Layout layout = Layout::block;
     Name* name = nullptr;
-    Index outer_namesake = 0;
+    Index outer_with_same_name = 0;
     Index flow = 0;   ///< Where text goes. Browsers move text between the cells of a table out of it.
     Index scope = 0;  ///< The innermost cell or other part of a table, which other end tags do not cross.
     Index block = 0;  ///< The innermost element that browsers may move out of a formatting one.
@@ -77,11 +78,11 @@ class OpenElements {
 
   std::vector<Element> elements_;
   std::map<std::uint64_t, Name> names_;
-  std::size_t doubted_text_ = 0;  ///< How many of the outermost elements have a doubtful size and colour.
-  std::size_t doubted_backgrounds_ = 0;
+  std::size_t doubted_text_ = 0;  ///< This many of the outermost elements have a size and colour in doubt.
+  std::size_t doubted_backgrounds_ = 0;  ///< This many have a background in doubt.
   std::size_t restyled_bytes_ = 0;
   bool uncovered_text_ = false;
-  bool overfull_ = false;
+  bool over_limit_ = false;
   bool formatting_closed_early_ = false;
   bool hiding_block_closed_early_ = false;
   bool rearranged_ = false;

@@ -13,14 +13,14 @@ namespace {
 
 constexpr std::size_t kNotFound = std::string_view::npos;
 
-void separate(std::string& out) {
+void end_word(std::string& out) {
   if (!out.empty() && !ascii::is_blank(out.back())) out += ' ';
 }
 
-void append_apart(std::string_view text, std::string& out) {
-  separate(out);
+void append_with_spaces(std::string_view text, std::string& out) {
+  end_word(out);
   ascii::append_flowed(text, out);
-  separate(out);
+  end_word(out);
 }
 
 bool shows_its_value(const Tag& input) {
@@ -88,23 +88,23 @@ bool holds_raw_text(std::uint64_t tag) {
 void HtmlReader::read(std::string_view html) {
   hidden_begin_ = message_.hidden_text.size();
   restyled_ = preformatted_ = false;
-  comments_end_ = raw_texts_end_ = true;
+  comment_end_may_exist_ = end_tag_may_exist_ = true;
   read_nodes(html);
   end_anchor();
-  if (open_.overfull() || sheet_.overfull()) message_.note(Defect::too_much_markup);
+  if (open_.over_limit() || sheet_.over_limit()) message_.note(Defect::too_much_markup);
   restyled_ |= open_.uncovered_text();
   open_.clear();
   sheet_ = {};
-  std::string().swap(buffer_);  // It can be as large as the text, which may now be copied.
+  std::string().swap(buffer_);  // Frees up to a message's worth of memory before the text is copied.
   end_line(false);
-  message_.text += std::exchange(doubtful_text_, {});
+  message_.text += std::exchange(conditional_text_, {});
   end_line(false);
   if (restyled_) {
     message_.text.append(message_.hidden_text, hidden_begin_);
     message_.hidden_text.resize(hidden_begin_);
     end_line(false);
   }
-  separate(message_.hidden_text);
+  end_word(message_.hidden_text);
 }
 
 void HtmlReader::read_nodes(std::string_view html) {
@@ -128,14 +128,14 @@ std::size_t HtmlReader::read_comment(std::string_view html, std::size_t at) {
   constexpr std::string_view kDataEnd = "]]>";
   if (html.substr(at).starts_with(kDataStart) && open_.may_be_foreign()) {
     const std::size_t end = std::min(html.find(kDataEnd, at), html.size());
-    append_apart(html.substr(0, end).substr(at + kDataStart.size()), shown_text());
+    append_with_spaces(html.substr(0, end).substr(at + kDataStart.size()), shown_text());
     return std::min(end + kDataEnd.size(), html.size());
   }
   const std::size_t first_close = std::min(ascii::find_or_end(html, '>', at) + 1, html.size());
-  if (!html.substr(at).starts_with("<!--") || !comments_end_) return first_close;
+  if (!html.substr(at).starts_with("<!--") || !comment_end_may_exist_) return first_close;
   const std::size_t end = comment_end(html, at);
   if (end == kNotFound) {
-    comments_end_ = false;
+    comment_end_may_exist_ = false;
     return first_close;
   }
   if (!conditional_ && ascii::starts_with(html.substr(at), "<!--[if") && first_close < end) {
@@ -146,18 +146,18 @@ std::size_t HtmlReader::read_comment(std::string_view html, std::size_t at) {
 
 // Only some clients show this markup, so its text counts but its tags cannot hide what follows.
 void HtmlReader::read_conditional(std::string_view html) {
-  const bool comments_ended = comments_end_;
-  const bool raw_texts_ended = raw_texts_end_;
+  const bool comment_end_might_exist = comment_end_may_exist_;
+  const bool end_tag_might_exist = end_tag_may_exist_;
   conditional_ = true;
   read_nodes(html);
   conditional_ = false;
-  comments_end_ = comments_ended;
-  raw_texts_end_ = raw_texts_ended;
+  comment_end_may_exist_ = comment_end_might_exist;
+  end_tag_may_exist_ = end_tag_might_exist;
 }
 
 std::size_t HtmlReader::read_element(std::string_view html, std::size_t at) {
   at = read_tag(html, at, tag_);
-  if (tag_.overfull) message_.note(Defect::too_much_markup);
+  if (tag_.over_limit) message_.note(Defect::too_much_markup);
   if (tag_.key == "a"_key) end_anchor();
   if (tag_.key == "pre"_key) preformatted_ = !tag_.closing;
   const Layout layout = layout_of(tag_.key);
@@ -176,12 +176,12 @@ std::size_t HtmlReader::read_element(std::string_view html, std::size_t at) {
     if (!conditional_) open_.open(tag_, layout, sheet_);
   }
   if (layout == Layout::in_line || layout == Layout::empty) return at;
-  // A block that is not displayed does not part the words around it.
+  // A block that is not displayed does not separate the words around it.
   const bool removed = tag_.closing ? removed_before : open_.style().removed;
-  separate(message_.hidden_text);
+  end_word(message_.hidden_text);
   if (removed && can_hide()) return at;
   if (layout == Layout::cell) {
-    separate(shown_text());
+    end_word(shown_text());
   } else {
     end_line(layout == Layout::line_break);
   }
@@ -192,10 +192,10 @@ std::size_t HtmlReader::read_raw_text(std::string_view html, std::size_t at) {
   const std::uint64_t key = tag_.key;
   const bool shown = key == "textarea"_key || key == "xmp"_key || key == "plaintext"_key;
   const bool frame = key == "iframe"_key || key == "noembed"_key || key == "noframes"_key;
-  if ((!raw_texts_end_ && !shown) || (frame && conditional_)) return at;
+  if ((!end_tag_may_exist_ && !shown) || (frame && conditional_)) return at;
   std::size_t end = key == "plaintext"_key ? kNotFound : end_tag_of(tag_, html, at);
   if (end == kNotFound && !shown) {
-    raw_texts_end_ = false;
+    end_tag_may_exist_ = false;
     return at;
   }
   end = std::min(end, html.size());
@@ -205,15 +205,15 @@ std::size_t HtmlReader::read_raw_text(std::string_view html, std::size_t at) {
   if (!shown && !frame && open_.may_be_foreign())
     markup = tag_.source.ends_with("/>") ? content : from_first_tag(content);
   if (conditional_ && !markup.empty()) {
-    raw_texts_end_ = false;
+    end_tag_may_exist_ = false;
     return at;
   }
   if (key == "style"_key) {
     add_style_sheet(content);
   } else if (key == "title"_key) {
-    append_apart(decode_entities(content, false, buffer_), message_.other_text);
+    append_with_spaces(decode_entities(content, false, buffer_), message_.other_text);
   } else if (shown) {
-    append_apart(decode_entities(content, false, buffer_), shown_text());
+    append_with_spaces(decode_entities(content, false, buffer_), shown_text());
   }
   if (!markup.empty()) read_conditional(markup);
   return end;
@@ -232,9 +232,9 @@ void HtmlReader::add_text(std::string_view text) {
   const Style& style = open_.style();
   const bool hidden = style.hides_text() && can_hide();
   std::string& out = hidden ? message_.hidden_text : shown_text();
-  if (&out != &doubtful_text_) separate(doubtful_text_);
+  if (&out != &conditional_text_) end_word(conditional_text_);
   if (!preformatted_ && ascii::skip(text, 0, ascii::is_blank) == text.size()) {
-    separate(out);
+    end_word(out);
   } else {
     markup_.record(style);
     std::string unquoted;
@@ -251,17 +251,17 @@ void HtmlReader::add_text(std::string_view text) {
     }
   }
   // Text in the background's colour still takes room, and can stand in for a space.
-  if (hidden && !style.removed && style.font_pixels >= Style::kSmallestLegiblePixels) separate(shown_text());
+  if (hidden && !style.removed && style.font_pixels >= Style::kSmallestLegiblePixels) end_word(shown_text());
 }
 
 // The text that an element shows from an attribute.
 void HtmlReader::add_labels() {
   const auto add = [&](std::uint64_t attribute, std::string& out) {
     const Attribute* label = tag_.find(attribute);
-    if (label != nullptr) append_apart(decode_entities(label->value, true, buffer_), out);
+    if (label != nullptr) append_with_spaces(decode_entities(label->value, true, buffer_), out);
   };
   if (tag_.key == "img"_key) add("alt"_key, message_.other_text);
-  if (tag_.key == "input"_key && shows_its_value(tag_)) add("value"_key, doubtful_text_);
+  if (tag_.key == "input"_key && shows_its_value(tag_)) add("value"_key, conditional_text_);
 }
 
 void HtmlReader::add_links() {

@@ -31,8 +31,8 @@ class HtmlReader {
   void add_links();
   void end_anchor();
   void end_line(bool even_if_empty);
-  std::string& shown_text() { return conditional_ ? doubtful_text_ : message_.text; }
-  bool can_hide() const { return open_.reliable() && !sheet_.overfull(); }
+  std::string& shown_text() { return conditional_ ? conditional_text_ : message_.text; }
+  bool can_hide() const { return open_.reliable() && !sheet_.over_limit(); }
 
   struct Anchor {
     std::size_t link = 0;
@@ -46,14 +46,15 @@ class HtmlReader {
   Stylesheet sheet_;
   Tag tag_;
   std::string buffer_;
-  std::string doubtful_text_;  ///< Only some clients show it, so it follows the rest of the part.
+  std::string conditional_text_;  ///< Only some clients show this, so it goes after the rest of the part.
   std::optional<Anchor> anchor_;
   std::size_t hidden_begin_ = 0;  ///< Where this part's hidden text begins.
   bool restyled_ = false;         ///< Markup that came after hidden text may show it.
-  bool conditional_ = false;      ///< Inside Outlook's comments, or the stand-in for a frame.
+  bool conditional_ = false;      ///< In a conditional comment, or a frame's fallback content.
   bool preformatted_ = false;
-  bool comments_end_ = true;  ///< False once a search for an end has failed, so that none is repeated.
-  bool raw_texts_end_ = true;
+  // Each turns false when a search fails. Repeating the search would take quadratic time.
+  bool comment_end_may_exist_ = true;
+  bool end_tag_may_exist_ = true;
 };
 
 }  // namespace thresher

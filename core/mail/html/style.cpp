@@ -61,7 +61,7 @@ bool takes_background(std::uint64_t tag) {
 }
 
 // What a browser's own style sheet and the attributes older than CSS declare.
-Declarations presentation_of(const Tag& tag) {
+Declarations default_declarations(const Tag& tag) {
   Declarations declared;
   switch (tag.key) {
     case "a"_key:
@@ -109,13 +109,13 @@ bool enlarges_text(std::uint64_t tag) {
 }
 
 Declarations declarations_of(const Tag& tag, const Stylesheet& sheet) {
-  if (tag.overfull) return Declarations::all_unknown();
-  if (tag.attributes.empty() && sheet.empty()) return presentation_of(tag);
+  if (tag.over_limit) return Declarations::all_unknown();
+  if (tag.attributes.empty() && sheet.empty()) return default_declarations(tag);
   Declarations declared = rules_for(tag, sheet);
   std::string buffer;
   if (const std::string_view css = value_of(tag, "style"_key, buffer); !css.empty())
     declared.merge(parse_declarations(css));
-  declared.fall_back_on(presentation_of(tag));
+  declared.fall_back_on(default_declarations(tag));
   if (tag.find("background"_key) != nullptr) declared.background = Colour::unknown();
   return declared;
 }

@@ -11,12 +11,12 @@ struct Style {
   static constexpr float kUsualFontPixels = 16;
   static constexpr float kSmallestLegiblePixels = 2;
 
-  bool removed = false;    ///< Nothing inside can be seen.
-  bool invisible = false;  ///< An element inside can undo this.
+  bool removed = false;    ///< By `display` or `opacity`, which nothing inside can undo.
+  bool invisible = false;  ///< By `visibility`, which an element inside can undo.
   bool effects = false;    ///< Size and colour do not tell how the text looks.
-  bool uncertain = false;  ///< What we read of this element cannot be trusted, so nothing new hides.
-  /// False if the letters may be larger than `font_pixels`, unless that is 0. Browsers keep a size legible
-  /// that derives from their default.
+  bool uncertain = false;  ///< What we read of this element cannot be trusted, so it hides nothing more.
+  /// False if the letters may be larger than `font_pixels`, unless that is 0. Browsers enlarge a tiny size
+  /// that derives from their default size.
   bool exact_size = false;
   float font_pixels = kUsualFontPixels;
   Colour colour;  ///< Absent until the message sets one.

@@ -69,7 +69,7 @@ void Stylesheet::add(std::string_view css, bool conditional) {
   CssScanner scanner(css);
   std::size_t depth = 0;     // How many blocks are open, such as @media or a nested rule.
   bool after_stray = false;  // To a browser, a stray "}" is part of the next selector.
-  for (std::size_t at = 0; (at = skip_css_filler(css, at)) < css.size() && !overfull();) {
+  for (std::size_t at = 0; (at = skip_css_filler(css, at)) < css.size() && !over_limit();) {
     if (css[at] == '}') {
       after_stray = depth == 0;
       depth -= depth > 0 ? 1 : 0;
@@ -105,16 +105,16 @@ void Stylesheet::add_rule(std::string_view selectors, const Declarations& declar
   const Declarations doubted = declarations.doubted();
   std::optional<bool> applies;
   CssScanner scanner(selectors);
-  for (std::size_t start = 0; start < selectors.size() && !overfull();) {
+  for (std::size_t start = 0; start < selectors.size() && !over_limit();) {
     const std::size_t end = scanner.find(start, ",");
-    const auto [declared, certain] = place_of(ascii::trim(selectors.substr(start, end - start)));
+    const auto [declared, certain] = slot_for(ascii::trim(selectors.substr(start, end - start)));
     if (certain && !applies) applies = !conditional && are_surely_valid(selectors);
     declared.merge(certain && *applies ? declarations : doubted);
     start = end + 1;
   }
 }
 
-Stylesheet::Place Stylesheet::place_of(std::string_view selector) {
+Stylesheet::RuleSlot Stylesheet::slot_for(std::string_view selector) {
   // The element that a selector picks is named last: "a" in "td > a:hover".
   std::string_view subject = selector;
   if (subject.ends_with(']')) subject = subject.substr(0, subject.rfind('['));

@@ -22,16 +22,16 @@ class Stylesheet {
   Declarations match(std::uint64_t tag, std::string_view classes, std::string_view id) const;
 
   bool empty() const { return empty_; }
-  bool overfull() const { return rules_.size() >= kMaxSelectors; }
+  bool over_limit() const { return rules_.size() >= kMaxSelectors; }
 
  private:
-  struct Place {
+  struct RuleSlot {
     Declarations& declared;
     bool certain;  ///< The selector picks exactly the elements that match here.
   };
 
   void add_rule(std::string_view selectors, const Declarations& declarations, bool conditional);
-  Place place_of(std::string_view selector);
+  RuleSlot slot_for(std::string_view selector);
 
   std::map<std::uint64_t, Declarations> rules_;
   Declarations universal_;

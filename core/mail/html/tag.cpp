@@ -36,7 +36,7 @@ std::size_t read_tag(std::string_view html, std::size_t at, Tag& tag) {
   at = ascii::skip(html, at, in_name);
   tag.name = html.substr(start, at - start);
   tag.key = name_key(tag.name);
-  tag.overfull = false;
+  tag.over_limit = false;
   tag.attributes.clear();
   while (true) {
     start = ascii::skip(html, at, [](char c) { return is_html_space(c) || c == '/'; });
@@ -49,8 +49,8 @@ std::size_t read_tag(std::string_view html, std::size_t at, Tag& tag) {
     at = ascii::skip(html, at, is_html_space);
     const bool has_value = at < html.size() && html[at] == '=';
     const std::string_view value = has_value ? read_attribute_value(html, ++at) : std::string_view();
-    tag.overfull = tag.attributes.size() == Tag::kMaxAttributes;
-    if (!tag.overfull) tag.attributes.push_back({name_key(name), name, value});
+    tag.over_limit = tag.attributes.size() == Tag::kMaxAttributes;
+    if (!tag.over_limit) tag.attributes.push_back({name_key(name), name, value});
   }
 }
 

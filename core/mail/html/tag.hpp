@@ -8,8 +8,8 @@
 
 namespace thresher {
 
-/// A tag, attribute or property name as a number to switch on, ignoring case. Exact up to 8 bytes, so that no
-/// other name can pass for "style" or "hidden". Longer names are hashed, and never equal a shorter one.
+/// A tag, attribute or property name as a number to switch on, ignoring case. It is exact up to 8 bytes, so
+/// no other name can pass for "style" or "hidden". Longer names are hashed, and never equal a shorter one.
 constexpr std::uint64_t name_key(std::string_view name) {
   std::uint64_t key = 0;
   if (name.size() <= sizeof(key)) {
@@ -37,7 +37,7 @@ struct Tag {
   std::string_view name;
   std::string_view source;  ///< From "<" to ">".
   bool closing = false;
-  bool overfull = false;  ///< Had more attributes than are kept.
+  bool over_limit = false;  ///< Had more attributes than are kept.
   std::vector<Attribute> attributes;
 
   /// The first attribute with this name, or null.

@@ -119,7 +119,7 @@ TEST(Features, AFloodOfHeadersLeavesRoomForTheText) {
   message += "\ncasino";
   for (int i = 0; i < 20000; ++i) message += " w" + std::to_string(i);
   EXPECT_THAT(names_of(message), Contains("casino"));
-  EXPECT_LT(names_of(message).size(), 3 * Collector::kMostInAGroup);
+  EXPECT_LT(names_of(message).size(), 3 * FeatureCollector::kMaxPerGroup);
 }
 
 TEST(Features, FillerOfAnyLengthDoesNotHideWhatFollowsIt) {

@@ -1,15 +1,17 @@
-#include "core/style/habits.hpp"
+#include "core/style/style_counts.hpp"
 
 #include <algorithm>
 #include <unordered_set>
 
 #include "core/style/function_words.hpp"
+#include "core/text/split.hpp"
 #include "core/text/words.hpp"
 
 namespace thresher {
 namespace {
 
-// They make up about half of English prose, and a tenth at most of its neighbours'.
+// Texts count as English if this share of their words are English function words. The share is about a half
+// in English, and at most a tenth in related languages.
 constexpr double kLeastEnglishShare = 0.2;
 constexpr std::size_t kCommonestWords = 150;
 
@@ -42,7 +44,7 @@ MarkerWords choose_marker_words(std::span<const std::string_view> texts) {
   }
   MarkerWords markers;
   double english = 0;
-  for (const std::string_view word : english_function_words()) {
+  for (const std::string_view word : split(kEnglishFunctionWords, " ")) {
     markers.emplace(word, markers.size());
     if (const auto found = uses.find(std::string(word)); found != uses.end()) english += found->second;
   }
@@ -58,34 +60,34 @@ MarkerWords choose_marker_words(std::span<const std::string_view> texts) {
   return markers;
 }
 
-Habits& Habits::operator+=(const Habits& other) {
+StyleCounts& StyleCounts::operator+=(const StyleCounts& other) {
   words += other.words;
   uses.resize(other.uses.size());
   std::ranges::transform(uses, other.uses, uses.begin(), std::plus());
-  for (std::size_t i = 0; i < richness.size(); ++i) add_moments(richness[i], other.richness[i]);
+  for (std::size_t i = 0; i < vocabulary.size(); ++i) add_moments(vocabulary[i], other.vocabulary[i]);
   return *this;
 }
 
-Habits habits_of(std::string_view text, const MarkerWords& markers) {
-  Habits habits{.uses = std::vector<double>(markers.size())};
+StyleCounts count_style(std::string_view text, const MarkerWords& markers) {
+  StyleCounts counts{.uses = std::vector<double>(markers.size())};
   std::unordered_set<std::string> distinct;
   std::size_t in_window = 0;
   double letters = 0;
   for_each_prose_word(text, [&](const std::string& word) {
-    ++habits.words;
-    if (const auto marker = markers.find(word); marker != markers.end()) ++habits.uses[marker->second];
+    ++counts.words;
+    if (const auto marker = markers.find(word); marker != markers.end()) ++counts.uses[marker->second];
     letters += letters_in(word);
     distinct.insert(word);
-    if (++in_window < kRichnessWindow) return;
-    const std::array values{100.0 * static_cast<double>(distinct.size()) / kRichnessWindow,
-                            letters / kRichnessWindow};
+    if (++in_window < kVocabularyWindow) return;
+    const std::array values{100.0 * static_cast<double>(distinct.size()) / kVocabularyWindow,
+                            letters / kVocabularyWindow};
     for (std::size_t i = 0; i < values.size(); ++i)
-      add_moments(habits.richness[i], {1, values[i], values[i] * values[i]});
+      add_moments(counts.vocabulary[i], {1, values[i], values[i] * values[i]});
     distinct.clear();
     in_window = 0;
     letters = 0;
   });
-  return habits;
+  return counts;
 }
 
 }  // namespace thresher

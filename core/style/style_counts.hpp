@@ -14,9 +14,11 @@ using MarkerWords = std::unordered_map<std::string, std::size_t>;
 /// English function words for English texts. For others, their own commonest words stand in.
 MarkerWords choose_marker_words(std::span<const std::string_view> texts);
 
-/// Richness is measured in windows of this many words, since it falls as a text grows.
-inline constexpr std::size_t kRichnessWindow = 40;
-inline constexpr std::array<std::string_view, 2> kRichnessNames{"distinct words per 100", "letters per word"};
+/// Vocabulary is measured in windows of this many words, since the share of distinct words falls as a text
+/// grows.
+inline constexpr std::size_t kVocabularyWindow = 40;
+inline constexpr std::array<std::string_view, 2> kVocabularyMeasures{"distinct words per 100",
+                                                                     "letters per word"};
 
 /// Sums over the windows of a text.
 struct Moments {
@@ -27,15 +29,15 @@ struct Moments {
   double mean() const { return sum / count; }
 };
 
-/// What is counted in one text, or in all of one writer's.
-struct Habits {
+/// The counts that describe the style of one text, or of all of one writer's.
+struct StyleCounts {
   double words = 0;
   std::vector<double> uses;  ///< Of each marker word.
-  std::array<Moments, kRichnessNames.size()> richness{};
+  std::array<Moments, kVocabularyMeasures.size()> vocabulary{};
 
-  Habits& operator+=(const Habits& other);
+  StyleCounts& operator+=(const StyleCounts& other);
 };
 
-Habits habits_of(std::string_view text, const MarkerWords& markers);
+StyleCounts count_style(std::string_view text, const MarkerWords& markers);
 
 }  // namespace thresher

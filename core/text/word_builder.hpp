@@ -8,8 +8,8 @@
 
 namespace thresher {
 
-/// The folded letters of one word, before they are encoded.
-class Spelling {
+/// Gathers the folded letters of one word, and then encodes them as UTF-8.
+class WordBuilder {
  public:
   struct Letter {
     char32_t code;
@@ -21,9 +21,9 @@ class Spelling {
 
   bool full() const { return size_ == letters_.size(); }
 
-  /// Rewrites letters that mix alphabets in one of them, if all the others can pass for its own.
-  /// Returns whether it did.
-  bool unmix();
+  /// If the word mixes alphabets, and its letters all look like those of one alphabet, rewrites it in that
+  /// one. Returns whether it did.
+  bool fold_look_alikes();
 
   /// Sets the word's `text` and `cut`.
   void encode(std::span<char> buffer, Word& word) const;
@@ -35,7 +35,7 @@ class Spelling {
   std::array<Letter, kMaxWordBytes> letters_;
   std::size_t size_ = 0;
   std::size_t marks_ = 0;
-  unsigned scripts_ = 0;  ///< A bit for each.
+  unsigned scripts_ = 0;  ///< Has a bit for each script in the word.
   bool cut_ = false;
 };
 
