@@ -53,7 +53,8 @@ std::size_t append_numbered(std::string_view text, std::string& out) {
   if (code == 0 || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) {
     out += kReplacementCharacter;
   } else if (code >= 0x80 && code < 0xA0) {
-    out += Charset("windows-1252").to_utf8({static_cast<char>(code)});
+    thread_local const Charset windows_1252("windows-1252");
+    out += windows_1252.to_utf8({static_cast<char>(code)});
   } else {
     append_utf8(out, code);
   }
