@@ -8,7 +8,7 @@
 
 namespace thresher {
 
-void Mailbox::note(MailboxProblem problem) {
+void Mailbox::add_problem(MailboxProblem problem) {
   constexpr std::size_t kMostProblems = 20;
   if (problems_.size() < kMostProblems && std::ranges::count(problems_, problem) == 0) {
     problems_.push_back(std::move(problem));

@@ -20,29 +20,29 @@ struct Folder {
   std::string id;                        ///< As the mailbox spells it.
   std::string path;                      ///< In UTF-8, with "/" between its levels.
   std::vector<std::string> special_use;  ///< Its IMAP attributes, then those of its parents.
-  bool may_be_view = false;              ///< By its name alone, it shows the mail of other folders.
+  bool may_be_view = false;              ///< Its name suggests that it only shows the mail of other folders.
 };
 
 struct ListedMessage {
   std::string name;   ///< The same for as long as the message stays in its folder.
-  std::string place;  ///< What else the mailbox needs to find it.
+  std::string place;  ///< Its UID, or "cur" or "new" and the end of its file name.
   MessageFlags flags;
-  std::optional<Time> arrival;       ///< If the listing gives it for nothing.
-  bool has_unknown_keyword = false;  ///< Its name is not listed yet, so `flags` may be incomplete.
+  std::optional<Time> arrival;  ///< Set if the listing includes it, as over IMAP.
 };
 
 /// What the file of a message shows of how it came to be where it is.
 enum class FileOrigin {
   unknown,
-  delivered,  ///< It is the file that was first written, and no copy of that.
-  restored,   ///< It is a copy that was put there behind the mail server's back.
+  delivered,  ///< It is the file that was first written, or a hard link to it.
+  restored,   ///< It is a copy that something other than the mail server put there.
 };
 
 struct Listing {
   bool whole = false;  ///< If so, a message that it leaves out is gone.
   std::vector<ListedMessage> messages;
   std::vector<std::string> removed;  ///< Names. One that is in `messages` too has left and come back.
-  /// To keep for `Mailbox::changes`, once all of this is dealt with. Without it, the last one still holds.
+  /// Stands for the folder's state. Pass it to `Mailbox::changes` once this listing has been handled. If
+  /// there is none, the last one is still valid.
   std::optional<std::string> stamp;
 };
 
@@ -52,20 +52,20 @@ class Mailbox {
  public:
   enum class Extent { headers, all };
   /// Gets a message's position in the request, and its bytes. They are empty if it is not mail.
-  using Take = std::function<void(std::size_t, std::string_view)>;
+  using Receiver = std::function<void(std::size_t, std::string_view)>;
 
   Mailbox() = default;
   Mailbox(const Mailbox&) = delete;
   Mailbox& operator=(const Mailbox&) = delete;
   virtual ~Mailbox() = default;
 
-  /// Begins a sync, with no problems yet.
+  /// Begins a sync, and clears `problems`.
   virtual std::vector<Folder> folders() = 0;
-  /// At least what has changed since the listing that gave `stamp`, and all if that is empty. Nothing if
-  /// the folder cannot be read.
+  /// Lists at least what has changed since the listing that gave `stamp`, or everything if `stamp` is empty.
+  /// Returns nothing if the folder cannot be read.
   virtual std::optional<Listing> changes(const Folder& folder, std::string_view stamp) = 0;
 
-  /// A number that a folder keeps when it is renamed, and that one made in its place lacks. Zero if unknown.
+  /// A number that stays with a folder when it is renamed, such as its UIDVALIDITY. Zero if unknown.
   virtual std::int64_t identity(const Folder& /*folder*/) { return 0; }
 
   /// When the message was delivered. A move does not change that.
@@ -73,9 +73,9 @@ class Mailbox {
   virtual FileOrigin origin(const Folder& /*folder*/, const ListedMessage& /*message*/) {
     return FileOrigin::unknown;
   }
-  /// Passes over messages that are gone. Returns false if any other could not be read.
+  /// Skips messages that are gone. Returns false if any other could not be read.
   virtual bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
-                    const Take& take) = 0;
+                    const Receiver& receive) = 0;
 
   /// Whether a message of this name came into the folder and left it again between two listings.
   virtual bool has_passed_through(const Folder& /*folder*/, const std::string& /*name*/) const {
@@ -85,7 +85,7 @@ class Mailbox {
   const std::vector<MailboxProblem>& problems() const { return problems_; }
 
  protected:
-  void note(MailboxProblem problem);
+  void add_problem(MailboxProblem problem);
   void clear_problems() { problems_.clear(); }
 
  private:

@@ -53,7 +53,7 @@ std::string folder_key(std::string_view name) {
   return key.starts_with("inbox/") ? key.substr(key.find('/') + 1) : key;
 }
 
-// The last level of `path`, or all of it, has this name.
+// Whether the last level of `path`, or all of it, has this name.
 bool is_called(std::string_view path, std::string_view name) {
   const std::string key = folder_key(name);
   return key == path || key == path.substr(path.rfind('/') + 1);

@@ -35,7 +35,7 @@ FolderRole role_of_folder(std::string_view path, std::span<const std::string> sp
 /// that the site ignores is not.
 bool is_like_trash(std::string_view path, std::span<const std::string> special_use, const FolderNames& names);
 
-/// Whether it is called what servers call a folder that shows the mail of others, such as "All Mail".
+/// Whether it has a usual name of a view, such as "All Mail". A view shows the mail of other folders.
 bool is_named_like_view(std::string_view path);
 
 /// The category that the folder, or its nearest parent with one, teaches. Empty if there is none.

@@ -29,7 +29,7 @@ std::string_view local_part(std::string_view address) {
   return address.substr(0, address.rfind('@'));
 }
 
-// With its "@". Empty for a bare name.
+// The result starts with "@", or is empty for a bare name.
 std::string_view domain_part(std::string_view address) {
   return address.substr(local_part(address).size());
 }
@@ -46,7 +46,7 @@ std::string without_tag(std::string_view address) {
   return std::string(local.substr(0, local.find('+', 1))).append(domain_part(address));
 }
 
-// The one person that an alias leads to. Lists, commands and files are nobody.
+// The person that an alias leads to, if there is exactly one. Commands and files do not count.
 std::optional<std::string> sole_target(std::string_view targets) {
   std::set<std::string> people;
   for (const std::string_view item : split(targets, ",")) {
@@ -91,7 +91,7 @@ bool ends_in_mail_folder(const PathLevels& levels, const PathLevels& pattern) {
     const bool varies_above = std::ranges::any_of(pattern.begin(), pattern.end() - 1, is_wildcard);
     if (is_wildcard(pattern.back()) != varies_above) return varies_above;
   }
-  // Only the names are left to go by. A user's, such as pat.smith, can look like a domain.
+  // The pattern does not tell, so go by the names. A user's name, such as pat.smith, can look like a domain.
   const PathLevels parent(levels.begin(), levels.end() - 1);
   const bool is_under_user = parent.back().find('@') != std::string_view::npos ||
                              (parent.size() > 1 && parent[parent.size() - 2] == "home");
@@ -137,7 +137,7 @@ void Identities::add_alias(std::string_view entry, std::size_t line_number) {
                                            line_number, printable(first_bytes(entry, kLongestAddress))));
   }
   const std::string name = plain_address(entry.substr(0, end));
-  // An alias of several people stands for itself, which also keeps it from a catch-all.
+  // An alias of several people is its own user. Storing that keeps a catch-all from claiming it.
   const std::string target = sole_target(targets).value_or(name);
   if (domain_part(target).empty() && target != name) local_targets_.insert(without_tag(target));
   aliases_.emplace(name, target);  // As in Postfix, the first entry counts.

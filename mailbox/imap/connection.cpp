@@ -1,16 +1,40 @@
 #include "mailbox/imap/connection.hpp"
 
 #include <arpa/inet.h>
+#include <curl/curl.h>
 #include <poll.h>
 #include <sys/socket.h>
 
 #include <array>
 
+#include "core/error.hpp"
 #include "core/text/ascii.hpp"
-#include "mailbox/imap/libcurl.hpp"
+#include "platform/shared_library.hpp"
 
 namespace thresher {
 namespace {
+
+// clang-format off
+#define THRESHER_LIBCURL_FUNCTIONS(F)                                                               \
+  F(curl_easy_cleanup) F(curl_easy_getinfo) F(curl_easy_init) F(curl_easy_perform)                  \
+  F(curl_easy_recv) F(curl_easy_send) F(curl_easy_setopt) F(curl_easy_strerror) F(curl_global_init)
+// clang-format on
+
+// libcurl is loaded at first use, because only sites that learn over IMAP need it.
+struct Libcurl {
+  THRESHER_LIBCURL_FUNCTIONS(THRESHER_DECLARE_FUNCTION)
+};
+
+const Libcurl& libcurl() {
+  static const Libcurl functions = [] {
+    const SharedLibrary library("libcurl.so.4", "IMAP needs libcurl (libcurl4)");
+    const Libcurl loaded{THRESHER_LIBCURL_FUNCTIONS(THRESHER_LOAD_FUNCTION)};
+    if (loaded.curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+      throw Error(Fault::unavailable, "libcurl does not start");
+    return loaded;
+  }();
+  return functions;
+}
 
 bool names_loopback(const std::string& url) {
   const std::string rest = ascii::lower(url.substr(url.find("//") + 2));
@@ -35,7 +59,8 @@ void require_curl_ok(CURLcode code, const char* detail = "") {
 
 }  // namespace
 
-// libcurl connects, verifies and logs in. The commands are ours, since its own mark mail as read.
+// libcurl connects, verifies the certificate and logs in. We send the commands and parse the responses
+// ourselves, because libcurl's own FETCH marks mail as read, and it has no NOTIFY.
 ImapConnection::ImapConnection(const ImapLogin& login, std::stop_token stop)
     : stop_(std::move(stop)),
       error_text_(CURL_ERROR_SIZE, '\0'),

@@ -7,7 +7,7 @@
 
 namespace thresher {
 
-/// From how folders' names begin to whether they are the user's own, as against public or other users'.
+/// Maps each namespace's prefix to whether it is the user's own, and not a public or shared one.
 using Namespaces = std::map<std::string, bool>;
 
 Namespaces namespaces_of(ImapSession& session);

@@ -27,7 +27,8 @@ Time internal_date(const ImapResponse& response) {
   return Time(Duration(timegm(&parts) - offset));
 }
 
-// Returns false if they are too many: a range can cover UIDs that never existed.
+// Adds the UIDs of a set such as "3,7:9". Returns false if they are too many: a range can cover UIDs that
+// never existed.
 bool add_uids(std::string_view set, std::vector<std::uint64_t>& uids) {
   for (const std::string_view range : split(set, ",")) {
     const auto [first, last] = std::minmax({imap_number(range.substr(0, range.find(':'))).value_or(0),
@@ -38,7 +39,7 @@ bool add_uids(std::string_view set, std::vector<std::uint64_t>& uids) {
   return true;
 }
 
-// The words of a stamp.
+// A stamp is these items of the folder's STATUS, with spaces between them.
 enum StampWord { kUidValidity, kModseq, kMessageCount, kUidNext, kUnseen, kStampWords };
 constexpr std::array<std::string_view, kStampWords> kStatusItems{"uidvalidity", "highestmodseq", "messages",
                                                                  "uidnext", "unseen"};
@@ -55,7 +56,7 @@ std::vector<Folder> ImapMailbox::folders() {
   clear_problems();
   has_news_ = false;
   std::vector<Folder> folders = own_folders(session_, namespaces_);
-  // A server that keeps overflowing is polled in between. This sync makes up for what it has not reported.
+  // After an overflow, NOTIFY is requested again at most once a minute. The server is polled meanwhile.
   const auto time = std::chrono::steady_clock::now();
   if (!session_.is_notified() && time >= next_request_for_notifications_) {
     next_request_for_notifications_ = time + std::chrono::minutes(1);
@@ -68,7 +69,7 @@ bool ImapMailbox::attempt(const Folder& folder, const std::string& command,
                           const ImapSession::Handler& handle) {
   const auto refusal = session_.attempt(command, handle);
   if (refusal)
-    note({folder.path, *refusal, "if the folder does not matter, add it to feedback.ignored_folders"});
+    add_problem({folder.path, *refusal, "if the folder does not matter, add it to feedback.ignored_folders"});
   return !refusal;
 }
 
@@ -147,7 +148,7 @@ std::optional<Listing> ImapMailbox::list(const Folder& folder, std::string_view 
 }
 
 bool ImapMailbox::read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
-                       const Take& take) {
+                       const Receiver& receive) {
   if (!examine(folder)) return false;
   const std::string section = extent == Extent::headers ? fmt::format("[HEADER]<0.{}>", kMostHeaderBytes)
                                                         : fmt::format("[]<0.{}>", kMaxMessageBytes);
@@ -164,7 +165,7 @@ bool ImapMailbox::read(const Folder& folder, std::span<const ListedMessage* cons
       const auto body = response.value_of("body[");
       if (!body || response.tokens[*body].kind != ImapToken::Kind::string) return;
       if (const auto found = awaited.extract(name_of(response.number_of("uid").value_or(0)))) {
-        take(found.mapped(), response.text(*body));
+        receive(found.mapped(), response.text(*body));
       }
     });
   }
@@ -187,7 +188,7 @@ bool ImapMailbox::examine(const Folder& folder) {
 void ImapMailbox::close_folder() {
   if (!std::exchange(open_folder_, std::nullopt)) return;
   session_.run("CLOSE");  // After EXAMINE, it expunges nothing.
-  has_news_ = true;       // What the server reported meanwhile has gone unheard.
+  has_news_ = true;       // Reports that came while the folder was open were not noted.
 }
 
 std::string ImapMailbox::name_of(std::uint64_t uid) const {

@@ -18,14 +18,14 @@ class ImapMailbox final : public Mailbox {
   std::int64_t identity(const Folder& folder) override;
   Time arrival(const Folder& /*folder*/, const ListedMessage& message) override { return *message.arrival; }
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
-            const Take& take) override;
+            const Receiver& receive) override;
 
   /// Ends a sync.
   void close_folder();
 
   /// Whether the server reports changes by itself.
   bool is_notified() const { return session_.is_notified(); }
-  /// Takes in such reports. Call it when `descriptor` is readable.
+  /// Checks for such reports. Call it when `descriptor` is readable.
   void listen() { has_news_ = has_news_ || session_.has_input(); }
   int descriptor() const { return session_.descriptor(); }
   /// Whether something may have changed since the last sync began.

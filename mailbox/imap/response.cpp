@@ -39,7 +39,7 @@ bool ends_in_free_text(const ImapResponse& start) {
          (start.has(1, "ok") || start.has(1, "no") || start.has(1, "bad") || start.has(1, "bye"));
 }
 
-// Returns false if the line ended in text for people, which can look like anything.
+// Returns false if the line ends in free text, in which "{12}" does not announce a literal.
 bool add_tokens(std::string_view line, std::size_t& depth, ImapResponse& response) {
   for (std::size_t at = 0; at < line.size();) {
     if (response.tokens.size() >= ImapReader::kMostTokens) throw oversized_response();

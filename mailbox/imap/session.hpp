@@ -28,10 +28,10 @@ class ImapSession {
 
   /// Asks the server to report changes by itself, if it can.
   void ask_for_notifications();
-  /// False again once the server has said that they are too many for it, which ends them.
+  /// It turns false on NOTIFICATIONOVERFLOW, after which the server sends no more of them.
   bool is_notified() const { return is_notified_; }
 
-  /// Whether the server has spoken unasked, or hung up. Never waits.
+  /// Whether the server has sent something unasked, or closed the connection. Never waits.
   bool has_input();
   int descriptor() const { return connection_.descriptor(); }
 

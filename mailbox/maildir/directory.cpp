@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <memory>
@@ -54,7 +55,7 @@ int list_directory(const Descriptor& directory, const std::function<void(const c
   }
 }
 
-// The local ones are listed, because cluster file systems are many, and to trust one is to miss changes.
+// An unknown file system counts as remote, because trusting a remote one would miss changes.
 bool is_on_local_disk(const Descriptor& directory) {
   constexpr std::uint32_t kZfs = 0x2fc12fc1;
   constexpr std::uint32_t kJfs = 0x3153464a;

@@ -10,7 +10,7 @@
 
 namespace thresher {
 
-/// Opens a directory, as a place only, and follows no symbolic link on the way. On failure the result
+/// Opens a directory with O_PATH, and follows no symbolic link on the way. On failure the result
 /// is empty and errno says why; a link gives ENOTDIR.
 Descriptor open_directory(std::string_view absolute_path);
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "core/text/ascii.hpp"
@@ -44,14 +45,8 @@ MessageFlags MaildirFlags::flags(const ListedMessage& message) const {
     if (ascii::is_lower(letter)) names.push_back(keywords_.at(letter - 'a'));
   }
   MessageFlags flags = parse_flags(names);
-  flags.may_be_junk = !knows_keywords(message);
+  flags.has_unknown_keyword = std::ranges::any_of(names, &std::string::empty);
   return flags;
-}
-
-bool MaildirFlags::knows_keywords(const ListedMessage& message) const {
-  return std::ranges::none_of(flag_letters(message), [this](char letter) {
-    return ascii::is_lower(letter) && keywords_.at(letter - 'a').empty();
-  });
 }
 
 bool is_flagged_as_deleted(std::string_view file) {

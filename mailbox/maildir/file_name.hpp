@@ -16,10 +16,9 @@ class MaildirFlags {
  public:
   explicit MaildirFlags(const Descriptor& folder);
 
+  /// A keyword is unknown if Dovecot has yet to add it to its list, or keeps the list elsewhere, as it does
+  /// with CONTROL= in mail_location.
   MessageFlags flags(const ListedMessage& message) const;
-  /// False if the name has a keyword that Dovecot has yet to add to its list, or keeps the list
-  /// elsewhere, as it does with CONTROL= in mail_location.
-  bool knows_keywords(const ListedMessage& message) const;
 
  private:
   std::array<std::string, 26> keywords_;
@@ -28,10 +27,11 @@ class MaildirFlags {
 /// Whether a file is named like a message in a Maildir that has the flag T.
 bool is_flagged_as_deleted(std::string_view file);
 
-/// Splits the name of a file in `part`, "cur" or "new", into what lasts and what changes with its flags.
+/// Splits the name of a file in `part`, "cur" or "new", into its unique name and its place, which holds its
+/// flags.
 ListedMessage message_in_file(std::string_view part, std::string_view file);
 
-/// The reverse.
+/// These two put the path together again.
 std::string part_of(const ListedMessage& message);
 std::string file_of(const ListedMessage& message);
 

@@ -16,7 +16,8 @@
 namespace thresher {
 namespace {
 
-// A directory that fits the start of a pattern. Both are empty for the root.
+// A directory that fits the start of a pattern, by its path without links and by the path that matched.
+// Both are empty for the root.
 struct PartialMatch {
   std::string real;
   std::string matched;
@@ -55,7 +56,7 @@ class PatternWalk {
       if (kind == FileKind::directory)
         next_.push_back({parent.real + "/" + name, parent.matched + "/" + name});
     });
-    if (failure != 0 && !is_absence(failure)) complain(parent.real, failure, command_to_read(parent.real));
+    if (failure != 0 && !is_absence(failure)) add_problem(parent.real, failure, command_to_read(parent.real));
   }
 
   // Returns false if there is nothing of that name.
@@ -65,7 +66,7 @@ class PatternWalk {
     if (lstat(child.real.c_str(), &status) != 0) {
       const int failure = errno;
       if (is_absence(failure)) return false;
-      complain(parent.real, failure, command_to_enter(parent.real) + " && " + command_to_read(child.real));
+      add_problem(parent.real, failure, command_to_enter(parent.real) + " && " + command_to_read(child.real));
       return true;
     }
     if (S_ISDIR(status.st_mode) || (S_ISLNK(status.st_mode) && follow(child.real, status.st_uid))) {
@@ -77,7 +78,7 @@ class PatternWalk {
   bool follow(std::string& link, uid_t link_owner) {
     std::error_code failure;
     const std::string target = std::filesystem::canonical(link, failure);
-    if (failure && !is_absence(failure.value())) complain(link, failure.value(), "");
+    if (failure && !is_absence(failure.value())) add_problem(link, failure.value(), "");
     struct stat status {};
     if (failure || lstat(target.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) return false;
     if (link_owner != 0 && link_owner != status.st_uid) {
@@ -89,7 +90,7 @@ class PatternWalk {
     return true;
   }
 
-  void complain(const std::string& path, int failure, const std::string& fix) {
+  void add_problem(const std::string& path, int failure, const std::string& fix) {
     found_.problems.push_back(
         {path, system_failure("cannot read it", failure).what(), failure == EACCES ? fix : ""});
   }

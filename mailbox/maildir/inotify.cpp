@@ -40,7 +40,7 @@ bool Inotify::dispatch() {
         found->second.handler(event->mask, event->len > 0 ? event->name : "");
         if ((event->mask & IN_IGNORED) != 0) handlers_.erase(found);
       } else {
-        // Forgotten watches go only now, because most are taken up again at once.
+        // `forget` leaves the watch in the kernel, because most directories are watched again at once.
         inotify_rm_watch(descriptor_.get(), event->wd);
       }
     }

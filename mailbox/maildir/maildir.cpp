@@ -22,8 +22,8 @@ constexpr std::size_t kDeepestFolder = 16;
 // In this order, a message that moves from new/ to cur/ during a listing is not missed.
 constexpr std::array<std::string_view, 2> kMaildirParts{"new", "cur"};
 
-// Changes with the folder's content. Empty while the folder is so fresh that a further change could
-// fall into the same tick of the file system's clock.
+// The stamp is made of the directories' change times. It is empty if they are so recent that a further change
+// could fall into the same tick of the file system's clock.
 std::string stamp_of_folder(const Descriptor& folder) {
   constexpr std::time_t kCoarsestTick = 2;
   std::string stamp;
@@ -46,11 +46,11 @@ std::string Maildir::directory_of(std::string_view id, std::string_view part) co
   return directory;
 }
 
-// Returns whether the caller can go on as if there was nothing at `path`.
-bool Maildir::tolerate(const std::string& path, int error_number) {
+// Reports any error but that the path does not exist. Returns false if it has reported one.
+bool Maildir::check_error(const std::string& path, int error_number) {
   if (error_number == 0 || is_absence(error_number)) return true;
-  note({path, system_failure("cannot read it", error_number).what(),
-        error_number == EACCES ? command_to_read(path_) : ""});
+  add_problem({path, system_failure("cannot read it", error_number).what(),
+               error_number == EACCES ? command_to_read(path_) : ""});
   return false;
 }
 
@@ -58,8 +58,8 @@ std::vector<Folder> Maildir::folders() {
   clear_problems();
   has_news_ = false;
   const Descriptor root = open_directory(path_);
-  // A mailbox that is away, as on a disk that is not mounted, must not pass for an empty one.
-  if (!root) note({path_, system_failure("cannot read it", errno).what(), ""});
+  // A mailbox that is missing, as on a disk that is not mounted, must not look like an empty one.
+  if (!root) add_problem({path_, system_failure("cannot read it", errno).what(), ""});
   if (!std::exchange(trusts_events_, true)) {
     forget_watches();
     root_ = identity_of(root);
@@ -68,7 +68,7 @@ std::vector<Folder> Maildir::folders() {
   std::vector<Folder> found;
   if (root) find_folders("", 0, found);
   if (found.size() >= kMostFolders) {
-    note({path_, fmt::format("only its first {} folders are read", kMostFolders), ""});
+    add_problem({path_, fmt::format("only its first {} folders are read", kMostFolders), ""});
   }
   return found;
 }
@@ -88,13 +88,13 @@ void Maildir::find_folders(const std::string& id, std::size_t depth, std::vector
   watch_directory(path);
   std::vector<std::string> names;
   const Descriptor directory = open_directory(path);
-  tolerate(path, !directory ? errno : list_directory(directory, [&](const char* name, FileKind kind) {
-             if (kind == FileKind::directory && names.size() < kMostFolders) names.emplace_back(name);
-           }));
+  check_error(path, !directory ? errno : list_directory(directory, [&](const char* name, FileKind kind) {
+                if (kind == FileKind::directory && names.size() < kMostFolders) names.emplace_back(name);
+              }));
   if (is_mailbox_itself(id, names)) {
-    // Taken for a folder, it would show its inbox and hide its Junk.
-    return note({path_, "it is a folder above the Maildirs",
-                 "make the pattern in feedback.maildirs reach them, as /var/vmail/*/*/Maildir does"});
+    // If we read it as a plain folder, we would see its inbox and miss its Junk.
+    return add_problem({path_, "it is a folder above the Maildirs",
+                        "make the pattern in feedback.maildirs reach them, as /var/vmail/*/*/Maildir does"});
   }
   found.push_back({.id = id, .path = id.empty() ? "INBOX" : folder_path(id, '/')});
   for (const std::string& name : names) {
@@ -118,7 +118,7 @@ std::optional<Listing> Maildir::changes(const Folder& folder, std::string_view s
       if (!file.message.place.empty()) listing->messages.push_back(std::move(file.message));
     }
   } else {
-    const bool watched = watch_folder(folder, news);
+    const bool watched = watch_folder(folder);
     listing = list_from_disk(folder, stamp);
     news.listed = watched && listing;
   }
@@ -142,7 +142,7 @@ bool Maildir::list_part(const Folder& folder, std::string_view part, Listing& li
   const int failure = !directory ? errno : list_directory(directory, [&](const char* name, FileKind kind) {
     if (kind == FileKind::file && name[0] != '.') listing.messages.push_back(message_in_file(part, name));
   });
-  return tolerate(directory_of(folder.id), failure);
+  return check_error(directory_of(folder.id), failure);
 }
 
 void Maildir::add_flags(const Folder& folder, Listing& listing, FolderNews& news) {
@@ -151,10 +151,9 @@ void Maildir::add_flags(const Folder& folder, Listing& listing, FolderNews& news
   for (ListedMessage& message : listing.messages) {
     message.flags = letters.flags(message);
     // Dovecot renames the file first, and lists a new keyword afterwards.
-    message.has_unknown_keyword = !letters.knows_keywords(message);
-    news.awaits_keywords |= message.has_unknown_keyword;
+    news.awaits_keywords |= message.flags.has_unknown_keyword;
   }
-  // Dovecot's list of UIDs lies wherever its list of keywords does.
+  // Dovecot keeps its lists of UIDs and of keywords together, so if one is elsewhere, both are.
   if (news.awaits_keywords)
     hides_keywords_ = directory && !file_status(directory.get(), "dovecot-uidlist", AT_SYMLINK_NOFOLLOW);
 }
@@ -172,8 +171,8 @@ Time Maildir::arrival(const Folder& folder, const ListedMessage& message) {
 }
 
 // A mail server puts every file in place by way of the folder's tmp/, whether it links or copies it. A
-// restore writes straight into cur/ or new/, and dates the file back. A later rename of the file is
-// somebody's doing.
+// restore writes straight into cur/ or new/, and dates the file back. If the file was renamed later, a user
+// has handled it since.
 FileOrigin Maildir::origin(const Folder& folder, const ListedMessage& message) {
   constexpr std::chrono::seconds kLongestWrite{5};
   const std::string path = directory_of(folder.id, part_of(message)) + "/" + file_of(message);
@@ -186,7 +185,7 @@ FileOrigin Maildir::origin(const Folder& folder, const ListedMessage& message) {
   return tmp && tmp->modified < *file->born ? FileOrigin::restored : FileOrigin::unknown;
 }
 
-// Empty if it is not mail, and nothing if the disk fails.
+// Returns an empty string if it is not mail, and nothing if the disk fails.
 std::optional<std::string> Maildir::bytes_in(const Descriptor& file, Extent extent, const Folder& folder) {
   const std::size_t most = extent == Extent::headers ? kMostHeaderBytes : kMaxMessageBytes;
   std::string bytes;
@@ -195,7 +194,7 @@ std::optional<std::string> Maildir::bytes_in(const Descriptor& file, Extent exte
     while (bytes.size() < most && source.read_more(bytes)) continue;
   } catch (const Error& error) {
     if (error.fault() == Fault::bad_data) return "";
-    note({directory_of(folder.id), error.what(), ""});
+    add_problem({directory_of(folder.id), error.what(), ""});
     return std::nullopt;
   }
   bytes.resize(looks_like_mail(bytes) ? std::min(bytes.size(), most) : 0);
@@ -203,12 +202,12 @@ std::optional<std::string> Maildir::bytes_in(const Descriptor& file, Extent exte
 }
 
 bool Maildir::read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
-                   const Take& take) {
+                   const Receiver& receive) {
   bool complete = true;
   for (const std::string_view part : kMaildirParts) {
     const Descriptor directory = open_directory(directory_of(folder.id, part));
     if (!directory) {
-      complete &= tolerate(directory_of(folder.id), errno);
+      complete &= check_error(directory_of(folder.id), errno);
       continue;
     }
     for (std::size_t i = 0; i < messages.size(); ++i) {
@@ -218,13 +217,13 @@ bool Maildir::read(const Folder& folder, std::span<const ListedMessage* const> m
       struct stat status {};
       if (!file || fstat(file.get(), &status) != 0) {
         const int failure = errno;
-        complete &= tolerate(directory_of(folder.id), failure);
+        complete &= check_error(directory_of(folder.id), failure);
       } else if (S_ISREG(status.st_mode)) {
         const auto bytes = bytes_in(file, extent, folder);
         complete &= bytes.has_value();
         if (!bytes) continue;
         holds_ciphertext_ = bytes->empty() && status.st_size > 0;
-        take(i, *bytes);
+        receive(i, *bytes);
       }
     }
   }

@@ -10,7 +10,8 @@
 namespace thresher {
 
 /// A Maildir with its subfolders, in the Maildir++ or the plain layout. It follows no symbolic link.
-/// Once a folder has been listed, inotify's events stand in for reading its directories again.
+/// Once a folder has been listed, its changes are taken from inotify's events, which maildir_events.cpp
+/// handles.
 class Maildir final : public Mailbox {
  public:
   /// `path` is absolute and has no links in it. Without `inotify`, nothing is watched.
@@ -23,7 +24,7 @@ class Maildir final : public Mailbox {
   Time arrival(const Folder& folder, const ListedMessage& message) override;
   FileOrigin origin(const Folder& folder, const ListedMessage& message) override;
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
-            const Take& take) override;
+            const Receiver& receive) override;
   bool has_passed_through(const Folder& folder, const std::string& name) const override;
 
   /// Whether events have come since the last sync began.
@@ -34,13 +35,13 @@ class Maildir final : public Mailbox {
   bool holds_ciphertext() const { return holds_ciphertext_; }
   /// Whether it has met keywords whose names are kept elsewhere, as with CONTROL= in Dovecot's mail_location.
   bool hides_keywords() const { return hides_keywords_; }
-  /// For when events were lost, or a listing was not dealt with: the next sync looks at the disk.
+  /// Makes the next sync read the directories. Call it when events were lost, or a sync did not finish.
   void distrust_events() { trusts_events_ = false; }
-  /// Watches stay with a directory, and no event tells when its path comes to lead to another, as when a
-  /// folder above it is renamed or a disk is mounted there. If that has happened, it counts as news.
+  /// Counts it as news if the path now leads to another directory, as when a parent was renamed or a disk was
+  /// mounted there. No event reports that, and the watches stay with the old directory.
   void check_path();
-  /// For when a sync has dealt with all that happened before it began.
-  void settle();
+  /// Call it when a sync has handled all that happened before it began.
+  void sync_completed();
 
  private:
   /// Past this many changed files, a folder is listed afresh.
@@ -51,10 +52,8 @@ class Maildir final : public Mailbox {
     bool unlinked = false;  ///< It left the folder, even if it is back.
   };
   struct FolderNews {
-    Maildir* maildir = nullptr;
-    std::string id;
-    bool listed = false;           ///< The last listing and `files` together tell all.
-    bool awaits_keywords = false;  ///< It is to be listed again when their names are known.
+    bool listed = false;           ///< The last listing and `files` together give the folder's content.
+    bool awaits_keywords = false;  ///< It must be listed again when Dovecot writes its keywords' names.
     std::map<std::string, FileNews> files;
   };
 
@@ -67,21 +66,22 @@ class Maildir final : public Mailbox {
 
   bool watch(const std::string& directory, Inotify::Handler handler);
   bool watch_directory(const std::string& directory);
-  bool watch_folder(const Folder& folder, FolderNews& news);
-  void file_event(FolderNews& news, std::string_view part, std::uint32_t mask, std::string_view file);
+  bool watch_folder(const Folder& folder);
+  void file_event(const std::string& folder_id, std::string_view part, std::uint32_t mask,
+                  std::string_view file);
   void directory_event(std::uint32_t mask, std::string_view name);
   void forget_watches();
 
   std::string directory_of(std::string_view id, std::string_view part = {}) const;
-  bool tolerate(const std::string& path, int error_number);
+  bool check_error(const std::string& path, int error_number);
 
   std::string path_;
   Inotify* inotify_;
   DirectoryIdentity root_;  ///< Where `path_` led when the watches were set.
   std::set<int> watches_;
   std::map<std::string, FolderNews> news_;
-  /// Folder ids with the names of files that came and went since the last complete sync. Unlike `news_`,
-  /// this cannot be made up for from the disk.
+  /// For each folder id and message name that has arrived since the last complete sync, whether it has left
+  /// again. The disk does not show this, so it is kept even when the events are distrusted.
   std::map<std::pair<std::string, std::string>, bool> has_left_;
   bool has_news_ = false;
   bool is_watched_ = false;

@@ -5,35 +5,48 @@
 
 namespace thresher {
 
-/// A change, with what the message's headers say if it was opened and is mail.
-struct Observation {
+/// A change, with what the message's headers say. They are missing if it was not opened or is not mail.
+struct ChangeWithHeaders {
   const Change* change = nullptr;
-  std::optional<Delivery> delivery;
+  std::optional<Delivery> headers;
 };
 
-/// That a message is to be learnt.
-struct Wish {
-  const Change* change = nullptr;
-  std::optional<Label> label;
-  bool presumed = false;
-  bool teaches_category = false;
-  MessageState before;  ///< What this was decided from.
-
-  bool operator==(const Wish&) const = default;
-};
-
-struct Decision {
-  std::vector<MessageCopy> seen;
-  std::vector<CopyId> replaced;  ///< The old names of some of those.
+/// The stored rows that a batch of changes concerns.
+struct StoredRows {
+  std::map<CopyId, MessageCopy> copies;
   MessageRecords messages;
-  std::vector<Wish> wishes;
-  std::set<DeliveryId> newcomers;  ///< For the diff's.
+
+  bool operator==(const StoredRows&) const = default;
 };
 
-/// Puts observations in one folder to the rules, starting from the state that the transaction holds.
-/// Writes nothing.
-Decision decide_changes(Transaction& transaction, const MailboxName& mailbox, const MailboxDiff& diff,
-                        const FolderDiff& folder, std::span<const Observation> observations,
-                        const FeedbackSettings& settings, Time time);
+/// What to store and to learn for one change.
+struct Decision {
+  const Change* change = nullptr;
+  MessageCopy copy;
+  std::optional<CopyId> replaces;  ///< The stored row of the same copy under its old name.
+  /// None if the message's headers were not read. The members below are then blank.
+  DeliveryId delivery = DeliveryId::none;
+  MessageRecord message;
+  RuleOutcome outcome;
+};
+
+/// Where and when a batch of changes took place.
+struct BatchContext {
+  const MailboxName& mailbox;
+  const MailboxDiff& diff;
+  const FolderDiff& folder;
+  const std::set<DeliveryId>& new_marked_spam;  ///< From the outcomes of this sync's earlier batches.
+  Duration kept_for;
+  Time time;
+};
+
+StoredRows stored_rows(Transaction& transaction, const BatchContext& context,
+                       std::span<const ChangeWithHeaders> changes);
+
+/// Turns each change into a `FolderEvent` and applies the rules to it, in order. It writes nothing.
+std::vector<Decision> decide_changes(Transaction& transaction, const BatchContext& context, StoredRows rows,
+                                     std::span<const ChangeWithHeaders> changes);
+
+void save_decisions(Transaction& transaction, FolderId folder, std::span<const Decision> decisions);
 
 }  // namespace thresher

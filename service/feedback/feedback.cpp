@@ -21,7 +21,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Long enough for both halves of a move to be seen together.
+// After an event, this is long enough for both halves of a move to be seen together.
 constexpr auto kSettlePause = 50ms;
 constexpr auto kFailurePause = 1s;
 constexpr auto kUpkeepPause = 1s;
@@ -32,18 +32,15 @@ constexpr std::chrono::days kRememberOwners{365};
 
 }  // namespace
 
-Instant next_sync(Duration pause, std::optional<Time> due) {
-  return instant_now() + (due ? std::clamp(*due - now(), Duration(1), pause) : pause);
-}
-
+/// The thread of one source.
 class Feedback::Runner {
  public:
-  using MakeSource = std::unique_ptr<FeedbackSource> (*)(FeedbackWriter&);
+  using MakeSource = std::unique_ptr<FeedbackSource> (*)(SourceContext&);
 
   Runner(Filter& filter, const std::string& kind, std::string name, MakeSource make)
-      : writer_(filter, kind, std::move(name), stop_.get_token()), failures_("learning from " + kind) {
+      : context_(filter, kind, std::move(name), stop_.get_token()), failures_("learning from " + kind) {
     if (!stopping_) throw system_failure("cannot start feedback", errno);
-    thread_ = std::thread([this, make] { run(*make(writer_)); });
+    thread_ = std::thread([this, make] { run(*make(context_)); });
   }
 
   ~Runner() {
@@ -52,41 +49,46 @@ class Feedback::Runner {
     thread_.join();
   }
 
-  SourceReport report() const { return writer_.report(); }
+  SourceReport report() const { return context_.status.report(); }
 
  private:
   void run(FeedbackSource& source) {
     give_way_to_milter();
     for (bool has_totals = false; !stop_.stop_requested();) {
       try {
-        if (!has_totals) writer_.recall_totals();
+        if (!has_totals) load_totals();
         has_totals = true;
-        const FeedbackSource::Rest rest = source.work();
-        writer_.set_failure("");
+        const FeedbackSource::Wait next = source.work();
+        context_.status.set_failure("");
         failures_.succeeded();
-        if (rest.until > instant_now()) writer_.rest();
-        if (wait(rest)) wait({instant_now() + kSettlePause});
+
+        if (wait(next)) wait({instant_now() + kSettlePause});
       } catch (const std::exception& error) {
         if (stop_.stop_requested()) return;
-        writer_.set_failure(cause_of(error));
+        context_.status.set_failure(cause_of(error));
         failures_.failed(cause_of(error));
         wait({instant_now() + kFailurePause});
       }
     }
   }
 
+  void load_totals() {
+    auto transaction = context_.store.read();
+    context_.status.set_totals(source_totals(transaction, context_.status.kind()));
+  }
+
   // Returns whether input ended the wait.
-  bool wait(const FeedbackSource::Rest& rest) const {
-    const auto pause = std::chrono::ceil<std::chrono::milliseconds>(rest.until - instant_now());
+  bool wait(const FeedbackSource::Wait& next) const {
+    const auto pause = std::chrono::ceil<std::chrono::milliseconds>(next.until - instant_now());
     if (pause <= 0ms) return false;
     std::vector<pollfd> inputs{{stopping_.get(), POLLIN, 0}};
-    for (const int descriptor : rest.descriptors) inputs.push_back({descriptor, POLLIN, 0});
+    for (const int descriptor : next.descriptors) inputs.push_back({descriptor, POLLIN, 0});
     return poll(inputs.data(), inputs.size(), static_cast<int>(pause.count())) > 0;
   }
 
   Descriptor stopping_{eventfd(0, EFD_CLOEXEC)};
   std::stop_source stop_;
-  FeedbackWriter writer_;
+  SourceContext context_;
   FailureLog failures_;
   std::thread thread_;
 };
@@ -94,10 +96,10 @@ class Feedback::Runner {
 Feedback::Feedback(Filter& filter)
     : filter_(filter),
       store_(filter.settings()->database, Access::existing),
-      next_sweep_(now() + 1h),  // By then, the sources have synced the mailboxes that still exist.
+      next_pruning_(now() + 1h),  // By then, the sources have renewed the records that are in use.
       upkeep_("following the mailboxes' owners", kUpkeepPause, [this] {
-        follow_owners();
-        sweep();
+        refresh_owners();
+        prune();
       }) {
   const auto settings = filter.settings();
   const FeedbackSettings& sources = settings->feedback;
@@ -118,7 +120,7 @@ std::vector<SourceReport> Feedback::report() const {
   return reports;
 }
 
-void Feedback::follow_owners() {
+void Feedback::refresh_owners() {
   auto transaction = store_.read();
   const std::int64_t checksum = owners_checksum(transaction);
   if (checksum == owners_checksum_) return;
@@ -126,14 +128,14 @@ void Feedback::follow_owners() {
   owners_checksum_ = checksum;
 }
 
-void Feedback::sweep() {
+void Feedback::prune() {
   const Time time = clock_.now();
-  if (time < next_sweep_) return;
+  if (time < next_pruning_) return;
   auto transaction = store_.write();
   const bool has_more = prune_folders(transaction, time - kRememberDeparted);
   delete_owners_unseen_since(transaction, time - kRememberOwners);
   transaction.commit();
-  if (!has_more) next_sweep_ = time + std::chrono::days(1);
+  if (!has_more) next_pruning_ = time + std::chrono::days(1);
 }
 
 }  // namespace thresher

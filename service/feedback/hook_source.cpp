@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/feedback/delivery.hpp"
 #include "mailbox/mailbox.hpp"
 #include "mailbox/maildir/find.hpp"
 #include "mailbox/maildir/inotify.hpp"
@@ -19,7 +20,7 @@ namespace {
 constexpr std::size_t kMovesPerStep = 1024;
 constexpr Duration kQueueRescanPause{10};
 
-// The hook is not told the server's separator, and both of these are common.
+// The hook is not told the server's separator, so both "." and "/" count as one.
 FolderRole role_of_hooked(const std::string& folder, const FolderNames& names) {
   return role_of_folder(folder_path(folder, '.'), {}, names);
 }
@@ -32,8 +33,8 @@ Owners maildir_owners(const FeedbackSettings& settings) {
   return owners;
 }
 
-// A Maildir's owner is named after its path, which need not spell the login. With two names, one move
-// would be two lessons.
+// A Maildir's owner is named after its path, which can differ from the login. The hook must use the same
+// name, or a move that both sources see would be two lessons.
 std::string user_of_move(const QueuedMove& move, const Owners& maildir_owners) {
   const std::string owner = owner_named(login_in_path(move.home));
   return maildir_owners.contains(owner) ? owner : owner_named(move.login);
@@ -41,10 +42,10 @@ std::string user_of_move(const QueuedMove& move, const Owners& maildir_owners) {
 
 class HookSource final : public FeedbackSource {
  public:
-  explicit HookSource(FeedbackWriter& writer)
-      : writer_(writer), queue_(writer.settings().feedback.hook_queue) {}
+  explicit HookSource(SourceContext& context)
+      : context_(context), queue_(context.settings->feedback.hook_queue) {}
 
-  Rest work() override {
+  Wait work() override {
     inotify_.watch(queue_ + "/", [](auto, auto) {});
     inotify_.dispatch();
     problem_ = queue_problem(queue_);
@@ -53,22 +54,23 @@ class HookSource final : public FeedbackSource {
     for (const auto& problem : {problem_, unknown_folder_}) {
       if (problem) problems.push_back(*problem);
     }
-    writer_.set_state(users_.size(), std::move(problems));
+    context_.status.set_mailboxes(users_.size(), std::move(problems));
     return {has_more ? Instant() : instant_now() + kQueueRescanPause, {inotify_.descriptor()}};
   }
 
  private:
-  // A crash between the commit and the removal has the newest moves learnt again, to the same end.
+  // Returns whether more moves may be waiting. After a crash between the commit and the removal of the files,
+  // those moves are learnt again, which changes nothing.
   bool learn_oldest() {
     const std::vector<std::string> paths = queued_moves(queue_);
     if (paths.empty()) return false;
-    const HashKey key = hash_key(writer_.store());
-    const Owners owners = maildir_owners(writer_.settings().feedback);
+    const HashKey key = hash_key(context_.store);
+    const Owners owners = maildir_owners(context_.settings->feedback);
     std::vector<std::string> done;
     std::vector<PendingLesson> lessons;
     for (const std::string& path : paths) {
       if (done.size() == kMovesPerStep) break;
-      writer_.check_stop();
+      context_.check_stop();
       try {
         const auto move = read_move(path);
         if (move && move->is_of_later_version) {
@@ -98,7 +100,7 @@ class HookSource final : public FeedbackSource {
       log(Level::warning, fmt::format("feedback: dropping {}, which the hook did not write", path));
       return std::nullopt;
     }
-    const FolderNames& names = writer_.settings().feedback.folders;
+    const FolderNames& names = context_.settings->feedback.folders;
     const FolderRole from = role_of_hooked(move->from, names);
     const FolderRole to = role_of_hooked(move->to, names);
     if (from == FolderRole::ordinary && to == FolderRole::ordinary) {
@@ -106,25 +108,23 @@ class HookSource final : public FeedbackSource {
                          fmt::format(R"(neither "{}" nor "{}" is known as Junk)", move->from, move->to),
                          "add your Junk folder's name to feedback.junk_folders"};
     }
-    const Delivery delivery = delivery_of(parse_headers(move->message), key);
-    const RuleOutcome outcome = apply_rules_to_hooked_move(
-        move->from.empty() ? std::nullopt : std::optional(from), to, delivery.marked_by);
+    const MarkedBy marked_by = delivery_of(parse_headers(move->message), key).marked_by;
+    const RuleOutcome outcome =
+        apply_rules_to_hooked_move(move->from.empty() ? std::nullopt : std::optional(from), to, marked_by);
     if (!outcome.lesson) return std::nullopt;
-    const TokenizedMessage reading = read_message(move->message, key, writer_.settings());
-    return PendingLesson{lesson_from(reading, key, *outcome.lesson, user, now()), outcome.presumed,
-                         delivery.scan, outcome.may_be_restored};
+    return pending_lesson(read_message(move->message, key, *context_.settings), key, outcome, user, now());
   }
 
   void commit(HashKey key, std::vector<PendingLesson> lessons) {
     Owners users;
-    for (const PendingLesson& given : lessons) users.insert(given.lesson.user);
-    auto transaction = writer_.store().write();
+    for (const PendingLesson& pending : lessons) users.insert(pending.lesson.user);
+    auto transaction = context_.store.write();
     for (const std::string& user : users) note_owner(transaction, user, now());
-    writer_.commit(transaction, key, std::move(lessons));
+    context_.writer.commit(transaction, key, {std::move(lessons)});
     users_.merge(users);
   }
 
-  FeedbackWriter& writer_;
+  SourceContext& context_;
   std::string queue_;
   Inotify inotify_;
   Owners users_;
@@ -134,8 +134,8 @@ class HookSource final : public FeedbackSource {
 
 }  // namespace
 
-std::unique_ptr<FeedbackSource> hook_source(FeedbackWriter& writer) {
-  return std::make_unique<HookSource>(writer);
+std::unique_ptr<FeedbackSource> hook_source(SourceContext& context) {
+  return std::make_unique<HookSource>(context);
 }
 
 }  // namespace thresher

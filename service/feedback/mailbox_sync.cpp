@@ -10,238 +10,216 @@
 namespace thresher {
 namespace {
 
-constexpr std::size_t kMessagesPerStep = 1024;
-constexpr std::size_t kRecordsPerStep = 8192;
+constexpr std::size_t kOpenedMessagesPerBatch = 1024;
+constexpr std::size_t kRowsPerBatch = 8192;
 
-std::size_t import_share(std::int64_t total, std::size_t mailboxes) {
+std::size_t import_share(std::int64_t total, std::size_t mailbox_count) {
   constexpr std::size_t kOneOfEachLabel = 2;
-  return total == 0 ? 0 : std::max(total / mailboxes, kOneOfEachLabel);
-}
-
-// A message that lies both in Junk and elsewhere is to be spam, so Junk comes first in the import and last
-// afterwards. A copy there that is flagged as deleted comes first: a rescue by COPY leaves one behind.
-std::pair<Change::Treatment, int> turn_of(const Change& change, FolderRole role) {
-  enum { kEarly, kUsual, kLate, kDiscardOpened, kDiscardNoted };
-  // Like a departure, it is what shows a move.
-  if (change.discards) {
-    return {Change::Treatment::observe,
-            change.treatment == Change::Treatment::note ? kDiscardNoted : kDiscardOpened};
-  }
-  if (role != FolderRole::junk) return {change.treatment, kUsual};
-  const bool is_late = change.treatment == Change::Treatment::observe && !change.message.flags.discarded;
-  return {change.treatment, is_late ? kLate : kEarly};
+  return total == 0 ? 0 : std::max(total / mailbox_count, kOneOfEachLabel);
 }
 
 }  // namespace
 
-/// A message, read and taken apart outside the transaction that learns it.
-struct MailboxSync::Prepared {
-  Wish wish;
-  std::optional<PendingLesson> lesson;
-  std::optional<CategoryLesson> category;
-};
-
-MailboxSync::MailboxSync(FeedbackWriter& writer, Mailbox& mailbox, const MailboxName& name,
-                         std::size_t mailboxes, Time time, const Owners& present)
-    : writer_(writer),
+MailboxSync::MailboxSync(SourceContext& source, Mailbox& mailbox, const MailboxName& name,
+                         std::size_t mailbox_count, Time time, const Owners& owners)
+    : source_(source),
       mailbox_(mailbox),
       name_(name),
       time_(time),
-      diff_(diff_mailbox(writer.store(), mailbox, name, std::bind_front(&MailboxSync::identify, this),
-                         writer.settings().feedback,
-                         import_share(writer.settings().feedback.import, mailboxes), time)) {
-  for (const std::string& former :
-       former_names(writer.store(), diff_, name, present, std::bind_front(&MailboxSync::identify, this))) {
-    hand_over_lessons(writer, former, name.user);
+      diff_(diff_mailbox(source.store, mailbox, name, delivery_id_reader(), source.settings->feedback,
+                         import_share(source.settings->feedback.import, mailbox_count), time)) {
+  for (const std::string& former : former_names(source.store, diff_, name, owners, delivery_id_reader())) {
+    hand_over_lessons(source, former, name.user);
   }
-  add_tasks();
+  add_batches();
 }
 
-std::vector<DeliveryId> MailboxSync::identify(const Folder& folder,
-                                              std::span<const ListedMessage* const> messages) {
-  const HashKey key = hash_key(writer_.store());
-  std::vector<DeliveryId> deliveries(messages.size(), DeliveryId::none);
-  mailbox_.read(folder, messages, Mailbox::Extent::headers, [&](std::size_t index, std::string_view bytes) {
-    writer_.check_stop();
-    if (!bytes.empty()) deliveries[index] = delivery_id(delivery_of(parse_headers(bytes), key), id_of(name_));
-  });
-  return deliveries;
-}
-
-void MailboxSync::add_tasks() {
-  std::vector<Task> changes;
-  // They come last: a sync that is cut short leaves the next one what it needs to recognise a move.
-  std::vector<Task> gone;
-  for (FolderDiff& folder : diff_.folders) {
-    if (!folder.returns.empty()) tasks_.push_back({.folder = &folder, .departures = folder.returns});
-    for (const auto part : in_parts<const MessageCopy>(folder.departures, kRecordsPerStep)) {
-      gone.push_back({.folder = &folder, .departures = part});
-    }
-    const auto turn = [&](const Change& change) { return turn_of(change, folder.record.role); };
-    std::ranges::sort(folder.changes, {}, [&](const Change& change) {
-      return std::pair(turn(change), -seconds_of(change.message.arrival.value_or(Time())));
+ReadDeliveryIds MailboxSync::delivery_id_reader() {
+  return [this](const Folder& folder, std::span<const ListedMessage* const> messages) {
+    const HashKey key = hash_key(source_.store);
+    std::vector<DeliveryId> ids(messages.size(), DeliveryId::none);
+    mailbox_.read(folder, messages, Mailbox::Extent::headers, [&](std::size_t index, std::string_view bytes) {
+      source_.check_stop();
+      if (!bytes.empty()) ids[index] = delivery_id(delivery_of(parse_headers(bytes), key), id_of(name_));
     });
+    return ids;
+  };
+}
+
+void MailboxSync::add_batches() {
+  std::vector<Batch> changes;
+  // They come last, so that after a sync that is cut short, the next one can still recognise a move.
+  std::vector<Batch> departures;
+  for (const FolderDiff& folder : diff_.folders) {
+    if (!folder.returns.empty()) batches_.push_back({.folder = &folder, .departures = folder.returns});
+    for (const auto part : in_parts<const MessageCopy>(folder.departures, kRowsPerBatch)) {
+      departures.push_back({.folder = &folder, .departures = part});
+    }
+    const auto phase = [&](const Change& change) { return phase_of(change, folder.record.role); };
     for (std::span<const Change> rest = folder.changes; !rest.empty();) {
-      const auto end = std::ranges::upper_bound(rest, turn(rest.front()), {}, turn);
-      const std::size_t size =
-          rest.front().treatment == Change::Treatment::note ? kRecordsPerStep : kMessagesPerStep;
+      const auto end = std::ranges::upper_bound(rest, phase(rest.front()), {}, phase);
+      const bool is_opened = rest.front().treatment != Treatment::record_only;
+      const std::size_t size = is_opened ? kOpenedMessagesPerBatch : kRowsPerBatch;
       for (const auto part : in_parts<const Change>({rest.begin(), end}, size)) {
         changes.push_back({.folder = &folder, .changes = part});
       }
       rest = {end, rest.end()};
     }
   }
-  std::ranges::stable_sort(
-      changes, {}, [](const Task& task) { return turn_of(task.changes.front(), task.folder->record.role); });
-  tasks_.insert(tasks_.end(), changes.begin(), changes.end());
-  tasks_.insert(tasks_.end(), gone.begin(), gone.end());
+  std::ranges::stable_sort(changes, {}, [](const Batch& batch) {
+    return phase_of(batch.changes.front(), batch.folder->record.role);
+  });
+  batches_.insert(batches_.end(), changes.begin(), changes.end());
+  batches_.insert(batches_.end(), departures.begin(), departures.end());
 }
 
 bool MailboxSync::step() {
-  writer_.check_stop();
-  if (!tasks_.empty()) {
-    const Task task = tasks_.front();
-    tasks_.pop_front();
-    task.changes.empty() ? record_departures(task) : record_changes(task);
+  source_.check_stop();
+  if (!batches_.empty()) {
+    const Batch& batch = batches_.front();
+    if (batch.changes.empty()) {
+      record_departures(batch);
+    } else if (!record_changes(batch)) {
+      return true;  // The next step tries the same batch again.
+    }
+    batches_.pop_front();
   }
-  if (tasks_.empty()) finish();
-  return !tasks_.empty();
+  if (batches_.empty()) finish();
+  return !batches_.empty();
 }
 
-// A folder that has lost its name stays on record while one that may be its new name is unsettled.
-bool MailboxSync::must_keep(const FolderDiff& folder) const {
-  return (folder.is_gone || folder.is_replaced) && has_unsettled_new_folder_;
-}
-
-void MailboxSync::unsettle(const FolderDiff& folder) {
-  unsettled_.insert(folder.record.id);
-  has_unsettled_new_folder_ |= folder.is_new;
-}
-
-void MailboxSync::record_departures(const Task& task) {
-  if (must_keep(*task.folder)) return;
-  auto transaction = writer_.store().write();
-  // Mail that went with its folder must not pass for the first half of a move.
-  const bool is_given_up = !task.folder->is_gone && !task.folder->is_replaced;
-  delete_copies(transaction, task.folder->record.id, ids_of(task.departures),
-                is_given_up ? time_ : time_ - kLongestMove);
+void MailboxSync::record_departures(const Batch& batch) {
+  if (must_keep_record(*batch.folder)) return;
+  // Mail that went with its whole folder is dated back, so that it does not count as half of a move.
+  const bool went_with_folder = batch.folder->is_gone || batch.folder->is_replaced;
+  auto transaction = source_.store.write();
+  delete_copies(transaction, batch.folder->record.id, ids_of(batch.departures),
+                went_with_folder ? time_ - kLongestMove : time_);
   transaction.commit();
 }
 
-void MailboxSync::read(const Task& task, std::span<const ListedMessage* const> messages,
-                       Mailbox::Extent extent, const Mailbox::Take& take) {
-  const auto take_unless_stopping = [&](std::size_t index, std::string_view bytes) {
-    writer_.check_stop();
-    take(index, bytes);
-  };
-  if (!messages.empty() && !mailbox_.read(task.folder->folder, messages, extent, take_unless_stopping)) {
-    unsettle(*task.folder);
+// Reading mail is slow, so it happens before the write lock is taken. If another node has changed the rows
+// that the decisions rest on meanwhile, this commits nothing and returns false.
+bool MailboxSync::record_changes(const Batch& batch) {
+  const FolderDiff& folder = *batch.folder;
+  const BatchContext context{name_, diff_, folder, new_marked_spam_, source_.settings->feedback.kept_for,
+                             time_};
+  const HashKey key = hash_key(source_.store);
+  const std::vector<ChangeWithHeaders> changes = read_headers(batch, key);
+  StoredRows rows;
+  std::vector<Decision> decisions;
+  {
+    auto transaction = source_.store.read();
+    rows = stored_rows(transaction, context, changes);
+    decisions = decide_changes(transaction, context, rows, changes);
   }
+  PendingLessons lessons = read_lessons(folder, decisions, key);
+  if (decisions.empty()) return true;
+
+  auto transaction = source_.store.write();
+  if (stored_rows(transaction, context, changes) != rows) return false;
+  save_decisions(transaction, folder.record.id, decisions);
+  source_.writer.commit(transaction, key, std::move(lessons));
+  for (const Decision& decision : decisions) {
+    if (decision.outcome.is_new_marked_spam) new_marked_spam_.insert(decision.copy.delivery);
+    if (decision.copy.copied_at) awaiting_departures_.insert(folder.record.id);
+  }
+  return true;
 }
 
-std::vector<Observation> MailboxSync::observe(const Task& task, HashKey key) {
-  std::vector<Observation> observations;
+// All changes in a batch have the same treatment. Those whose message has gone are left out.
+std::vector<ChangeWithHeaders> MailboxSync::read_headers(const Batch& batch, HashKey key) {
+  std::vector<ChangeWithHeaders> changes;
   std::vector<const ListedMessage*> messages;
-  for (const Change& change : task.changes) {
-    if (change.treatment == Change::Treatment::note) {
-      observations.push_back({&change});
+  for (const Change& change : batch.changes) {
+    if (change.treatment == Treatment::record_only) {
+      changes.push_back({&change});
     } else {
       messages.push_back(&change.message);
     }
   }
-  read(task, messages, Mailbox::Extent::headers, [&](std::size_t index, std::string_view bytes) {
-    observations.push_back({&task.changes[index]});
-    if (!bytes.empty()) observations.back().delivery = delivery_of(parse_headers(bytes), key);
+  read(*batch.folder, messages, Mailbox::Extent::headers, [&](std::size_t index, std::string_view bytes) {
+    changes.push_back({&batch.changes[index]});
+    if (!bytes.empty()) changes.back().headers = delivery_of(parse_headers(bytes), key);
   });
-  return observations;
+  return changes;
 }
 
-std::map<const Change*, MailboxSync::Prepared> MailboxSync::prepare(const Task& task,
-                                                                    std::span<const Wish> wishes,
-                                                                    HashKey key) {
+// Reads the messages that teach. If one has gone or cannot be read, this removes the decisions about it.
+PendingLessons MailboxSync::read_lessons(const FolderDiff& folder, std::vector<Decision>& decisions,
+                                         HashKey key) {
+  std::vector<const Decision*> teaching;
   std::vector<const ListedMessage*> messages;
-  for (const Wish& wish : wishes) messages.push_back(&wish.change->message);
-  std::map<const Change*, Prepared> prepared;
-  read(task, messages, Mailbox::Extent::all, [&](std::size_t index, std::string_view bytes) {
-    const Wish& wish = wishes[index];
-    Prepared& result = prepared[wish.change] = {wish};
+  for (const Decision& decision : decisions) {
+    if (!decision.outcome.lesson && !decision.outcome.teaches_category) continue;
+    teaching.push_back(&decision);
+    messages.push_back(&decision.change->message);
+  }
+  std::set<const Decision*> unread(teaching.begin(), teaching.end());
+  PendingLessons lessons;
+  read(folder, messages, Mailbox::Extent::all, [&](std::size_t index, std::string_view bytes) {
+    const RuleOutcome& outcome = teaching[index]->outcome;
+    unread.erase(teaching[index]);
     if (bytes.empty()) return;
-    const TokenizedMessage reading = read_message(bytes, key, writer_.settings());
-    if (wish.teaches_category) {
-      result.category = category_lesson_from(reading.message, key, task.folder->category, name_.user, time_);
-    }
-    if (wish.label) {
-      result.lesson = {lesson_from(reading, key, *wish.label, name_.user, time_), wish.presumed,
-                       delivery_of(reading.message, key).scan};
+    const TokenizedMessage tokenized = read_message(bytes, key, *source_.settings);
+    if (outcome.lesson) lessons.labels.push_back(pending_lesson(tokenized, key, outcome, name_.user, time_));
+    if (outcome.teaches_category) {
+      lessons.categories.push_back(
+          category_lesson_from(tokenized.message, key, folder.category, name_.user, time_));
     }
   });
-  return prepared;
+  std::set<DeliveryId> missing;
+  for (const Decision* decision : unread) missing.insert(decision->delivery);
+  const std::size_t removed =
+      std::erase_if(decisions, [&](const Decision& decision) { return missing.contains(decision.delivery); });
+  // A second copy of such a message may still be there, and must then teach in its place.
+  if (removed > unread.size()) leave_unfinished(folder);
+  return lessons;
 }
 
-Decision MailboxSync::decide(Transaction& transaction, const Task& task,
-                             std::span<const Observation> observations) const {
-  return decide_changes(transaction, name_, diff_, *task.folder, observations, writer_.settings().feedback,
-                        time_);
-}
-
-// Decides twice: first to know which messages to read, and then, holding the database, for good.
-void MailboxSync::record_changes(const Task& task) {
-  Store& store = writer_.store();
-  const HashKey key = hash_key(store);
-  std::vector<Observation> observations = observe(task, key);
-  const std::vector<Wish> expected = [&] {
-    auto transaction = store.read();
-    return decide(transaction, task, observations).wishes;
-  }();
-  auto prepared = prepare(task, expected, key);
-  for (const Wish& wish : expected) {
-    if (prepared.contains(wish.change)) continue;
-    std::erase_if(observations, [&](const Observation& vanished) { return vanished.change == wish.change; });
-  }
-  if (observations.empty()) return;
-
-  auto transaction = store.write();
-  Decision decision = decide(transaction, task, observations);
-  std::vector<PendingLesson> lessons;
-  std::vector<CategoryLesson> categories;
-  for (const Wish& wish : decision.wishes) {
-    const auto found = prepared.find(wish.change);
-    if (found == prepared.end() || found->second.wish != wish) {
-      // Another node has seen something later than we have.
-      unsettle(*task.folder);
-      return;
-    }
-    if (found->second.lesson) lessons.push_back(std::move(*found->second.lesson));
-    if (found->second.category) categories.push_back(std::move(*found->second.category));
-  }
-  delete_replaced(transaction, task.folder->record.id, decision.replaced);
-  save_copies(transaction, task.folder->record.id, decision.seen);
-  save_messages(transaction, decision.messages);
-  writer_.commit(transaction, key, std::move(lessons), std::move(categories));
-  diff_.newcomers.merge(decision.newcomers);
-  if (std::ranges::any_of(decision.seen, [](const MessageCopy& seen) { return seen.copied.has_value(); })) {
-    task.folder->record.stamp = kListAgain;
-    task.folder->needs_saving = true;
+void MailboxSync::read(const FolderDiff& folder, std::span<const ListedMessage* const> messages,
+                       Mailbox::Extent extent, const Mailbox::Receiver& receive) {
+  const auto receive_unless_stopping = [&](std::size_t index, std::string_view bytes) {
+    source_.check_stop();
+    receive(index, bytes);
+  };
+  if (!messages.empty() && !mailbox_.read(folder.folder, messages, extent, receive_unless_stopping)) {
+    leave_unfinished(folder);
   }
 }
 
+void MailboxSync::leave_unfinished(const FolderDiff& folder) {
+  unfinished_.insert(folder.record.id);
+  has_unfinished_new_folder_ |= folder.is_new;
+}
+
+// An unfinished new folder may be this one renamed, and the next sync needs the old record to tell.
+bool MailboxSync::must_keep_record(const FolderDiff& folder) const {
+  return (folder.is_gone || folder.is_replaced) && has_unfinished_new_folder_;
+}
+
+// Saves the folders' own records. Until then, another sync would list the same changes again.
 void MailboxSync::finish() {
-  std::erase_if(diff_.folders, [this](const FolderDiff& folder) {
-    return !folder.needs_saving || unsettled_.contains(folder.record.id) || must_keep(folder);
-  });
-  Store& store = writer_.store();
-  auto transaction = diff_.folders.empty() ? store.read() : store.write();
-  for (FolderDiff& folder : diff_.folders) {
-    folder.record.importing &= !folder.was_listed_whole;
+  const auto is_to_be_saved = [this](const FolderDiff& folder) {
+    return (folder.needs_saving || awaiting_departures_.contains(folder.record.id)) &&
+           !unfinished_.contains(folder.record.id) && !must_keep_record(folder);
+  };
+  const bool writes = std::ranges::any_of(diff_.folders, is_to_be_saved);
+  auto transaction = writes ? source_.store.write() : source_.store.read();
+  for (const FolderDiff& folder : diff_.folders) {
+    if (!is_to_be_saved(folder)) continue;
+    FolderRecord record = folder.record;
+    record.importing &= !folder.was_listed_whole;
+    if (awaiting_departures_.contains(record.id)) record.stamp = kListAgain;
     if (folder.is_gone) {
-      delete_folder(transaction, folder.record.id);
+      delete_folder(transaction, record.id);
     } else {
-      save_folder(transaction, id_of(name_), folder.record, folder.was_listed_whole);
+      save_folder(transaction, id_of(name_), record, folder.was_listed_whole);
     }
   }
-  if (!diff_.folders.empty()) note_owner(transaction, name_.user, time_);
+  if (writes) note_owner(transaction, name_.user, time_);
   for (const FolderRecord& folder : folders_of_mailbox(transaction, id_of(name_))) {
-    if (const auto due = due_time(folder, writer_.settings().feedback))
+    if (const auto due = due_time(folder, source_.settings->feedback.kept_for))
       next_due_ = std::min(*due, next_due_.value_or(*due));
   }
   transaction.commit();

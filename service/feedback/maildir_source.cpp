@@ -2,60 +2,48 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <list>
 
 #include "mailbox/maildir/find.hpp"
 #include "mailbox/maildir/maildir.hpp"
-#include "platform/clock.hpp"
-#include "service/feedback/mailbox_sync.hpp"
-#include "service/feedback/renamed_user.hpp"
-#include "service/feedback/source.hpp"
+#include "service/feedback/scheduler.hpp"
 
 namespace thresher {
 namespace {
 
-// Leaves time to have learnt within a minute what no event tells.
+// Short enough that a change which raises no event is still learnt within a minute.
 constexpr Duration kRescanPause{50};
 constexpr Duration kWatchedRescanPause = std::chrono::days(1);
 constexpr Duration kShortestSearchPause{1};
-constexpr Duration kFailedSyncPause{2};
+constexpr Duration kRetrySyncPause{2};
 
-struct WatchedMaildir {
-  WatchedMaildir(const std::string& path, const std::string& owner, Inotify& inotify)
-      : name{path, owner}, maildir(path, &inotify) {}
+struct WatchedMaildir : ScheduledMailbox {
+  WatchedMaildir(const std::string& path, Inotify& inotify) : maildir(path, &inotify) {}
+  bool has_news() const { return maildir.has_news(); }
 
-  MailboxName name;
   Maildir maildir;
-  std::optional<MailboxSync> sync;
-  Instant next_sync;
-  bool has_failed = false;
 };
 
-class MaildirSource final : public FeedbackSource {
+class MaildirSource final : public SyncScheduler<WatchedMaildir> {
  public:
-  explicit MaildirSource(FeedbackWriter& writer) : writer_(writer) {}
+  explicit MaildirSource(SourceContext& context) : SyncScheduler(context) {}
+  ~MaildirSource() override { boxes_.clear(); }  // They need `changes_` to remove their watches.
 
-  Rest work() override {
-    take_events();
+  Wait work() override {
+    read_events();
     if (instant_now() >= next_search_) search();
-    begin_syncs();
-    if (!syncing_.empty()) continue_sync();
-    Instant until = syncing_.empty() ? next_search_ : Instant();
-    for (const auto& [path, box] : mailboxes_) until = std::min(until, wanted_sync(box));
-    if (until > instant_now()) departed_.hand_over(writer_, owners_);
-    // With thousands to go through, it is enough to tell now and then.
+    take_turn();
+    const Instant until = std::min(next_search_, next_turn());
+    // The report goes through every mailbox, so while there is more work it is made only once a second.
     if (until > instant_now() || instant_now() >= next_report_) report();
-    return {until, {changes_.descriptor(), arrivals_.descriptor()}};
+    return {until, {changes_.descriptor(), new_mailboxes_.descriptor()}};
   }
 
  private:
-  static bool is_urgent(const WatchedMaildir& box) { return box.maildir.has_news() && !box.has_failed; }
-  static Instant wanted_sync(const WatchedMaildir& box) { return is_urgent(box) ? Instant() : box.next_sync; }
-
-  void take_events() {
-    if (!arrivals_.dispatch()) search_soon();
+  void read_events() {
+    if (!new_mailboxes_.dispatch()) search_soon();
     if (changes_.dispatch()) return;
-    for (auto& [path, box] : mailboxes_) {
+    // The kernel has lost events, so every mailbox must be read from the disk.
+    for (auto& [path, box] : boxes_) {
       box.maildir.distrust_events();
       box.next_sync = {};
     }
@@ -68,8 +56,8 @@ class MaildirSource final : public FeedbackSource {
     next_search_ = last_search_ + kRescanPause;
     std::optional<MailboxProblem> unwatched;
     FoundMaildirs found =
-        find_maildirs(writer_.settings().feedback.maildirs, [&](const std::string& directory) {
-          const auto watch = arrivals_.watch(directory, [this](std::uint32_t mask, std::string_view) {
+        find_maildirs(context_.settings->feedback.maildirs, [&](const std::string& directory) {
+          const auto watch = new_mailboxes_.watch(directory, [this](std::uint32_t mask, std::string_view) {
             if ((mask & IN_ISDIR) != 0) search_soon();
           });
           if (const int failure = errno; !watch && (failure == ENOSPC || failure == EBADF)) {
@@ -78,95 +66,63 @@ class MaildirSource final : public FeedbackSource {
         });
     search_problems_ = std::move(found.problems);
     if (unwatched) search_problems_.push_back(*unwatched);
-    std::erase_if(mailboxes_,
-                  [&](const auto& pair) { return !pair.second.sync && !found.owners.contains(pair.first); });
-    owners_.clear();
-    for (const auto& [path, owner] : found.owners) {
-      owners_.insert(owner);
-      mailboxes_.try_emplace(path, path, owner, changes_).first->second.maildir.check_path();
-    }
+    std::map<std::string, MailboxName> names;
+    for (const auto& [path, owner] : found.owners) names[path] = {path, owner};
+    set_mailboxes(names, changes_);
+    for (auto& [path, box] : boxes_) box.maildir.check_path();
   }
 
-  // Mailboxes with events go first. The others, as at the start, go one at a time.
-  void begin_syncs() {
-    const Instant time = instant_now();
-    WatchedMaildir* longest_due = nullptr;
-    for (auto& [path, box] : mailboxes_) {
-      if (box.sync) continue;
-      if (is_urgent(box)) {
-        if (syncing_.size() < kMostSyncsAtOnce) syncing_.push_front(&begin_sync(box));
-      } else if (box.next_sync <= time &&
-                 (longest_due == nullptr || box.next_sync < longest_due->next_sync)) {
-        longest_due = &box;
-      }
-    }
-    if (longest_due == nullptr || syncing_.size() > 1) return;
-    longest_due->maildir.distrust_events();
-    syncing_.push_back(&begin_sync(*longest_due));
+  Mailbox& open(WatchedMaildir& box) override {
+    if (!box.has_news()) box.maildir.distrust_events();
+    return box.maildir;
   }
 
-  WatchedMaildir& begin_sync(WatchedMaildir& box) {
-    // Unless the sync ends well, the events that it has used up are made up for from the disk.
-    box.has_failed = true;
-    box.next_sync = instant_now() + kFailedSyncPause;
-    box.sync.emplace(writer_, box.maildir, box.name, mailboxes_.size(), now(), owners_);
-    return box;
-  }
-
-  void continue_sync() {
-    WatchedMaildir& box = *syncing_.front();
-    syncing_.pop_front();
-    try {
-      if (box.sync->step()) return syncing_.push_back(&box);
-    } catch (...) {
-      box.sync.reset();
-      throw;
-    }
-    const bool has_problems = !box.maildir.problems().empty();
-    const bool is_complete = box.sync->is_complete();
-    is_complete ? box.maildir.settle() : box.maildir.distrust_events();
-    if (has_problems) {
+  void finished(WatchedMaildir& box, const MailboxSync& sync) override {
+    sync.is_complete() ? box.maildir.sync_completed() : box.maildir.distrust_events();
+    box.earliest_sync = instant_now();
+    if (!box.maildir.problems().empty()) {
       // A folder that cannot be read stays overdue, which must not bring a sync every second.
-      box.next_sync =
-          next_sync(kRescanPause, box.sync->next_due() > now() ? box.sync->next_due() : std::nullopt);
-    } else if (is_complete) {
-      box.next_sync =
-          next_sync(box.maildir.is_watched() ? kWatchedRescanPause : kRescanPause, box.sync->next_due());
+      box.sync_after(kRescanPause, sync.next_due() > now() ? sync.next_due() : std::nullopt);
+    } else if (sync.is_complete()) {
+      box.sync_after(box.maildir.is_watched() ? kWatchedRescanPause : kRescanPause, sync.next_due());
+    } else {
+      box.sync_after(kRetrySyncPause);
     }
-    box.has_failed = false;
-    box.sync.reset();
+  }
+
+  // A Maildir reports its own trouble as problems. So this is the database's, and holds up the whole source.
+  void failed(WatchedMaildir& box, const std::exception& /*error*/) override {
+    box.maildir.distrust_events();  // The failed sync has used them up.
+    box.earliest_sync = box.next_sync = instant_now() + kRetrySyncPause;
+    throw;
   }
 
   void report() {
     std::vector<MailboxProblem> problems = search_problems_;
-    for (const auto& [path, box] : mailboxes_) {
+    for (const auto& [path, box] : boxes_) {
       std::ranges::copy(box.maildir.problems(), std::back_inserter(problems));
       if (box.maildir.holds_ciphertext()) {
         problems.push_back({path, "its files are encrypted, or compressed with neither gzip nor zstd",
                             "use feedback.imap or the hook for this store"});
       }
     }
-    // One setting of Dovecot's is behind it, so one mailbox stands for all.
-    const auto hiding = std::ranges::find_if(
-        mailboxes_, [](const auto& pair) { return pair.second.maildir.hides_keywords(); });
-    if (hiding != mailboxes_.end()) {
+    // One setting of Dovecot's causes this in every mailbox, so it is reported once.
+    const auto hiding =
+        std::ranges::find_if(boxes_, [](const auto& pair) { return pair.second.maildir.hides_keywords(); });
+    if (hiding != boxes_.end()) {
       problems.push_back(
           {hiding->first,
            "the names of its keywords cannot be read, as with CONTROL= in Dovecot's mail_location, "
            "so only moves teach about mail that has any",
            "use feedback.imap for this store"});
     }
-    writer_.set_state(mailboxes_.size(), std::move(problems));
+    context_.status.set_mailboxes(boxes_.size(), std::move(problems));
     next_report_ = instant_now() + std::chrono::seconds(1);
   }
 
-  FeedbackWriter& writer_;
-  Inotify arrivals_;  ///< Of new mailboxes. One directory can need a watch in both.
+  // There are two, because one directory can need a watch of each kind.
+  Inotify new_mailboxes_;
   Inotify changes_;
-  std::map<std::string, WatchedMaildir> mailboxes_;
-  Owners owners_;  ///< As the last search found them.
-  DepartedUsers departed_;
-  std::list<WatchedMaildir*> syncing_;
   std::vector<MailboxProblem> search_problems_;
   Instant last_search_;
   Instant next_search_;
@@ -175,8 +131,8 @@ class MaildirSource final : public FeedbackSource {
 
 }  // namespace
 
-std::unique_ptr<FeedbackSource> maildir_source(FeedbackWriter& writer) {
-  return std::make_unique<MaildirSource>(writer);
+std::unique_ptr<FeedbackSource> maildir_source(SourceContext& context) {
+  return std::make_unique<MaildirSource>(context);
 }
 
 }  // namespace thresher

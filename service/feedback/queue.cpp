@@ -19,12 +19,12 @@
 namespace thresher {
 namespace {
 
-// A file is named TIME-PID-SIZE, with a dot before it while it is being written. It holds this mark,
-// the login, the two folders and the home, each ended by a NUL, and then the message. Without a home it
-// has the older form, which a daemon that has not been restarted since an upgrade can read.
-constexpr std::string_view kMarkPrefix = "thresher move ";
-constexpr std::string_view kMoveMark = "thresher move 2";
-constexpr std::string_view kMarkWithoutHome = "thresher move 1";
+// A file is named TIME-PID-SIZE, with a dot before it while it is being written. It holds its format, the
+// login, the two folders and the home, each ended by a NUL, and then the message. The first format, which
+// earlier versions wrote, has no home.
+constexpr std::string_view kFormatPrefix = "thresher move ";
+constexpr std::string_view kMoveFormat = "thresher move 2";
+constexpr std::string_view kFormatWithoutHome = "thresher move 1";
 constexpr std::size_t kMoveFields = 5;
 constexpr std::size_t kLongestMoveField = 1024;
 
@@ -60,10 +60,10 @@ void require_room(const std::string& queue, std::size_t bytes) {
   }
 }
 
-bool has_later_mark(std::string_view bytes) {
-  const std::string_view mark = bytes.substr(0, bytes.find('\0'));
-  return mark.size() < bytes.size() && mark.starts_with(kMarkPrefix) && mark != kMoveMark &&
-         mark != kMarkWithoutHome;
+bool has_later_format(std::string_view bytes) {
+  const std::string_view format = bytes.substr(0, bytes.find('\0'));
+  return format.size() < bytes.size() && format.starts_with(kFormatPrefix) && format != kMoveFormat &&
+         format != kFormatWithoutHome;
 }
 
 bool write_fully(const Descriptor& file, std::string_view bytes) {
@@ -79,10 +79,8 @@ bool write_fully(const Descriptor& file, std::string_view bytes) {
 
 void enqueue_move(const std::string& queue, const QueuedMove& move) {
   std::string head;
-  std::vector<std::string_view> fields{move.home.empty() ? kMarkWithoutHome : kMoveMark, move.login,
-                                       move.from, move.to};
-  if (!move.home.empty()) fields.emplace_back(move.home);
-  for (const std::string_view field : fields) {
+  for (const std::string_view field :
+       std::initializer_list<std::string_view>{kMoveFormat, move.login, move.from, move.to, move.home}) {
     if (field.size() > kLongestMoveField) {
       throw Error(Fault::usage,
                   fmt::format("a login, folder name or home is over {} bytes long", kLongestMoveField));
@@ -133,7 +131,7 @@ std::vector<std::string> queued_moves(const std::string& queue) {
   for (const std::string& name : files_in_queue(queue)) {
     std::string path = fmt::format("{}/{}", queue, name);
     const std::string_view stem = std::string_view(name).substr(name.starts_with('.') ? 1 : 0);
-    // The folder may hold files that are none of ours.
+    // The folder may hold other files than ours.
     if (!stem.starts_with('0') || stem.find_first_not_of("0123456789-") != std::string_view::npos) continue;
     struct stat status {};
     if (stem == name) {
@@ -152,20 +150,21 @@ std::optional<QueuedMove> read_move(const std::string& path) {
   std::string bytes;
   Source source(file.get());
   while (bytes.size() <= kMaxMessageBytes + kLongestMoveField * kMoveFields && source.read_more(bytes)) {
-    if (has_later_mark(bytes)) return QueuedMove{.is_of_later_version = true};
+    if (has_later_format(bytes)) return QueuedMove{.is_of_later_version = true};
   }
-  std::string mark;
+  std::string format;
   QueuedMove move;
   std::size_t at = 0;
-  for (std::string* field : {&mark, &move.login, &move.from, &move.to, &move.home}) {
-    if (field == &move.home && mark == kMarkWithoutHome) break;
+  for (std::string* field : {&format, &move.login, &move.from, &move.to, &move.home}) {
+    if (field == &move.home && format == kFormatWithoutHome) break;
     const std::size_t end = bytes.find('\0', at);
     if (end == std::string::npos) return std::nullopt;
     field->assign(bytes, at, end - at);
     at = end + 1;
   }
   move.message = std::move(bytes.erase(0, at));
-  return mark == kMoveMark || mark == kMarkWithoutHome ? std::optional(std::move(move)) : std::nullopt;
+  return format == kMoveFormat || format == kFormatWithoutHome ? std::optional(std::move(move))
+                                                               : std::nullopt;
 }
 
 }  // namespace thresher

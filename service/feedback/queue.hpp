@@ -30,9 +30,9 @@ void enqueue_move(const std::string& queue, const QueuedMove& move);
 /// Why the daemon cannot or must not use the queue.
 std::optional<MailboxProblem> queue_problem(const std::string& queue);
 
-/// The paths of the queued moves, oldest first. Removes what hooks that were killed left behind.
+/// The paths of the queued moves, oldest first. It also removes the unfinished files of killed hooks.
 std::vector<std::string> queued_moves(const std::string& queue);
-/// Nothing if the file does not hold a move. Throws if it cannot be read.
+/// Returns nothing if the file does not hold a move. Throws if it cannot be read.
 std::optional<QueuedMove> read_move(const std::string& path);
 
 /// The command that sets the queue up for this process.

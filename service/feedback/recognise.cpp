@@ -6,7 +6,7 @@ namespace thresher {
 namespace {
 
 bool may_teach(const Change& change) {
-  return change.treatment == Change::Treatment::observe;
+  return change.treatment == Treatment::may_teach;
 }
 
 std::vector<Change*> arrivals_in(FolderDiff& folder) {
@@ -18,7 +18,8 @@ std::vector<Change*> arrivals_in(FolderDiff& folder) {
   return arrivals;
 }
 
-// `keys` has one for each arrival, and `key_of_departure` gives the like for a message that has left.
+// An arrival and a departure are the same message if their keys are equal. `keys` holds those of the
+// arrivals.
 template <class Key>
 void pair_with_departures(FolderDiff& folder, std::span<Change* const> arrivals, const std::vector<Key>& keys,
                           Key MessageCopy::*key_of_departure) {
@@ -29,7 +30,7 @@ void pair_with_departures(FolderDiff& folder, std::span<Change* const> arrivals,
   for (std::size_t i = 0; i < arrivals.size(); ++i) {
     if (keys[i] == Key{}) continue;
     if (const auto old = departures.extract({keys[i], arrivals[i]->message.flags.discarded})) {
-      arrivals[i]->treatment = Change::Treatment::note;
+      arrivals[i]->treatment = Treatment::record_only;
       arrivals[i]->replaces = old.mapped().id;
     }
   }
@@ -37,35 +38,36 @@ void pair_with_departures(FolderDiff& folder, std::span<Change* const> arrivals,
   for (const auto& [key, message] : departures) folder.departures.push_back(message);
 }
 
-void recognise_by_delivery_time(FolderDiff& trash, Losses& losses) {
+void recognise_by_delivery_time(FolderDiff& trash, Removals& removals) {
   const std::vector<Change*> arrivals = arrivals_in(trash);
   std::vector<std::optional<Time>> times;
   for (const Change* change : arrivals) {
     times.push_back(change->message.arrival);
-    losses.gain(trash.record.role, {.flags = change->message.flags, .arrival = times.back()});
+    removals.add(trash.record.role, {.flags = change->message.flags, .arrival = times.back()});
   }
   pair_with_departures(trash, arrivals, times, &MessageCopy::arrival);
 }
 
-void recognise_by_headers(FolderDiff& folder, Losses& losses, const Identify& identify) {
+void recognise_by_headers(FolderDiff& folder, Removals& removals, const ReadDeliveryIds& read_ids) {
   std::vector<Change*> arrivals = arrivals_in(folder);
   std::erase_if(arrivals, [](const Change* change) { return !may_teach(*change); });
   if (arrivals.empty()) return;
   std::vector<const ListedMessage*> messages(arrivals.size());
   std::ranges::transform(arrivals, messages.begin(), [](const Change* change) { return &change->message; });
-  const std::vector<DeliveryId> deliveries = identify(folder.folder, messages);
+  const std::vector<DeliveryId> deliveries = read_ids(folder.folder, messages);
   for (std::size_t i = 0; i < arrivals.size() && !folder.is_replaced; ++i) {
-    losses.gain(folder.record.role, {.flags = messages[i]->flags, .delivery = deliveries[i]});
+    removals.add(folder.record.role, {.flags = messages[i]->flags, .delivery = deliveries[i]});
   }
   pair_with_departures(folder, arrivals, deliveries, &MessageCopy::delivery);
 }
 
-// Whether one side of Junk's border has lost mail while some may have arrived on the other.
+// Whether mail was removed from Junk and may have arrived elsewhere, or the other way round.
 bool may_have_crossed(const MailboxDiff& diff, bool from_junk) {
-  return diff.losses.has_any(from_junk) && std::ranges::any_of(diff.folders, [&](const FolderDiff& folder) {
-           return (folder.record.role == FolderRole::junk) != from_junk &&
-                  std::ranges::any_of(folder.changes, may_teach);
-         });
+  const auto removed = from_junk ? diff.removals.from_junk() : diff.removals.from_other_folders();
+  return !removed.empty() && std::ranges::any_of(diff.folders, [&](const FolderDiff& folder) {
+    return (folder.record.role == FolderRole::junk) != from_junk &&
+           std::ranges::any_of(folder.changes, may_teach);
+  });
 }
 
 struct OldArrival {
@@ -73,10 +75,10 @@ struct OldArrival {
   Change* change = nullptr;
 };
 
-// By the time of their delivery.
+// Arrivals that the import would have taken if it had had room, by their time of delivery.
 using OldArrivals = std::multimap<Time, OldArrival>;
 
-void mark_passed_over(Transaction& transaction, const FolderRecord& folder, const OldArrivals& arrivals) {
+void mark_beyond_import(Transaction& transaction, const FolderRecord& folder, const OldArrivals& arrivals) {
   std::set<Time> times;
   for (const MessageCopy& message :
        unopened_in_folder(transaction, folder.id, arrivals.begin()->first, arrivals.rbegin()->first)) {
@@ -87,36 +89,36 @@ void mark_passed_over(Transaction& transaction, const FolderRecord& folder, cons
   }
   for (const Time time : times) {
     for (auto [at, end] = arrivals.equal_range(time); at != end; ++at) {
-      at->second.change->was_passed_over = true;
-      at->second.change->was_passed_over_here |= at->second.folder == folder.id;
+      at->second.change->may_be_beyond_import = true;
+      at->second.change->may_be_unmoved |= at->second.folder == folder.id;
     }
   }
 }
 
 }  // namespace
 
-void recognise_renumbered(MailboxDiff& diff, const Identify& identify) {
+void recognise_renumbered(MailboxDiff& diff, const ReadDeliveryIds& read_ids) {
   const bool from_junk = may_have_crossed(diff, true);
   const bool into_junk = may_have_crossed(diff, false);
   const auto was_opened = [](const MessageCopy& message) { return message.delivery != DeliveryId::none; };
   for (FolderDiff& folder : diff.folders) {
     if (folder.record.role == FolderRole::neutral) {
-      recognise_by_delivery_time(folder, diff.losses);
+      recognise_by_delivery_time(folder, diff.removals);
     } else if (std::ranges::any_of(folder.departures, was_opened) ||
                (folder.record.role == FolderRole::junk ? from_junk : into_junk)) {
-      recognise_by_headers(folder, diff.losses, identify);
+      recognise_by_headers(folder, diff.removals, read_ids);
     }
   }
 }
 
-void recognise_passed_over(Store& store, MailboxDiff& diff, const FeedbackSettings& settings, Time time) {
+void recognise_beyond_import(Store& store, MailboxDiff& diff, Duration kept_for, Time time) {
   std::map<FolderRole, OldArrivals> arrivals;
   for (FolderDiff& folder : diff.folders) {
     const FolderRole role = folder.record.role;
     for (Change& change : folder.changes) {
       const ListedMessage& message = change.message;
       if (!change.is_new || !may_teach(change) ||
-          !is_worth_importing(role, message.flags, is_kept_long(message.arrival, settings, time), false)) {
+          !is_worth_importing(role, message.flags, is_kept_long(message.arrival, kept_for, time), false)) {
         continue;
       }
       arrivals[role].insert({message.arrival.value_or(time), {folder.record.id, &change}});
@@ -126,7 +128,7 @@ void recognise_passed_over(Store& store, MailboxDiff& diff, const FeedbackSettin
   auto transaction = store.read();
   for (const FolderDiff& folder : diff.folders) {
     const auto found = arrivals.find(folder.record.role);
-    if (found != arrivals.end()) mark_passed_over(transaction, folder.record, found->second);
+    if (found != arrivals.end()) mark_beyond_import(transaction, folder.record, found->second);
   }
 }
 

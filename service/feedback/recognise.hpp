@@ -4,13 +4,15 @@
 
 namespace thresher {
 
-// New UIDs and new file names make mail that we know look like mail that has just arrived.
+// New UIDs and new file names make known mail look as if it had just arrived. These two steps of
+// `diff_mailbox` see through that.
 
-/// Pairs each message that has left a folder with the same one arriving there, and takes all arrivals off the
-/// diff's losses. That must be done before anything is decided, or the leaving would pass for half of a move.
-void recognise_renumbered(MailboxDiff& diff, const Identify& identify);
+/// Pairs each message that has left a folder with the same one arriving there, and subtracts arrivals from
+/// the diff's removals. Otherwise a renumbered message would look like half of a move.
+void recognise_renumbered(MailboxDiff& diff, const ReadDeliveryIds& read_ids);
 
-/// MessageFlags the arrivals that may be mail which the import has passed over.
-void recognise_passed_over(Store& store, MailboxDiff& diff, const FeedbackSettings& settings, Time time);
+/// Sets `may_be_beyond_import` and `may_be_unmoved`. Mail that the import left out was never opened, so only
+/// its time of delivery tells it apart.
+void recognise_beyond_import(Store& store, MailboxDiff& diff, Duration kept_for, Time time);
 
 }  // namespace thresher

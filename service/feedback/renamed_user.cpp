@@ -18,45 +18,45 @@ constexpr std::size_t kMostCompared = 16;
 // Some servers give all users one UIDVALIDITY, and comparing each with every other would take too long.
 constexpr std::int64_t kMostOwnersOfIdentity = 8;
 
-struct Likeness {
+struct Comparison {
   std::size_t same = 0;
   std::size_t different = 0;
 };
 
 // Compares the messages that have the same name in both folders.
 void compare_folders(Store& store, const FolderDiff& folder, MailboxId mailbox,
-                     const std::pair<MailboxId, FolderRecord>& other, const Identify& identify,
-                     Likeness& likeness) {
+                     const std::pair<MailboxId, FolderRecord>& other, const ReadDeliveryIds& read_ids,
+                     Comparison& comparison) {
   std::map<CopyId, const ListedMessage*> listed;
   for (const Change& change : folder.changes) listed[change.id] = &change.message;
   std::vector<MessageCopy> known = [&] {
     auto transaction = store.read();
     return copies_in_folder(transaction, other.second.id);
   }();
-  std::erase_if(known, [&](const MessageCopy& seen) {
-    return seen.delivery == DeliveryId::none || !listed.contains(seen.id);
+  std::erase_if(known, [&](const MessageCopy& copy) {
+    return copy.delivery == DeliveryId::none || !listed.contains(copy.id);
   });
   known.resize(std::min(known.size(), kMostCompared));
   if (known.empty()) return;
   std::vector<const ListedMessage*> messages(known.size());
   std::ranges::transform(known, messages.begin(),
-                         [&](const MessageCopy& seen) { return listed.at(seen.id); });
-  const std::vector<DeliveryId> deliveries = identify(folder.folder, messages);
+                         [&](const MessageCopy& copy) { return listed.at(copy.id); });
+  const std::vector<DeliveryId> deliveries = read_ids(folder.folder, messages);
   for (std::size_t i = 0; i < known.size(); ++i) {
     if (deliveries[i] == DeliveryId::none) continue;
     const bool is_same =
         fingerprint_of(deliveries[i], mailbox) == fingerprint_of(known[i].delivery, other.first);
-    ++(is_same ? likeness.same : likeness.different);
+    ++(is_same ? comparison.same : comparison.different);
   }
 }
 
-// The one present user who has most of a sample of the mailbox's messages, under the same names.
+// The present user who has most of the mailbox's messages under the same names, if there is exactly one.
 std::optional<std::string> owner_of_copy(Store& store, const std::string& departed, MailboxId mailbox,
                                          const Owners& present) {
   auto transaction = store.read();
   if (lessons_of_user(transaction, departed, Time()).empty()) return std::nullopt;
-  std::map<CopyId, std::pair<FolderRole, MessageCopy>>
-      sample;  // Ids are hashes, so the lowest are a fair one.
+  // Ids are hashes, so the lowest ones are a fair sample.
+  std::map<CopyId, std::pair<FolderRole, MessageCopy>> sample;
   for (const FolderRecord& folder : folders_of_mailbox(transaction, mailbox)) {
     for (const MessageCopy& message : copies_in_folder(transaction, folder.id)) {
       if (folder.role != FolderRole::neutral) sample.try_emplace(message.id, folder.role, message);
@@ -91,8 +91,8 @@ void hand_over_part(Store& store, std::span<const LessonKey> keys, const std::st
 }  // namespace
 
 Owners former_names(Store& store, const MailboxDiff& diff, const MailboxName& name, const Owners& present,
-                    const Identify& identify) {
-  std::map<std::string, Likeness> candidates;
+                    const ReadDeliveryIds& read_ids) {
+  std::map<std::string, Comparison> candidates;
   for (const FolderDiff& folder : diff.folders) {
     if (!folder.record.importing || folder.record.identity == 0 || folder.changes.empty()) continue;
     const auto others = [&]() -> std::vector<std::pair<MailboxId, FolderRecord>> {
@@ -102,18 +102,18 @@ Owners former_names(Store& store, const MailboxDiff& diff, const MailboxName& na
     }();
     for (const auto& other : others) {
       if (present.contains(other.second.owner)) continue;
-      compare_folders(store, folder, id_of(name), other, identify, candidates[other.second.owner]);
+      compare_folders(store, folder, id_of(name), other, read_ids, candidates[other.second.owner]);
     }
   }
   Owners names;
-  for (const auto& [owner, likeness] : candidates) {
-    if (!owner.empty() && likeness.same >= kFewestShared && likeness.different == 0) names.insert(owner);
+  for (const auto& [owner, comparison] : candidates) {
+    if (!owner.empty() && comparison.same >= kFewestShared && comparison.different == 0) names.insert(owner);
   }
   return names;
 }
 
-void hand_over_lessons(FeedbackWriter& writer, const std::string& from, const std::string& to) {
-  Store& store = writer.store();
+void hand_over_lessons(SourceContext& source, const std::string& from, const std::string& to) {
+  Store& store = source.store;
   std::vector<LessonKey> singles;
   std::vector<LessonKey> others;
   std::vector<LessonKey> categories;
@@ -129,11 +129,11 @@ void hand_over_lessons(FeedbackWriter& writer, const std::string& from, const st
   }
   const auto hand_over = [&](std::span<const LessonKey> keys, std::size_t most, auto find, auto apply) {
     for (const auto part : in_parts(keys, most)) {
-      writer.check_stop();
+      source.check_stop();
       hand_over_part(store, part, to, find, apply);
     }
   };
-  // Any more at once would pass for one decision in bulk.
+  // In a larger batch, these would count as given in bulk.
   hand_over(singles, kTuning.reliability.most_at_once, find_lessons, apply_lessons);
   hand_over(others, kLessonsPerTransaction, find_lessons, apply_lessons);
   hand_over(categories, kLessonsPerTransaction, find_category_lessons, apply_category_lessons);
@@ -142,19 +142,19 @@ void hand_over_lessons(FeedbackWriter& writer, const std::string& from, const st
       fmt::format("feedback: the mailbox of {} is now that of {}, and so are its lessons", from, to));
 }
 
-void DepartedUsers::hand_over(FeedbackWriter& writer, const Owners& present) {
+void DepartedUsers::hand_over(SourceContext& source, const Owners& present) {
   if (present == present_) return;
   const auto mailboxes = [&] {
-    auto transaction = writer.store().read();
+    auto transaction = source.store.read();
     return mailboxes_of_owners(transaction);
   }();
-  std::erase_if(settled_, [&](const std::string& owner) { return present.contains(owner); });
+  std::erase_if(checked_, [&](const std::string& owner) { return present.contains(owner); });
   for (const auto& [owner, mailbox] : mailboxes) {
-    if (present.contains(owner) || settled_.contains(owner)) continue;
-    writer.check_stop();
-    if (const auto heir = owner_of_copy(writer.store(), owner, mailbox, present))
-      hand_over_lessons(writer, owner, *heir);
-    settled_.insert(owner);
+    if (present.contains(owner) || checked_.contains(owner)) continue;
+    source.check_stop();
+    if (const auto new_owner = owner_of_copy(source.store, owner, mailbox, present))
+      hand_over_lessons(source, owner, *new_owner);
+    checked_.insert(owner);
   }
   present_ = present;
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "core/time.hpp"
 #include "mailbox/problem.hpp"
+#include "platform/guarded.hpp"
 #include "service/json.hpp"
+#include "storage/tables/folders.hpp"
 
 namespace thresher {
 
@@ -15,14 +15,32 @@ struct SourceReport {
   std::string kind;  ///< "maildir", "imap" or "hook".
   std::string name;  ///< Its patterns, URL or folder.
   std::size_t mailboxes = 0;
-  std::optional<Time> last_event;
-  std::int64_t spam = 0;  ///< Lessons that it has given, ever.
-  std::int64_t ham = 0;
+  SourceTotals totals;
   std::vector<MailboxProblem> problems;  ///< The first few.
   std::size_t problem_count = 0;
 };
 
-/// The "feedback" part of the live status: {"sources": [...]}, with the members' names as keys.
+/// The "feedback" part of the live status.
 Json json_of(const std::vector<SourceReport>& sources);
+
+/// Keeps a source's report up to date. Safe on any thread.
+class SourceStatus {
+ public:
+  SourceStatus(const std::string& kind, std::string name)
+      : kind_(kind), report_(SourceReport{kind, std::move(name)}) {}
+
+  const std::string& kind() const { return kind_; }
+  void set_totals(const SourceTotals& totals);
+  /// Logs the problems that are new.
+  void set_mailboxes(std::size_t count, std::vector<MailboxProblem> problems);
+  /// Says why the whole source is held up. An empty cause clears that.
+  void set_failure(const std::string& cause) { failure_.exchange(cause); }
+  SourceReport report() const;
+
+ private:
+  const std::string kind_;
+  Guarded<SourceReport> report_;
+  Guarded<std::string> failure_;
+};
 
 }  // namespace thresher

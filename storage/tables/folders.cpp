@@ -13,22 +13,22 @@ std::optional<Time> time_in_column(const Row& row, int column) {
   return row.is_null(column) ? std::nullopt : std::optional(Time(Duration(row.integer(column))));
 }
 
-enum FlagBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8, kMayBeJunkBit = 16 };
+enum FlagBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8, kUnknownKeywordBit = 16 };
 
-// In the column that has a bit for each role of folder.
+// This shares the column `visited` with `MessageState::past_roles`.
 constexpr unsigned kCopiedOutBit = 1U << 8U;
 
 int bits_of_flags(MessageFlags flags) {
   return (flags.read ? kReadBit : 0) | (flags.discarded ? kDiscardedBit : 0) | (flags.junk ? kJunkBit : 0) |
-         (flags.not_junk ? kNotJunkBit : 0) | (flags.may_be_junk ? kMayBeJunkBit : 0);
+         (flags.not_junk ? kNotJunkBit : 0) | (flags.has_unknown_keyword ? kUnknownKeywordBit : 0);
 }
 
-RowHandler copy_collector(std::vector<MessageCopy>& messages) {
-  return [&messages](const Row& row) {
+RowHandler copy_collector(std::vector<MessageCopy>& copies) {
+  return [&copies](const Row& row) {
     const auto has = [bits = row.integer(1)](FlagBit bit) { return (bits & bit) != 0; };
-    messages.push_back(
+    copies.push_back(
         {CopyId{row.integer(0)},
-         {has(kReadBit), has(kDiscardedBit), has(kJunkBit), has(kNotJunkBit), has(kMayBeJunkBit)},
+         {has(kReadBit), has(kDiscardedBit), has(kJunkBit), has(kNotJunkBit), has(kUnknownKeywordBit)},
          DeliveryId{row.integer(2)},
          time_in_column(row, 3),
          time_in_column(row, 4),
@@ -119,8 +119,8 @@ std::vector<std::pair<MailboxId, FolderRecord>> folders_of_others(Transaction& t
 
 bool is_widely_shared(Transaction& transaction, std::int64_t identity, std::int64_t most) {
   return transaction.integer(
-             "SELECT COUNT(*) FROM (SELECT DISTINCT owner FROM folders WHERE identity = $1 LIMIT $2) AS "
-             "sharers",
+             "SELECT COUNT(*) FROM "
+             "(SELECT DISTINCT owner FROM folders WHERE identity = $1 LIMIT $2) AS sharers",
              {identity, most + 1}) > most;
 }
 
@@ -147,40 +147,40 @@ void delete_folder(Transaction& transaction, FolderId folder) {
 }
 
 std::vector<MessageCopy> copies_in_folder(Transaction& transaction, FolderId folder) {
-  std::vector<MessageCopy> messages;
-  transaction.run(select_copies("ORDER BY id"), {folder}, copy_collector(messages));
-  return messages;
+  std::vector<MessageCopy> copies;
+  transaction.run(select_copies("ORDER BY id"), {folder}, copy_collector(copies));
+  return copies;
 }
 
 std::vector<MessageCopy> copies_in_folder(Transaction& transaction, FolderId folder,
                                           std::vector<CopyId> ids) {
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  std::vector<MessageCopy> messages;
-  transaction.run_each(select_copies("AND id = $2"), batch_of_copies(folder, ids), copy_collector(messages));
-  return messages;
+  std::vector<MessageCopy> copies;
+  transaction.run_each(select_copies("AND id = $2"), batch_of_copies(folder, ids), copy_collector(copies));
+  return copies;
 }
 
 std::vector<MessageCopy> unopened_in_folder(Transaction& transaction, FolderId folder, Time first,
                                             Time last) {
-  std::vector<MessageCopy> messages;
+  std::vector<MessageCopy> copies;
   transaction.run(select_copies("AND trail = $2 AND arrival BETWEEN $3 AND $4"),
-                  {folder, DeliveryId::none, seconds_of(first), seconds_of(last)}, copy_collector(messages));
-  return messages;
+                  {folder, DeliveryId::none, seconds_of(first), seconds_of(last)}, copy_collector(copies));
+  return copies;
 }
 
-void save_copies(Transaction& transaction, FolderId folder, std::span<const MessageCopy> messages) {
+void save_copies(Transaction& transaction, FolderId folder, std::span<const MessageCopy> copies) {
   Batch batch;
   std::optional<Time> earliest;
-  for (const auto& [id, flags, delivery, kept_since, arrival, copied] : messages) {
+  for (const auto& [id, flags, delivery, kept_since, arrival, copied_at] : copies) {
     batch.add({folder, id, bits_of_flags(flags), delivery, value_of_time(kept_since), value_of_time(arrival),
-               value_of_time(copied)});
+               value_of_time(copied_at)});
     if (kept_since) earliest = std::min(*kept_since, earliest.value_or(*kept_since));
   }
   transaction.run_each(
       "INSERT INTO folder_messages VALUES ($1, $2, $3, $4, $5, $6, $7) "
-      "ON CONFLICT (folder, id) DO UPDATE SET marks = $3, trail = $4, kept_since = $5, arrival = $6, copied "
-      "= $7",
+      "ON CONFLICT (folder, id) DO UPDATE "
+      "SET marks = $3, trail = $4, kept_since = $5, arrival = $6, copied = $7",
       batch);
   if (!earliest) return;
   transaction.run(
@@ -203,35 +203,34 @@ void delete_copies(Transaction& transaction, FolderId folder, std::span<const Co
 }
 
 MessageRecords find_messages(Transaction& transaction, std::span<const DeliveryId> ids) {
-  MessageRecords deliveries;
+  MessageRecords messages;
   Batch batch;
   for (const DeliveryId id : ids) {
-    if (deliveries.try_emplace(id).second) batch.add({id});
+    if (messages.try_emplace(id).second) batch.add({id});
   }
   transaction.run_each(
       "SELECT id, role, taught, copies, departed, visited FROM trails WHERE id = $1", batch,
       [&](const Row& row) {
         const auto taught = row.is_null(2) ? std::nullopt : std::optional(static_cast<Label>(row.integer(2)));
         const auto bits = static_cast<unsigned>(row.integer(5));
-        deliveries[DeliveryId{row.integer(0)}] = {{static_cast<FolderRole>(row.integer(1)), taught,
-                                                   bits & ~kCopiedOutBit, (bits & kCopiedOutBit) != 0},
-                                                  row.integer(3),
-                                                  Time(Duration(row.integer(4)))};
+        messages[DeliveryId{row.integer(0)}] = {{static_cast<FolderRole>(row.integer(1)), taught,
+                                                 bits & ~kCopiedOutBit, (bits & kCopiedOutBit) != 0},
+                                                row.integer(3),
+                                                Time(Duration(row.integer(4)))};
       });
-  return deliveries;
+  return messages;
 }
 
-void save_messages(Transaction& transaction, const MessageRecords& deliveries) {
+void save_messages(Transaction& transaction, const MessageRecords& messages) {
   Batch batch;
-  for (const auto& [id, record] : deliveries) {
-    const auto& [last, taught, synced, is_copied_out] = record.state;
-    const std::int64_t bits = synced | (is_copied_out ? kCopiedOutBit : 0);
-    if (record.copies > 0) batch.add({id, last, taught ? Value(*taught) : Value(), record.copies, bits});
+  for (const auto& [id, record] : messages) {
+    const auto& [last_role, taught, past_roles, is_copied_out] = record.state;
+    const std::int64_t bits = past_roles | (is_copied_out ? kCopiedOutBit : 0);
+    if (record.copies > 0) batch.add({id, last_role, taught ? Value(*taught) : Value(), record.copies, bits});
   }
   transaction.run_each(
-      "INSERT INTO trails VALUES ($1, $2, $3, $4, 0, $5) ON CONFLICT (id) DO UPDATE SET role = $2, taught = "
-      "$3, "
-      "copies = $4, visited = $5",
+      "INSERT INTO trails VALUES ($1, $2, $3, $4, 0, $5) "
+      "ON CONFLICT (id) DO UPDATE SET role = $2, taught = $3, copies = $4, visited = $5",
       batch);
 }
 
@@ -254,22 +253,22 @@ std::vector<std::string> owners_of_message(Transaction& transaction, FolderRole 
 }
 
 bool prune_folders(Transaction& transaction, Time time) {
-  constexpr std::size_t kRowsPerSweep = 20'000;
-  std::size_t swept = 0;
+  constexpr std::size_t kRowsPerPruning = 20'000;
+  std::size_t pruned = 0;
   transaction.run(
       "DELETE FROM trails WHERE id IN (SELECT id FROM trails WHERE copies <= 0 AND departed < $1 LIMIT $2) "
       "RETURNING id",
-      {seconds_of(time), kRowsPerSweep}, [&](const Row&) { ++swept; });
-  if (swept == kRowsPerSweep) return true;
+      {seconds_of(time), kRowsPerPruning}, [&](const Row&) { ++pruned; });
+  if (pruned == kRowsPerPruning) return true;
 
   const FolderId folder{
       transaction.integer("SELECT id FROM folders WHERE visited < $1 LIMIT 1", {seconds_of(time)})};
   if (folder == FolderId{}) return false;
   std::vector<CopyId> ids;
-  transaction.run("SELECT id FROM folder_messages WHERE folder = $1 LIMIT $2", {folder, kRowsPerSweep},
+  transaction.run("SELECT id FROM folder_messages WHERE folder = $1 LIMIT $2", {folder, kRowsPerPruning},
                   [&](const Row& row) { ids.push_back(CopyId{row.integer(0)}); });
   delete_copies(transaction, folder, ids, Time());
-  if (ids.size() < kRowsPerSweep) delete_folder(transaction, folder);
+  if (ids.size() < kRowsPerPruning) delete_folder(transaction, folder);
   return true;
 }
 
@@ -289,9 +288,8 @@ SourceTotals source_totals(Transaction& transaction, const std::string& kind) {
 
 SourceTotals add_source_totals(Transaction& transaction, const std::string& kind, const SourceTotals& more) {
   transaction.run(
-      "INSERT INTO feedback_sources VALUES ($1, $2, $3, $4) ON CONFLICT (kind) DO UPDATE SET last_event = "
-      "$2, "
-      "spam = feedback_sources.spam + $3, ham = feedback_sources.ham + $4",
+      "INSERT INTO feedback_sources VALUES ($1, $2, $3, $4) ON CONFLICT (kind) DO UPDATE "
+      "SET last_event = $2, spam = feedback_sources.spam + $3, ham = feedback_sources.ham + $4",
       {kind, value_of_time(more.last_event), more.spam, more.ham});
   return source_totals(transaction, kind);
 }

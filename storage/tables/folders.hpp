@@ -8,7 +8,10 @@
 
 namespace thresher {
 
-// Where users' mail was last seen. Mailboxes, folders and messages go by hashes of their names.
+// Our record of users' mailboxes. The table `folders` holds FolderRecords, `folder_messages` holds
+// MessageCopies, and `trails` holds MessageRecords.
+
+// The first three are hashes of names. The last is a hash of a message's headers and its mailbox.
 enum class MailboxId : std::int64_t {};
 enum class FolderId : std::int64_t {};
 enum class CopyId : std::int64_t {};
@@ -17,9 +20,9 @@ enum class DeliveryId : std::int64_t { none = 0 };
 struct FolderRecord {
   FolderId id{};
   FolderRole role = FolderRole::ordinary;
-  bool importing = false;  ///< What it holds was there before we came.
-  std::string stamp;
-  std::optional<Time> kept_since;  ///< The earliest among its messages, or earlier.
+  bool importing = false;          ///< It was there at the mailbox's first sync, and is not yet read whole.
+  std::string stamp;               ///< From its last `Listing`.
+  std::optional<Time> kept_since;  ///< No later than that of any of its messages.
   Time synced;
   std::int64_t identity = 0;  ///< As `Mailbox::identity` gave it.
   std::string owner;
@@ -32,57 +35,62 @@ std::vector<std::pair<MailboxId, FolderRecord>> folders_of_others(Transaction& t
                                                                   std::int64_t identity);
 /// Whether more than `most` owners have a folder with this identity.
 bool is_widely_shared(Transaction& transaction, std::int64_t identity, std::int64_t most);
-/// In all mailboxes.
+/// Counts them in all mailboxes.
 std::int64_t count_folders(Transaction& transaction, FolderRole role);
-/// Works out `kept_since` anew if `recount`, and otherwise leaves the stored one.
+/// `kept_since` is not taken from `folder`. With `recount`, it is worked out from the folder's messages.
 void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord& folder, bool recount);
 /// Its messages must be gone.
 void delete_folder(Transaction& transaction, FolderId folder);
 
-/// One message in one folder.
+/// One copy of a message, in one folder.
 struct MessageCopy {
   CopyId id{};
   MessageFlags flags;
-  DeliveryId delivery = DeliveryId::none;  ///< None until its headers have been read.
-  std::optional<Time> kept_since;          ///< While it waits to count as kept.
-  std::optional<Time> arrival;  ///< When it was delivered, which is all that tells unopened mail apart.
-  std::optional<Time> copied;   ///< When it was first seen here, while it may be the first half of a move.
+  DeliveryId delivery = DeliveryId::none;  ///< None while it is unopened: its headers have not been read.
+  std::optional<Time> kept_since;          ///< Set while it waits to count as kept mail.
+  std::optional<Time> arrival;             ///< When it was delivered. Only this tells unopened mail apart.
+  std::optional<Time> copied_at;  ///< When it appeared here. Set while it may be the first half of a move.
+
+  bool operator==(const MessageCopy&) const = default;
 };
 
-/// Both in the order of their ids.
+/// Both return the copies in the order of their ids.
 std::vector<MessageCopy> copies_in_folder(Transaction& transaction, FolderId folder);
 std::vector<MessageCopy> copies_in_folder(Transaction& transaction, FolderId folder, std::vector<CopyId> ids);
 
-/// Those whose headers have not been read, and that were delivered from `first` to `last`.
+/// The unopened copies that were delivered from `first` to `last`.
 std::vector<MessageCopy> unopened_in_folder(Transaction& transaction, FolderId folder, Time first, Time last);
 
-/// Adds or replaces them. The caller counts new copies in their deliveries.
-void save_copies(Transaction& transaction, FolderId folder, std::span<const MessageCopy> messages);
-/// Removes the old records of messages that are saved under new ids. Their deliveries stay as they are.
+/// Adds or replaces them. The caller adds new ones to `MessageRecord::copies`.
+void save_copies(Transaction& transaction, FolderId folder, std::span<const MessageCopy> copies);
+/// Removes the old rows of copies that are saved under new ids. Their MessageRecords do not change.
 void delete_replaced(Transaction& transaction, FolderId folder, std::span<const CopyId> ids);
-/// Removes those that are there, and counts their deliveries down.
+/// Removes those that are stored, and notes in their MessageRecords that they departed at `time`.
 void delete_copies(Transaction& transaction, FolderId folder, std::span<const CopyId> ids, Time time);
 
+/// One delivered message, however many copies of it a mailbox has.
 struct MessageRecord {
   MessageState state;
-  std::int64_t copies = 0;  ///< How many seen messages refer to it.
-  Time departed;            ///< When one of them last went.
+  std::int64_t copies = 0;
+  Time departed;  ///< When a copy was last removed.
+
+  bool operator==(const MessageRecord&) const = default;
 };
 
 using MessageRecords = std::map<DeliveryId, MessageRecord>;
 
-/// Has a blank record for each that is not stored.
+/// Returns a blank record for each message that is not stored.
 MessageRecords find_messages(Transaction& transaction, std::span<const DeliveryId> ids);
-void save_messages(Transaction& transaction, const MessageRecords& deliveries);
+void save_messages(Transaction& transaction, const MessageRecords& messages);
 
 /// One mailbox for each owner.
 std::map<std::string, MailboxId> mailboxes_of_owners(Transaction& transaction);
-/// Who has a message of this name and time of delivery in a folder of this role. It asks every such folder.
+/// Who has a message of this name and time of delivery in a folder of this role. It reads every such folder.
 std::vector<std::string> owners_of_message(Transaction& transaction, FolderRole role,
                                            const MessageCopy& message);
 
-/// Deletes a share of the deliveries whose last copy went before `time`, and of the folders that nobody has
-/// synced since. Returns false once none is left.
+/// Deletes some of the messages whose last copy went before `time`, and of the folders that no node has
+/// synced since then. Returns false once none is left.
 bool prune_folders(Transaction& transaction, Time time);
 
 /// About how much of the database all this takes.

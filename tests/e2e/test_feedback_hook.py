@@ -54,10 +54,10 @@ def test_moves_wait_for_the_daemon_and_are_learnt_in_order(thresher, queue):
     assert [file.name for file in queue.iterdir()] == ["README"]
 
 
-def test_a_move_without_a_home_has_the_first_format(thresher, queue):
+def test_a_move_without_a_home_has_an_empty_field_for_it(thresher, queue):
     hook(thresher, queue, spam(1))
     (file,) = queue.iterdir()
-    assert file.read_bytes() == b"thresher move 1\0pat\0INBOX\0Junk\0" + spam(1)
+    assert file.read_bytes() == b"thresher move 2\0pat\0INBOX\0Junk\0\0" + spam(1)
 
 
 def test_a_move_from_a_later_version_stays_in_the_queue(thresher, queue):

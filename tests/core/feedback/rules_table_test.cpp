@@ -51,12 +51,12 @@ TEST(RuleTables, OnlyADecisionTeaches) {
       {"restored to Junk, and new to us", {}, {.folder = junk, .is_restored = true}, Label::spam, true},
       {"shown by a view", filed, {.lies_in_junk = true}, kNoLesson, false, true},
       {"given a new UID", rescued, {.kind = stayed, .folder = junk}, kNoLesson},
-      {"Junk renamed", filed, {.kind = carried}, kNoLesson},
-      {"a folder dragged into Junk", delivered, {.kind = carried, .folder = junk}, kNoLesson},
-      {"Sent dragged into Junk", {}, {.kind = carried, .folder = junk}, kNoLesson},
+      {"Junk renamed", filed, {.kind = moved_with_folder}, kNoLesson},
+      {"a folder dragged into Junk", delivered, {.kind = moved_with_folder, .folder = junk}, kNoLesson},
+      {"Sent dragged into Junk", {}, {.kind = moved_with_folder, .folder = junk}, kNoLesson},
       {"copied by a rule",
        delivered,
-       {.folder = junk, .marked_by = MarkedBy::us, .is_newcomer = true},
+       {.folder = junk, .marked_by = MarkedBy::us, .is_new_marked_spam = true},
        kNoLesson},
       {"filed by another filter",
        {},
@@ -106,11 +106,75 @@ TEST(RuleTables, TheHookTakesAnUploadForAPossibleRestore) {
 }
 
 TEST(RuleTables, APresumedLessonGivesWayToAnyOther) {
-  EXPECT_TRUE(prevails(Label::spam, true, {}));
-  EXPECT_FALSE(prevails(Label::spam, true, {.users = Label::ham}));
-  EXPECT_FALSE(prevails(Label::ham, true, {.has_admins = true}));
-  EXPECT_TRUE(prevails(Label::spam, false, {Label::ham, true}));
-  EXPECT_FALSE(prevails(Label::spam, false, {.users = Label::spam}));
+  const RuleOutcome presumed_spam{.lesson = Label::spam, .presumed = true};
+  const RuleOutcome presumed_ham{.lesson = Label::ham, .presumed = true};
+  const RuleOutcome junked{.lesson = Label::spam};
+  const RuleOutcome uploaded{.lesson = Label::spam, .may_be_restored = true};
+  EXPECT_TRUE(should_store(presumed_spam, {}));
+  EXPECT_FALSE(should_store(presumed_spam, {.users_label = Label::ham}));
+  EXPECT_FALSE(should_store(presumed_ham, {.admin_has_one = true}));
+  EXPECT_TRUE(should_store(junked, {Label::ham, true}));
+  EXPECT_FALSE(should_store(junked, {.users_label = Label::spam}));
+  EXPECT_TRUE(should_store(uploaded, {.admin_has_one = true}));
+  EXPECT_FALSE(should_store(uploaded, {.users_label = Label::ham}));
+}
+
+TEST(RuleTables, OnlyAnExpressDecisionCountsAsACorrection) {
+  struct Case {
+    RuleOutcome outcome;
+    Manner manner = Manner::singly;
+    bool labels_scan = false;
+    bool relabels_scan = false;
+  };
+  const std::vector<Case> cases{{{.lesson = Label::ham}, Manner::singly, true, true},
+                                {{.lesson = Label::spam, .may_be_restored = true}, Manner::singly, true},
+                                {{.lesson = Label::ham, .presumed = true}, Manner::kept},
+                                {{.lesson = Label::spam, .presumed = true}, Manner::in_bulk}};
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    EXPECT_EQ(manner_of(cases[i].outcome), cases[i].manner) << i;
+    EXPECT_EQ(should_label_scan(cases[i].outcome, false), cases[i].labels_scan) << i;
+    EXPECT_EQ(should_label_scan(cases[i].outcome, true), cases[i].relabels_scan) << i;
+  }
+}
+
+TEST(RuleTables, FilingByAUserTeachesACategoryEvenBeyondTheImport) {
+  const MessageState delivered = state_after({ordinary});
+  struct Case {
+    const char* what;
+    MessageState state;
+    FolderEvent event;
+    bool teaches_category = false;
+    std::optional<Label> lesson;
+  };
+  const std::vector<Case> cases{
+      {"filed", delivered, {.enters_category_folder = true}, true},
+      {"filed by our header", {}, {.enters_category_folder = true, .has_folders_category = true}},
+      {"filed by hand, as our header says",
+       delivered,
+       {.enters_category_folder = true, .has_folders_category = true},
+       true},
+      {"old mail filed",
+       {},
+       {.flags = {.read = true},
+        .kept_long = true,
+        .enters_category_folder = true,
+        .may_be_beyond_import = true},
+       true},
+      {"old mail renumbered",
+       {},
+       {.enters_category_folder = true, .may_be_beyond_import = true, .may_be_unmoved = true}},
+      {"old Junk", {}, {.kind = FolderEvent::Kind::imported, .folder = junk, .is_beyond_import = true}},
+      {"known mail of the same second junked",
+       delivered,
+       {.folder = junk, .may_be_beyond_import = true},
+       false,
+       Label::spam}};
+  for (const auto& [what, state, event, teaches_category, lesson] : cases) {
+    const RuleOutcome outcome = apply_rules(state, event);
+    EXPECT_EQ(outcome.teaches_category, teaches_category) << what;
+    EXPECT_EQ(outcome.lesson, lesson) << what;
+    EXPECT_EQ(outcome.state.taught, lesson) << what;
+  }
 }
 
 TEST(RuleTables, TheWaitForKeptMailStartsWhenItIsSeenRead) {
@@ -118,7 +182,7 @@ TEST(RuleTables, TheWaitForKeptMailStartsWhenItIsSeenRead) {
   const Time earlier = today - 48h;
   const Time long_ago = today - std::chrono::days(400);
   const MessageFlags read{.read = true};
-  const std::vector<std::tuple<MessageState, Keeping, std::optional<Time>>> cases{
+  const std::vector<std::tuple<MessageState, KeptMailFacts, std::optional<Time>>> cases{
       {{}, {.delivered = earlier}, {}},
       {{}, {.flags = read, .delivered = earlier}, earlier},
       {{}, {.flags = read, .flags_before = MessageFlags(), .delivered = earlier}, today},
@@ -126,6 +190,7 @@ TEST(RuleTables, TheWaitForKeptMailStartsWhenItIsSeenRead) {
       {state_after({ordinary}), {.flags = read, .delivered = earlier}, today},
       {state_after({not_junk}), {.flags = read, .delivered = earlier}, {}},
       {{}, {.flags = read, .delivered = long_ago}, {}},
+      {{}, {.flags = read, .delivered = earlier, .is_sent_by_user = true}, {}},
       {{}, {.flags = read, .delivered = long_ago, .is_imported = true}, long_ago}};
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const auto& [state, copy, start] = cases[i];

@@ -100,9 +100,9 @@ TEST_F(Sync, AMailboxThatIsCopiedAndThenRemovedCountsOnce) {
   sync();
   sync_as("heir", {"pat", "heir"});
   DepartedUsers departed;
-  departed.hand_over(writer_, {"pat", "heir"});
+  departed.hand_over(source_, {"pat", "heir"});
   EXPECT_EQ(rows("lessons"), 6);
-  departed.hand_over(writer_, {"heir"});
+  departed.hand_over(source_, {"heir"});
   EXPECT_EQ(rows("lessons WHERE owner = 'heir'"), 3);
   EXPECT_EQ(rows("lessons"), 3);
 }
@@ -113,7 +113,7 @@ TEST_F(Sync, AUserWhoHasOnlySomeOfTheSameMailInheritsNothing) {
   sync();
   fs::remove_all(root_ / ".Work");
   sync_as("colleague", {"pat", "colleague"});
-  DepartedUsers().hand_over(writer_, {"colleague"});
+  DepartedUsers().hand_over(source_, {"colleague"});
   EXPECT_EQ(count(Label::spam), 3);
 }
 

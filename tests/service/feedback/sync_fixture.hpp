@@ -18,10 +18,10 @@ using std::chrono::days;
 using Labels = std::map<std::string, Label>;
 namespace fs = std::filesystem;
 
-// Paths of folders.
 struct Faults {
-  std::string unlistable;
-  std::string unreadable;
+  std::string unlistable;               ///< The path of a folder.
+  std::string unreadable;               ///< Likewise.
+  std::function<void()> before_bodies;  ///< Runs once, when headers have been read and bodies have not.
 };
 
 // Counts the messages that are opened.
@@ -29,7 +29,7 @@ struct CountingMailbox : Mailbox {
   explicit CountingMailbox(const std::string& path) : maildir(path, nullptr) {}
   std::vector<Folder> folders() override {
     std::vector<Folder> found = maildir.folders();
-    for (const MailboxProblem& problem : maildir.problems()) note(problem);
+    for (const MailboxProblem& problem : maildir.problems()) add_problem(problem);
     return found;
   }
   std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override {
@@ -44,7 +44,8 @@ struct CountingMailbox : Mailbox {
     return maildir.origin(folder, message);
   }
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
-            const Take& take) override {
+            const Receiver& take) override {
+    if (extent == Extent::all && faults.before_bodies) std::exchange(faults.before_bodies, {})();
     opened += messages.size();
     return folder.path != faults.unreadable && maildir.read(folder, messages, extent, take);
   }
@@ -109,7 +110,7 @@ class Sync : public testing::Test {
   std::size_t sync(int most_steps = 100, const Faults& faults = {}) {
     CountingMailbox mailbox(root_);
     mailbox.faults = faults;
-    MailboxSync sync(writer_, mailbox, name_, 1, time_);
+    MailboxSync sync(source_, mailbox, name_, 1, time_);
     while (most_steps-- > 0 && sync.step()) continue;
     return mailbox.opened;
   }
@@ -118,13 +119,13 @@ class Sync : public testing::Test {
   void sync_as(const std::string& user, const Owners& present) {
     Maildir maildir(root_, nullptr);
     const MailboxName name{user, user};
-    MailboxSync sync(writer_, maildir, name, 1, time_, present);
+    MailboxSync sync(source_, maildir, name, 1, time_, present);
     while (sync.step()) continue;
   }
 
   Labels labels() {
     const HashKey key = filter_.model().get()->key;
-    auto transaction = writer_.store().read();
+    auto transaction = source_.store.read();
     Labels found;
     for (const std::string& subject : subjects_) {
       const LessonKey lesson{digest_of(parse_message(text_of(subject)), key), "pat"};
@@ -134,11 +135,11 @@ class Sync : public testing::Test {
   }
 
   std::int64_t rows(const std::string& table) {
-    return writer_.store().read().integer("SELECT COUNT(*) FROM " + table);
+    return source_.store.read().integer("SELECT COUNT(*) FROM " + table);
   }
 
-  void sweep() {
-    auto transaction = writer_.store().write();
+  void prune() {
+    auto transaction = source_.store.write();
     while (prune_folders(transaction, time_ - days(30))) continue;
     transaction.commit();
   }
@@ -160,7 +161,7 @@ class Sync : public testing::Test {
   MailboxName name_{root_, "pat"};
   Time time_ = now();
   Filter filter_{settings_in(scratch_)};
-  FeedbackWriter writer_{filter_, "maildir", "", {}};
+  SourceContext source_{filter_, "maildir", "", {}};
   std::set<std::string> subjects_;
 };
 

@@ -71,7 +71,7 @@ class Upkeep : public testing::TestWithParam<int> {
     for (const fs::path& file : files()) history_ += " " + file.lexically_relative(root_).string();
     for (const std::size_t most_steps : {1 + pick(3), std::size_t{1000}}) {
       Maildir maildir(root_, nullptr);
-      MailboxSync sync(writer_, maildir, name_, 1, time_);
+      MailboxSync sync(source_, maildir, name_, 1, time_);
       for (std::size_t steps = 1; sync.step() && steps < most_steps; ++steps) continue;
     }
   }
@@ -159,7 +159,7 @@ class Upkeep : public testing::TestWithParam<int> {
 
   std::map<int, Label> lessons() {
     const HashKey key = filter_.model().get()->key;
-    auto transaction = writer_.store().read();
+    auto transaction = source_.store.read();
     std::map<int, Label> found;
     for (int number = 0; number < delivered_; ++number) {
       const LessonKey lesson{digest_of(parse_message(text_of(number)), key), "pat"};
@@ -175,7 +175,7 @@ class Upkeep : public testing::TestWithParam<int> {
   Time start_ = now();
   Time time_ = start_;
   Filter filter_{settings_in(scratch_)};
-  FeedbackWriter writer_{filter_, "maildir", "", {}};
+  SourceContext source_{filter_, "maildir", "", {}};
   int delivered_ = 0;
   int serial_ = 0;
   std::map<int, Mail> mail_;
