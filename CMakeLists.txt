@@ -50,8 +50,6 @@ if(THRESHER_SANITIZE)
   target_compile_options(thresher_core PRIVATE $<$<CONFIG:None>:-O1>)
 endif()
 
-thresher_list_files(storage/tables tables.inc)
-
 set_property(TARGET thresher_cli thresher_daemon APPEND PROPERTY
              COMPILE_DEFINITIONS THRESHER_VERSION="${PROJECT_VERSION}")
 

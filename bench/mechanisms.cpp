@@ -205,10 +205,26 @@ class Trial {
     return worst;
   }
 
+  // The admin gives ten messages the label that the model is surest they do not have. Then each comes again,
+  // from another address.
   void correct_as_admin(MemoryModel model) {
-    for (const Features& miss : worst_misses(model)) {
-      model.teach({{.label = Label::spam, .features = miss}});
-      figures_.corrections_held += marks(model, miss) ? 1 : 0;
+    constexpr std::size_t kOfEachLabel = 5;
+    std::multimap<double, std::size_t> by_score;
+    for (std::size_t i = mail_.size() / 2; i < mail_.size(); ++i)
+      by_score.emplace(model.judged(mail_[i].lesson.features).score, i);
+    const auto correct = [&](std::size_t i, Label label, Verdict wanted) {
+      model.teach({{.label = label, .features = mail_[i].lesson.features}});
+      Message again = corpus_[i].message;
+      for (Header& header : again.headers) {
+        if (header.name == "from") header.value = "somebody@example.org";
+      }
+      figures_.corrections_held += model.judged(features_of(again)).verdict == wanted ? 1 : 0;
+    };
+    auto lowest = by_score.begin();
+    auto highest = by_score.rbegin();
+    for (std::size_t i = 0; i < kOfEachLabel; ++i) {
+      correct((lowest++)->second, Label::spam, Verdict::spam);
+      correct((highest++)->second, Label::ham, Verdict::ham);
     }
   }
 

@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/health/pseudonym.hpp"
 #include "storage/tables/categories.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
 #include "storage/tables/track_records.hpp"
 

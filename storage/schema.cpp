@@ -7,7 +7,8 @@
 #include "core/error.hpp"
 #include "core/features/features.hpp"
 #include "storage/table_groups.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
+#include "storage/tables/summary.hpp"
 
 namespace thresher {
 
@@ -23,7 +24,8 @@ void create_schema(Backend& backend) {
   Transaction transaction(backend, Mode::write);
   if (!backend.table_names().empty()) return;  // Another process came first.
   create_tables(transaction, all_tables(), kSchemaVersion);
-  create_model(transaction);
+  create_heads(transaction);
+  write_summary(transaction, {});
   transaction.commit();
 }
 
@@ -32,9 +34,11 @@ void create_schema(Backend& backend) {
 const std::vector<Table>& all_tables() {
   static const auto tables = [] {
     std::vector<Table> all;
-#define ENTRY(name) std::ranges::copy(name##_tables(), std::back_inserter(all));
-#include "tables.inc"
-#undef ENTRY
+    for (const auto& group : {categories_tables(), folders_tables(), history_tables(), lessons_tables(),
+                              model_tables(), owners_tables(), senders_tables(), summary_tables(),
+                              tallies_tables(), track_records_tables(), users_tables()}) {
+      all.insert(all.end(), group.begin(), group.end());
+    }
     return all;
   }();
   return tables;

@@ -10,7 +10,7 @@ namespace thresher {
 /// Goes up with every change to a table, along with a step in storage/migrations.
 inline constexpr int kSchemaVersion = 2;
 
-/// Every table. Each file storage/tables/NAME.cpp defines its own in `NAME_tables()`.
+/// Every table, from the groups in storage/table_groups.hpp.
 const std::vector<Table>& all_tables();
 
 void create_table(Transaction& transaction, const Table& table);

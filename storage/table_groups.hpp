@@ -6,9 +6,17 @@
 
 namespace thresher {
 
-// Each file in storage/tables describes its tables in NAME_tables().
-#define ENTRY(name) std::vector<Table> name##_tables();
-#include "tables.inc"
-#undef ENTRY
+// The files in storage/tables describe their own tables. A new group also needs a place in `all_tables`.
+std::vector<Table> categories_tables();
+std::vector<Table> folders_tables();
+std::vector<Table> history_tables();
+std::vector<Table> lessons_tables();
+std::vector<Table> model_tables();
+std::vector<Table> owners_tables();
+std::vector<Table> senders_tables();
+std::vector<Table> summary_tables();
+std::vector<Table> tallies_tables();
+std::vector<Table> track_records_tables();
+std::vector<Table> users_tables();
 
 }  // namespace thresher

@@ -7,7 +7,6 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "core/text/printable.hpp"
-#include "service/categories/category_model.hpp"
 #include "service/json.hpp"
 #include "service/scanning/model_reader.hpp"
 
@@ -32,7 +31,6 @@ int run_classify(const Invocation& invocation) {
   const auto users = users_given(invocation, settings);
   const bool as_json = invocation.has("--json");
   const ModelReader model(settings.database);
-  const CategoryReader categories(settings.database, model);
   if (const auto missing = missing_training(model.summary()); !missing.empty()) {
     print_problem("still learning: " + missing);
   }
@@ -42,8 +40,8 @@ int run_classify(const Invocation& invocation) {
     const bool lines_show_progress = isatty(STDOUT_FILENO) != 0;
     inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
       const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
-      const ScanResult result = judge_message(mail, model, model.summary(), settings, users);
-      const auto choice = categories.choose(mail.message, settings.category_thresholds);
+      const ScanResult result = judge_message(mail, model, settings, users);
+      const auto choice = model.category_of(mail.message, settings.category_thresholds);
       return [&, line = as_json ? json_line(item.path, result, mail.message, choice)
                                 : verdict_line(item.path, result, choice)] {
         print_text(line);

@@ -59,7 +59,7 @@ void explain_paths(const Invocation& invocation, const Settings& settings) {
   Inputs inputs;
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
     const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
-    return [&, path = item.path, result = judge_message(mail, model, model.summary(), settings, users, top)] {
+    return [&, path = item.path, result = judge_message(mail, model, settings, users, top)] {
       if (invocation.has("--json")) return print_json(json_of(path, result));
       if (inputs.messages() > 1) print_line("");
       print_explanation(path, result, settings.thresholds);

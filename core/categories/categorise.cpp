@@ -16,7 +16,8 @@ constexpr double kCategoryBeliefWeight = 2;
 // Naive Bayes in its complement form: a feature counts for a category by how unlikely it makes all the
 // others. The usual form punishes a category for each word that it has not met yet, and so favours
 // whichever has the most mail.
-std::vector<double> category_scores(std::span<const Entry> entries, std::span<const Category> categories) {
+std::vector<double> category_scores(std::span<const CategoryCount> counts,
+                                    std::span<const Category> categories) {
   const std::size_t count = categories.size();
   double mean_size = 0;
   for (const Category& category : categories) mean_size += static_cast<double>(category.features);
@@ -27,9 +28,9 @@ std::vector<double> category_scores(std::span<const Entry> entries, std::span<co
   std::vector<double> scores(count);
   std::vector<double> rates(count);
   double known = 0;
-  for (; !entries.empty(); entries = entries.subspan(count)) {
+  for (; !counts.empty(); counts = counts.subspan(count)) {
     for (std::size_t c = 0; c < count; ++c) {
-      rates[c] = feature_probability(category_count(entries[c]), static_cast<double>(categories[c].features));
+      rates[c] = feature_probability(counts[c].lessons, static_cast<double>(categories[c].features));
     }
     const double all = std::accumulate(rates.begin(), rates.end(), 0.0);
     if (all == 0) continue;
@@ -50,7 +51,7 @@ double threshold_of(const std::string& name, const CategoryThresholds& threshold
 
 }  // namespace
 
-std::optional<CategoryChoice> categorise(const EntrySource& counts, std::span<const Category> categories,
+std::optional<CategoryChoice> categorise(const CategorySource& counts, std::span<const Category> categories,
                                          std::span<const FeatureId> features,
                                          const CategoryThresholds& thresholds) {
   if (categories.empty()) return std::nullopt;

@@ -20,7 +20,7 @@ struct CategoryChoice {
 };
 
 /// Nothing if no category has lessons. A lone category has no runner-up to beat, and never wins.
-std::optional<CategoryChoice> categorise(const EntrySource& counts, std::span<const Category> categories,
+std::optional<CategoryChoice> categorise(const CategorySource& counts, std::span<const Category> categories,
                                          std::span<const FeatureId> features,
                                          const CategoryThresholds& thresholds);
 

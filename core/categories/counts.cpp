@@ -44,7 +44,7 @@ std::vector<Category> CategoryTally::categories() const {
   return taught;
 }
 
-EntryChanges CategoryTally::take_changes(const EntrySource& counts) {
+RecordChanges<CategoryCount> CategoryTally::take_changes(const CategorySource& counts) {
   std::ranges::sort(steps_, {}, &std::pair<FeatureId, int>::first);
   std::vector<FeatureId> ids;
   std::vector<int> sums;
@@ -56,12 +56,10 @@ EntryChanges CategoryTally::take_changes(const EntrySource& counts) {
     sums.back() += step;
   }
   steps_.clear();
-  EntryChanges changes{counts.lookup(ids)};
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    const Entry before = changes.entries[i];
-    changes.entries[i].ham += sums[i];
-    changes.growth += growth_between(before, changes.entries[i]);
-  }
+  const auto before = counts.lookup(ids);
+  RecordChanges<CategoryCount> changes;
+  for (std::size_t i = 0; i < ids.size(); ++i)
+    changes.add(before[i], {.id = ids[i], .lessons = before[i].lessons + sums[i]});
   return changes;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/model/feature_table.hpp"
+#include "core/model/bucket_table.hpp"
 
 namespace thresher {
 
@@ -25,15 +25,24 @@ struct CategoryExample {
   std::vector<FeatureId> features;
 };
 
-/// Category counts have a feature table of their own, with an entry for each feature and category. The
-/// entries of one feature are neighbours, so one bucket serves all categories.
+/// How many of one category's lessons hold one feature. It is stored as it lies in memory, in the 16 bytes
+/// that the database's format gives it.
+struct CategoryCount {
+  FeatureId id = 0;  ///< From `count_id`.
+  std::uint32_t reserved_before = 0;
+  std::uint32_t lessons = 0;
+  std::uint32_t reserved_after = 0;
+
+  bool is_counted() const { return lessons != 0; }
+  bool operator==(const CategoryCount&) const = default;
+};
+
+using CategorySource = RecordSource<CategoryCount>;
+using CategoryTable = BucketTable<CategoryCount>;
+
+/// The counts of one feature are neighbours, so one bucket serves all categories.
 constexpr FeatureId count_id(FeatureId feature, const Category& category) {
   return feature + category.number;
-}
-
-/// How many of the category's messages hold the feature.
-constexpr std::uint32_t category_count(const Entry& entry) {
-  return entry.ham;
 }
 
 /// Adds up what lessons change in the counts.
@@ -47,8 +56,8 @@ class CategoryTally {
 
   /// Those that still have lessons.
   std::vector<Category> categories() const;
-  /// The new values of the entries that differ from `counts`. Starts the tally of entries afresh.
-  EntryChanges take_changes(const EntrySource& counts);
+  /// The new values of the counts that differ from `counts`. It starts the tally of features afresh.
+  RecordChanges<CategoryCount> take_changes(const CategorySource& counts);
 
  private:
   Category& category_named(const std::string& name);

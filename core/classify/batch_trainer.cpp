@@ -19,11 +19,7 @@ constexpr float kUnlimited = std::numeric_limits<float>::infinity();
 
 // The same for lessons with one label and nearly the same text, such as the copies of a spam wave.
 std::uint64_t text_key_of(const Lesson& lesson, const Tuning& tuning) {
-  std::vector<FeatureId> ids;
-  for (const std::size_t place : text_sample(lesson.features, tuning.ids_of_a_copy)) {
-    ids.push_back(lesson.features.ids[place]);
-  }
-  std::ranges::sort(ids);
+  const auto ids = sampled_ids(lesson.features, tuning.ids_of_a_copy);
   const std::string_view bytes = ids.empty() ? bytes_of(lesson.digest) : bytes_of(ids);
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), static_cast<std::uint64_t>(lesson.label));
 }
@@ -85,7 +81,7 @@ class BatchTrainer {
     const int last_round = has_users ? tuning_.reliability.rounds : std::min(tuning_.reliability.rounds, 1);
     weigh_lessons();
     for (int round = 0;; ++round) {
-      Perceptrons perceptrons(model_.cache.entries());
+      Perceptrons perceptrons(model_.entries);
       // A perceptron would at first fit the wrong labels too, so the worst of them are found without it.
       if (round > 0 || round == last_round) train_on_believed(perceptrons);
       score_held_out(perceptrons);
@@ -94,7 +90,7 @@ class BatchTrainer {
         keep_weights(perceptrons);
         return calibrate();
       }
-      weigh_claims(claims_, model_.summary, model_.records, tuning_);
+      weigh_claims(claims_, model_.summary, model_.track_records, tuning_);
       if (count_believed()) weigh_lessons();
     }
   }
@@ -156,7 +152,7 @@ class BatchTrainer {
       if (claim.doubt > tuning_.perceptron.disputed_doubt) {
         const float largest_change =
             claim.lesson->user.empty() ? kUnlimited : tuning_.perceptron.largest_disputed_change;
-        perceptrons.train_rare_features(examples_[i], model_.cache.entries(), largest_change, tuning_);
+        perceptrons.train_rare_features(examples_[i], model_.entries, largest_change, tuning_);
       } else {
         perceptrons.train(examples_[i], tuning_);
       }
@@ -171,12 +167,12 @@ class BatchTrainer {
       if (!lesson.user.empty() || lesson.manner != Manner::singly) continue;
       TrainingExample again{lesson.label, lessons_[i].slots,
                             model_.evidence_for(lessons_[i], std::nullopt, tuning_)};
-      perceptrons.train_rare_features(again, model_.cache.entries(), kUnlimited, tuning_);
+      perceptrons.train_rare_features(again, model_.entries, kUnlimited, tuning_);
       for (std::size_t place = 0; place < lesson.features.start_of(Group::pairs); ++place) {
-        const Entry& entry = model_.cache.at(again.slots[place]);
+        const Entry& entry = model_.entries[again.slots[place]];
         if (entry.spam + entry.ham == 1) again.evidence.inputs[place] = 0;
       }
-      perceptrons.train_rare_features(again, model_.cache.entries(), kUnlimited, tuning_);
+      perceptrons.train_rare_features(again, model_.entries, kUnlimited, tuning_);
     }
   }
 
@@ -186,7 +182,7 @@ class BatchTrainer {
   }
 
   void keep_weights(const Perceptrons& perceptrons) {
-    const std::span entries = model_.cache.entries();
+    const std::span entries(model_.entries);
     for (std::size_t slot = 0; slot < entries.size(); ++slot) {
       entries[slot].weight = entries[slot].is_counted() ? perceptrons.kept_weight(slot) : 0;
     }
@@ -216,9 +212,9 @@ class BatchTrainer {
 
 }  // namespace
 
-std::vector<TrainedLesson> train_batch(ModelUpdate& model, std::span<const IndexedLesson> lessons,
-                                       const Tuning& tuning) {
-  return lessons.empty() ? std::vector<TrainedLesson>() : BatchTrainer(model, lessons, tuning).run();
+std::vector<TrainedLesson> train_batch(ModelUpdate& model, const Tuning& tuning) {
+  if (model.arriving.empty()) return {};
+  return BatchTrainer(model, model.arriving, tuning).run();
 }
 
 }  // namespace thresher

@@ -9,24 +9,24 @@ namespace {
 
 // The histograms cover raw scores from minus this to plus this.
 constexpr double kWidestRaw = 6;
+constexpr std::size_t kBins = Calibration::Histogram().size();
 
-template <class Bins>
-double total_of(const Bins& bins) {
+double total_of(const Calibration::Histogram& bins) {
   return std::accumulate(bins.begin(), bins.end(), 0.0);
+}
+
+double raw_score_of(std::size_t bin) {
+  return kWidestRaw * (2.0 * static_cast<double>(bin) / (kBins - 1) - 1);
 }
 
 }  // namespace
 
-double Calibration::raw_score_of(std::size_t bin) {
-  return kWidestRaw * (2.0 * static_cast<double>(bin) / (kBins - 1) - 1);
-}
-
 double Calibration::share_of_spam_above(double least) const {
   double above = 0;
   for (std::size_t bin = 0; bin < kBins; ++bin) {
-    if (score(raw_score_of(bin)) > least) above += spam_[bin];
+    if (score(raw_score_of(bin)) > least) above += spam_scores[bin];
   }
-  return above > 0 ? above / total_of(spam_) : 0;
+  return above > 0 ? above / total_of(spam_scores) : 0;
 }
 
 void Calibration::record(double raw, double chance_of_spam) {
@@ -37,8 +37,8 @@ void Calibration::record(double raw, double chance_of_spam) {
     bins[lower] += static_cast<float>(weight * (lower + 1 - place));
     bins[lower + 1] += static_cast<float>(weight * (place - lower));
   };
-  add(spam_, chance_of_spam);
-  add(ham_, 1 - chance_of_spam);
+  add(spam_scores, chance_of_spam);
+  add(ham_scores, 1 - chance_of_spam);
 }
 
 // Logistic regression with a Gaussian prior, by Newton's method. Both labels weigh the same.
@@ -46,28 +46,29 @@ void Calibration::fit(const Tuning& tuning) {
   constexpr int kMostSteps = 50;
   constexpr double kLongestStep = 0.5;
   constexpr double kCloseEnough = 1e-4;
-  const double hams = total_of(ham_);
-  const double spams = total_of(spam_);
+  const double hams = total_of(ham_scores);
+  const double spams = total_of(spam_scores);
   if (hams == 0 || spams == 0) return;
   const double ham_weight = std::min(1.0, spams / hams);
   const double spam_weight = std::min(1.0, hams / spams);
 
   const Tuning::Calibration& prior = tuning.calibration;
   const double times_firmer = std::clamp(hams / prior.ham_for_firmness, 1.0, prior.most_times_firmer);
-  double slope = prior.first_slope;
-  double offset = prior.first_offset;
+  double new_slope = prior.first_slope;
+  double new_offset = prior.first_offset;
   for (int step = 0; step < kMostSteps; ++step) {
-    const double offset_firmness = prior.offset_firmness * (offset < prior.first_offset ? times_firmer : 1);
-    double slope_pull = prior.slope_firmness * (prior.first_slope - slope);
-    double offset_pull = offset_firmness * (prior.first_offset - offset);
+    const double offset_firmness =
+        prior.offset_firmness * (new_offset < prior.first_offset ? times_firmer : 1);
+    double slope_pull = prior.slope_firmness * (prior.first_slope - new_slope);
+    double offset_pull = offset_firmness * (prior.first_offset - new_offset);
     double slope_curve = prior.slope_firmness;
     double offset_curve = offset_firmness;
     double cross_curve = 0;
     for (std::size_t bin = 0; bin < kBins; ++bin) {
       const double raw = raw_score_of(bin);
-      const double spam = spam_weight * spam_[bin];
-      const double all = spam + ham_weight * ham_[bin];
-      const double probability = probability_of(slope * raw + offset);
+      const double spam = spam_weight * spam_scores[bin];
+      const double all = spam + ham_weight * ham_scores[bin];
+      const double probability = probability_of(new_slope * raw + new_offset);
       const double surprise = spam - all * probability;
       const double variance = all * probability * (1 - probability);
       slope_pull += surprise * raw;
@@ -81,12 +82,12 @@ void Calibration::fit(const Tuning& tuning) {
     const double offset_step = (slope_curve * offset_pull - cross_curve * slope_pull) / determinant;
     const double length = std::hypot(slope_step, offset_step);
     const double share = kLongestStep / std::max(length, kLongestStep);
-    slope += share * slope_step;
-    offset += share * offset_step;
+    new_slope += share * slope_step;
+    new_offset += share * offset_step;
     if (length < kCloseEnough) break;
   }
-  slope_ = static_cast<float>(std::max(slope, prior.least_slope));
-  offset_ = static_cast<float>(offset);
+  slope = static_cast<float>(std::max(new_slope, prior.least_slope));
+  offset = static_cast<float>(new_offset);
 }
 
 }  // namespace thresher

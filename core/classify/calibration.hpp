@@ -10,15 +10,15 @@ namespace thresher {
 
 /// Turns a classifier's raw score into the log of how much likelier spam is to get that score than ham. It is
 /// a line, fitted to the raw scores that lessons got from a model that was not trained on them.
-class Calibration {
- public:
-  explicit Calibration(const Tuning& tuning = kTuning)
-      : slope_(static_cast<float>(tuning.calibration.first_slope)),
-        offset_(static_cast<float>(tuning.calibration.first_offset)) {}
+struct Calibration {
+  /// How many lessons got each raw score, in equal steps from the lowest to the highest that matters.
+  using Histogram = std::array<float, 49>;
 
-  double score(double raw) const { return slope_ * raw + offset_; }
-  /// Always positive.
-  double slope() const { return slope_; }
+  explicit Calibration(const Tuning& tuning = kTuning)
+      : slope(static_cast<float>(tuning.calibration.first_slope)),
+        offset(static_cast<float>(tuning.calibration.first_offset)) {}
+
+  double score(double raw) const { return slope * raw + offset; }
   /// The share of the recorded spam that scores above `least`. Zero if there is none.
   double share_of_spam_above(double least) const;
 
@@ -26,16 +26,12 @@ class Calibration {
   void record(double raw, double chance_of_spam);
   void fit(const Tuning& tuning = kTuning);
 
- private:
-  static constexpr std::size_t kBins = 49;
-  using Histogram = std::array<float, kBins>;
+  bool operator==(const Calibration&) const = default;
 
-  static double raw_score_of(std::size_t bin);
-
-  Histogram ham_{};
-  Histogram spam_{};
-  float slope_;
-  float offset_;
+  float slope;  ///< Always positive.
+  float offset;
+  Histogram ham_scores{};
+  Histogram spam_scores{};
 };
 
 }  // namespace thresher

@@ -1,50 +1,18 @@
 #include "core/classify/evidence.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <numbers>
-#include <numeric>
+#include <utility>
 
 #include "core/classify/bayes.hpp"
+#include "core/classify/fast_math.hpp"
 
 namespace thresher {
 namespace {
 
-// Loops over this many features at a time become vector code.
-constexpr std::size_t kLanes = 4;
-using FloatLanes = std::array<float, kLanes>;
-
-// The natural logarithm of a positive number, to within 1e-5. Unlike std::log it can be vectorised.
-float quick_log(float x) {
-  constexpr int kMantissaBits = 23;
-  const auto bits = std::bit_cast<std::int32_t>(x);
-  const std::int32_t twos =
-      (bits - std::bit_cast<std::int32_t>(1 / std::numbers::sqrt2_v<float>)) >> kMantissaBits;
-  const auto near_one = std::bit_cast<float>(bits - twos * (1 << kMantissaBits));
-  const float z = (near_one - 1) / (near_one + 1);
-  const float series = 2 * z * (1 + z * z * (1.0F / 3 + z * z / 5));
-  return static_cast<float>(twos) * std::numbers::ln2_v<float> + series;
-}
-
-float sum_of(std::span<const float> values, auto term) {
-  FloatLanes sums{};
-  for (; values.size() >= kLanes; values = values.subspan(kLanes)) {
-    for (std::size_t i = 0; i < kLanes; ++i) sums[i] += term(values[i]);
-  }
-  return std::transform_reduce(values.begin(), values.end(), std::reduce(sums.begin(), sums.end()),
-                               std::plus{}, term);
-}
 constexpr auto kItself = [](float value) { return value; };
 constexpr auto kSize = [](float value) { return std::abs(value); };
 constexpr auto kSquare = [](float value) { return value * value; };
-
-void scale(std::span<float> values, float factor) {
-  for (; values.size() >= kLanes; values = values.subspan(kLanes)) {
-    for (std::size_t i = 0; i < kLanes; ++i) values[i] *= factor;
-  }
-  for (float& value : values) value *= factor;
-}
 
 // A count without the message itself.
 float others(std::uint32_t count, std::uint32_t own) {
@@ -60,38 +28,24 @@ Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own, c
   const float per_log =
       bayes.commonness_discount / quick_log(static_cast<float>(totals.ham + totals.spam + 2));
 
-  const std::size_t padded = (entries.size() + kLanes - 1) / kLanes * kLanes;
-  Evidence evidence{std::vector<float>(padded), std::vector<float>(padded)};
-  std::vector<float> spams(padded);
-  std::vector<float> hams(padded);
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    spams[i] = others(entries[i].spam, own.spam);
-    hams[i] = others(entries[i].ham, own.ham);
-  }
-  for (std::size_t start = 0; start < padded; start += kLanes) {
-    const std::span spam = std::span(spams).subspan(start);
-    const std::span ham = std::span(hams).subspan(start);
-    FloatLanes votes;
-    FloatLanes inputs;
-    for (std::size_t i = 0; i < kLanes; ++i) {
-      const float anywhere = spam[i] + ham[i];
-      const float in_spam = spam[i] * per_spam;
-      const float in_ham = ham[i] * per_ham;
-      const Smoothing<float> smoothing{
-          .weight = bayes.smoothing_weight,
-          .assumed = bayes.assumed + bayes.assumed_from_counts * (in_spam + in_ham) / 2 + kTiny};
-      const float ratio = quick_log(weighted_probability(in_spam, anywhere, smoothing) /
-                                    weighted_probability(in_ham, anywhere, smoothing));
-      const float rarity = 1 - quick_log(anywhere + 1) * per_log;
-      votes[i] = ratio * rarity;
-      inputs[i] = (std::abs(ratio) + least_input) * rarity;
-    }
-    std::ranges::copy(votes, &evidence.votes[start]);
-    std::ranges::copy(inputs, &evidence.inputs[start]);
-  }
-  evidence.votes.resize(entries.size());
-  evidence.inputs.resize(entries.size());
-  return evidence;
+  const auto vote_and_input = [=](float spam, float ham) {
+    const float anywhere = spam + ham;
+    const float in_spam = spam * per_spam;
+    const float in_ham = ham * per_ham;
+    const Smoothing<float> smoothing{
+        .weight = bayes.smoothing_weight,
+        .assumed = bayes.assumed + bayes.assumed_from_counts * (in_spam + in_ham) / 2 + kTiny};
+    const float ratio = quick_log(weighted_probability(in_spam, anywhere, smoothing) /
+                                  weighted_probability(in_ham, anywhere, smoothing));
+    const float rarity = 1 - quick_log(anywhere + 1) * per_log;
+    return std::pair(ratio * rarity, (std::abs(ratio) + least_input) * rarity);
+  };
+
+  const auto counts_at = [&](std::size_t i) {
+    return std::pair(others(entries[i].spam, own.spam), others(entries[i].ham, own.ham));
+  };
+  auto [votes, inputs] = transform_pairs(entries.size(), counts_at, vote_and_input);
+  return {std::move(votes), std::move(inputs)};
 }
 
 // From -1 if all the votes are for ham to 1 if all are for spam.

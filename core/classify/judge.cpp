@@ -27,9 +27,10 @@ std::vector<Reason> strongest_reasons(std::span<const float> parts, double slope
 
 }  // namespace
 
-Judgement judge(const EntrySource& entries, const Summary& summary, const Features& features,
-                std::span<const std::string> users, const JudgeOptions& options, const Tuning& tuning) {
-  const auto shared = entries.lookup(features.ids);
+Judgement judge(const ModelSource& model, const Features& features, std::span<const std::string> users,
+                const JudgeOptions& options, const Tuning& tuning) {
+  const Summary& summary = model.summary();
+  const auto shared = model.lookup(features.ids);
   Evidence evidence = weigh(features, shared, summary.counted, std::nullopt, tuning);
   std::vector<float> parts = std::move(evidence.votes);
   double raw = evidence.bayes;
@@ -47,7 +48,7 @@ Judgement judge(const EntrySource& entries, const Summary& summary, const Featur
   Judgement judgement{.score = score_of(raw), .still_learning = summary.still_learning(tuning)};
   if (summary.of_users > 0) {
     judgement.adjustment =
-        mildest_adjustment(entries, features, {judgement.score, shared, parts, slope}, users, tuning);
+        mildest_adjustment(model, features, {judgement.score, shared, parts, slope}, users, tuning);
     judgement.score += judgement.adjustment.total();
   }
   if (!judgement.still_learning) judgement.verdict = decide(judgement.score, options.thresholds);

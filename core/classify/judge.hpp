@@ -5,9 +5,6 @@
 #include <vector>
 
 #include "core/classify/personal.hpp"
-#include "core/classify/summary.hpp"
-#include "core/classify/verdict.hpp"
-#include "core/model/feature_table.hpp"
 
 namespace thresher {
 
@@ -32,8 +29,7 @@ struct Judgement {
 
 /// Judges a message for its recipients, given as canonical user names; the mildest verdict applies.
 /// With no users, it is judged for somebody who has given no lessons.
-Judgement judge(const EntrySource& entries, const Summary& summary, const Features& features,
-                std::span<const std::string> users, const JudgeOptions& options,
-                const Tuning& tuning = kTuning);
+Judgement judge(const ModelSource& model, const Features& features, std::span<const std::string> users,
+                const JudgeOptions& options, const Tuning& tuning = kTuning);
 
 }  // namespace thresher

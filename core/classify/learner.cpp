@@ -6,22 +6,19 @@ namespace thresher {
 
 Learning learn(ModelState model, std::span<Lesson> added, std::span<const Lesson> removed,
                const Tuning& tuning) {
-  ModelUpdate update(std::move(model));
-  const auto arriving = update.index(added);
-  const auto leaving = update.index(removed);
-  update.fetch();
-
-  for (const IndexedLesson& lesson : leaving) update.remove(lesson, ModelUpdate::Weights::unlearn);
+  ModelUpdate update(std::move(model), added, removed);
+  for (const IndexedLesson& lesson : update.leaving) update.remove(lesson, Unlearning::counts_and_weights);
   update.summary = with_lessons(update.summary, added, {});
-  const auto trained = train_batch(update, arriving, tuning);
+  const auto trained = train_batch(update, tuning);
 
-  std::vector<double> scores;
-  scores.reserve(added.size());
+  std::vector<SenderVote> votes;
+  votes.reserve(added.size());
   for (std::size_t i = 0; i < added.size(); ++i) {
     added[i].appraisal = trained[i].appraisal;
-    update.enter(added[i], scores.emplace_back(trained[i].score), tuning);
+    update.track_records[source_of(added[i])].add(added[i].appraisal);
+    update.senders.add(votes.emplace_back(sender_vote(added[i], trained[i].score)), tuning);
   }
-  return {update.finish(), std::move(scores)};
+  return {update.finish(), std::move(votes)};
 }
 
 }  // namespace thresher

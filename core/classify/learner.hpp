@@ -12,7 +12,7 @@ inline constexpr std::size_t kLessonsPerBatch = 4096;
 
 struct Learning {
   ModelChange change;
-  std::vector<double> scores;  ///< For each added lesson: what the model gave it without being trained on it.
+  std::vector<SenderVote> votes;  ///< One for each added lesson.
 };
 
 /// Unlearns `removed`, learns `added`, and writes each added lesson's appraisal into it. A relabelled lesson

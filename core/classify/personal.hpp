@@ -1,39 +1,18 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "core/classify/lesson.hpp"
-#include "core/classify/tuning.hpp"
-#include "core/model/entries.hpp"
+#include "core/classify/model.hpp"
 
-/// What makes a score depend on its recipient. Each user has a record of the texts that they junked or
-/// rescued, and a bias about each sender. The site has a record of the senders that anybody has junked. All
-/// of these lie in the table of features, under salted ids.
+// What makes a score depend on its recipient: their bias about the sender, the texts that they have junked or
+// rescued, and whether one other user alone has junked the sender.
 namespace thresher {
 
-/// What one lesson says about its sender.
-struct SenderVote {
-  std::string user;
-  FeatureId sender = 0;
-  Label label = Label::ham;
-  bool teaches_everybody = false;
-  double score = 0;  ///< What the shared model gave the message without this lesson.
-};
-
-SenderVote sender_vote(const Lesson& lesson, double score = 0);
-
-/// The ids that a lesson counts in its user's record of texts.
-std::vector<FeatureId> text_record_ids(const Lesson& lesson);
-/// The ids that `cast_vote` counts.
-std::vector<FeatureId> sender_record_ids(const SenderVote& vote);
-
-/// Counts the vote and revises the biases. A user's latest word on a sender weighs most, so cast votes oldest
-/// first.
-void cast_vote(const SenderVote& vote, const std::function<Entry&(FeatureId)>& entry_of,
-               const Tuning& tuning = kTuning);
+/// The sample of features by which a user's record knows the lesson's text again. It is empty unless a user
+/// junked or rescued the message.
+std::vector<FeatureId> remembered_text(const Lesson& lesson);
 
 /// What is added to the shared score for one recipient.
 struct Adjustment {
@@ -54,7 +33,7 @@ struct SharedScore {
 
 /// The adjustment of that one of `users` who gives the message the lowest score, or with no users that of
 /// somebody who has given no lessons.
-Adjustment mildest_adjustment(const EntrySource& entries, const Features& features, const SharedScore& shared,
+Adjustment mildest_adjustment(const ModelSource& model, const Features& features, const SharedScore& shared,
                               std::span<const std::string> users, const Tuning& tuning = kTuning);
 
 }  // namespace thresher

@@ -11,13 +11,13 @@ namespace {
 constexpr double kShareByLot = 0.25;
 
 // How far on the side of its label the lesson would score if it were gone.
-double ease_of(ModelUpdate& model, const IndexedLesson& indexed) {
+double ease_of(const ModelUpdate& model, const IndexedLesson& indexed) {
   const Label label = indexed.lesson->label;
   const bool is_counted = indexed.lesson->appraisal.standing == Standing::shared;
   const Evidence evidence = model.evidence_for(indexed, is_counted ? std::optional(label) : std::nullopt);
   double raw = evidence.bayes;
   for (std::size_t i = 0; i < indexed.slots.size(); ++i) {
-    const Entry& entry = model.cache.at(indexed.slots[i]);
+    const Entry& entry = model.entries[indexed.slots[i]];
     const bool goes_with_lesson = is_counted && entry.spam + entry.ham == 1;
     if (!goes_with_lesson) raw += entry.weight * evidence.inputs[i];
   }
@@ -36,12 +36,10 @@ bool can_spare(Totals& counted, const Lesson& lesson) {
 
 std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary& summary,
                                       std::span<const Lesson> lessons, double share) {
-  ModelUpdate model({entries, summary});
-  const auto indexed = model.index(lessons);
-  model.fetch();
+  const ModelUpdate model({entries, summary}, {}, lessons);
 
   std::vector<double> ease(lessons.size());
-  std::ranges::transform(indexed, ease.begin(),
+  std::ranges::transform(model.leaving, ease.begin(),
                          [&](const IndexedLesson& lesson) { return ease_of(model, lesson); });
   std::vector<std::size_t> chosen;
   Totals counted = summary.counted;
@@ -66,14 +64,12 @@ std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary&
 }
 
 Pruning drop_lessons(ModelState state, std::span<const Lesson> lessons) {
-  ModelUpdate model(std::move(state));
-  const auto indexed = model.index(lessons);
-  model.fetch();
+  ModelUpdate model(std::move(state), {}, lessons);
   Totals counted = model.summary.counted;
   std::vector<bool> dropped;
-  for (const IndexedLesson& lesson : indexed) {
+  for (const IndexedLesson& lesson : model.leaving) {
     dropped.push_back(can_spare(counted, *lesson.lesson));
-    if (dropped.back()) model.remove(lesson, ModelUpdate::Weights::keep);
+    if (dropped.back()) model.remove(lesson, Unlearning::counts);
   }
   return {std::move(dropped), model.finish()};
 }

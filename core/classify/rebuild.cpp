@@ -12,40 +12,36 @@ Rebuild::Rebuild(ForEachIndex for_each, const Tuning& tuning) : for_each_(for_ea
 
 void Rebuild::add(std::span<Lesson> lessons) {
   for (const auto batch : in_parts(lessons, kLessonsPerBatch)) {
-    Learning learning = learn({table_, summary_, std::move(records_), for_each_}, batch, {}, tuning_);
-    apply(std::move(learning.change));
+    auto votes = apply(batch, {});
     for (std::size_t i = 0; i < batch.size(); ++i) {
       appraisals_[batch[i].number] = batch[i].appraisal;
-      votes_[batch[i].number] = sender_vote(batch[i], learning.scores[i]);
+      votes_[batch[i].number] = std::move(votes[i]);
     }
   }
 }
 
 void Rebuild::remove(std::span<Lesson> lessons) {
-  for (Lesson& lesson : lessons) lesson.appraisal = appraisals_.extract(lesson.number).mapped();
-  apply(learn({table_, summary_, std::move(records_)}, {}, lessons, tuning_).change);
-}
-
-// The votes on senders were cast in the order of the digests, so they are cast again, oldest first.
-void Rebuild::settle() {
-  summary_.changes = {};
-  std::map<FeatureId, Entry> recast;
-  for (const auto& [number, vote] : std::exchange(votes_, {})) {
-    cast_vote(
-        vote, [&](FeatureId id) -> Entry& { return recast[id]; }, tuning_);
+  for (Lesson& lesson : lessons) {
+    lesson.appraisal = appraisals_.extract(lesson.number).mapped();
+    votes_.erase(lesson.number);
   }
-  std::vector<FeatureId> ids;
-  ids.reserve(recast.size());
-  for (const auto& [id, entry] : recast) ids.push_back(id);
-  auto entries = table_.lookup(ids);
-  for (Entry& entry : entries) entry.weight = recast[entry.id].weight;
-  table_.put(entries);
+  apply({}, lessons);
 }
 
-void Rebuild::apply(ModelChange change) {
-  table_.put(change.changes.entries);
+// The lessons came in the order of their digests, but their votes on senders count oldest first.
+SenderRecords Rebuild::senders() const {
+  SenderRecords senders;
+  for (const auto& [number, vote] : votes_) senders.add(vote, tuning_);
+  return senders;
+}
+
+std::vector<SenderVote> Rebuild::apply(std::span<Lesson> added, std::span<const Lesson> removed) {
+  auto [change, votes] =
+      learn({table_, summary_, std::move(track_records_), {}, for_each_}, added, removed, tuning_);
+  table_.put(change.entries.records);
   summary_ = change.summary;
-  records_ = std::move(change.records);
+  track_records_ = std::move(change.track_records);
+  return std::move(votes);
 }
 
 }  // namespace thresher

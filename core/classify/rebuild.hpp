@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "core/classify/learner.hpp"
-#include "core/classify/personal.hpp"
 #include "core/model/feature_table.hpp"
 
 namespace thresher {
@@ -21,21 +20,22 @@ class Rebuild {
   /// Unlearns lessons that were added, whatever appraisals they now hold.
   void remove(std::span<Lesson> lessons);
   /// Call it once the lessons of one moment are all added. Those that come or go later count as changes.
-  void settle();
+  void settle() { summary_.changes = {}; }
 
   const FeatureTable& table() const { return table_; }
   const Summary& summary() const { return summary_; }
-  const TrackRecords& records() const { return records_; }
+  const TrackRecords& track_records() const { return track_records_; }
+  SenderRecords senders() const;
   const std::map<LessonNumber, Appraisal>& appraisals() const { return appraisals_; }
 
  private:
-  void apply(ModelChange change);
+  std::vector<SenderVote> apply(std::span<Lesson> added, std::span<const Lesson> removed);
 
   ForEachIndex for_each_;
   const Tuning& tuning_;
   FeatureTable table_;
   Summary summary_;
-  TrackRecords records_;
+  TrackRecords track_records_;
   std::map<LessonNumber, Appraisal> appraisals_;
   std::map<LessonNumber, SenderVote> votes_;
 };

@@ -1,10 +1,7 @@
 #include "core/classify/summary.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-
-#include "core/bytes.hpp"
 
 namespace thresher {
 namespace {
@@ -35,16 +32,6 @@ double Summary::share_of_spam_marked(Classifier which, const Thresholds& thresho
   if (counted.ham == 0) return 0;
   return calibration(which).share_of_spam_above(std::log(thresholds.bad) / confidence_of(*this, kTuning) -
                                                 kTuning.calibration.prior);
-}
-
-std::string encode_summary(const Summary& summary) {
-  return std::string(bytes_of(std::array{summary}));
-}
-
-Summary decode_summary(std::string_view bytes) {
-  const auto summaries = array_from<Summary>(bytes);
-  if (summaries.size() != 1) throw Error(Fault::bad_data, "the model's summary has the wrong length");
-  return summaries.front();
 }
 
 std::string missing_training(const Summary& summary) {

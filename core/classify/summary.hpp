@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 #include "core/classify/calibration.hpp"
 #include "core/classify/verdict.hpp"
@@ -20,7 +19,7 @@ struct Totals {
   bool operator==(const Totals&) const = default;
 };
 
-/// The part of the model that is not about any one feature. Read and written whole, so keep it small.
+/// The part of the model that is not about any one feature.
 struct Summary {
   Totals totals;               ///< The stored lessons.
   Totals counted;              ///< Those whose features are counted.
@@ -44,11 +43,8 @@ struct Summary {
   const Calibration& calibration(Classifier which) const {
     return calibrations[static_cast<std::size_t>(which)];
   }
+  bool operator==(const Summary&) const = default;
 };
-
-std::string encode_summary(const Summary& summary);
-/// Throws on bytes that `encode_summary` did not write.
-Summary decode_summary(std::string_view bytes);
 
 /// What the training still lacks ("needs 12 more spam"), or nothing once there is enough.
 std::string missing_training(const Summary& summary);

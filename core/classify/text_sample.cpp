@@ -26,4 +26,11 @@ std::vector<std::size_t> text_sample(const Features& features, std::size_t size)
   return places;
 }
 
+std::vector<FeatureId> sampled_ids(const Features& features, std::size_t size) {
+  std::vector<FeatureId> ids;
+  for (const std::size_t place : text_sample(features, size)) ids.push_back(features.ids[place]);
+  std::ranges::sort(ids);
+  return ids;
+}
+
 }  // namespace thresher

@@ -1,50 +1,22 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <span>
-#include <vector>
-
-#include "core/model/entries.hpp"
+#include "core/model/bucket_table.hpp"
 
 namespace thresher {
 
-/// All entries of a model, in the same buckets as in the database.
-/// Copies share their buckets, so a changed copy is cheap and never disturbs readers of the original.
-class FeatureTable final : public EntrySource {
- public:
-  static constexpr unsigned kFewestBits = 8;
-  static constexpr unsigned kMostBits = 22;
+/// What the spam model has learnt about one feature. It is stored as it lies in memory.
+struct Entry {
+  FeatureId id = 0;
+  std::uint32_t spam = 0;  ///< How many spam lessons hold the feature.
+  std::uint32_t ham = 0;
+  float weight = 0;  ///< The perceptron's. Positive for spam.
 
-  FeatureTable() : FeatureTable(kFewestBits) {}
-  explicit FeatureTable(unsigned bits);
-
-  std::vector<Entry> lookup(std::span<const FeatureId> ids) const override;
-
-  /// Stores entries that are sorted by id, removes those that are not counted, and grows as need be.
-  void put(std::span<const Entry> changes);
-  /// Sorted by id.
-  std::vector<Entry> entries() const;
-
-  /// The bits that keep the buckets of a table this large near one kilobyte.
-  static unsigned bits_for(std::size_t entries);
-
-  unsigned bits() const { return bits_; }
-  std::size_t size() const { return size_; }
-  BucketNumber bucket_count() const { return BucketNumber{1} << bits_; }
-  BucketNumber bucket_of(FeatureId id) const { return thresher::bucket_of(id, bits_); }
-  std::span<const Entry> bucket(BucketNumber number) const;
-  void set_bucket(BucketNumber number, std::span<const Entry> entries);
-
- private:
-  struct Slot {
-    std::shared_ptr<Entry[]> entries;
-    std::size_t size = 0;
-  };
-
-  unsigned bits_;
-  std::size_t size_ = 0;
-  std::vector<Slot> slots_;
+  bool is_counted() const { return (spam | ham) != 0; }
+  bool operator==(const Entry&) const = default;
 };
+
+using EntrySource = RecordSource<Entry>;
+using EntryChanges = RecordChanges<Entry>;
+using FeatureTable = BucketTable<Entry>;
 
 }  // namespace thresher

@@ -30,12 +30,3 @@ function(thresher_layer name)
   thresher_add_sources(thresher_${name} ${name})
   target_link_libraries(thresher_${name} PUBLIC ${LAYER_USES} thresher_libraries)
 endfunction()
-
-# Writes `ENTRY(stem)` for each .cpp file in `folder`, so that adding a file adds it to a table.
-function(thresher_list_files folder output)
-  file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/${folder}
-       ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
-  list(TRANSFORM entries REPLACE "(.+)\\.cpp" "ENTRY(\\1)\n")
-  list(JOIN entries "" text)
-  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${output} CONTENT "${text}")
-endfunction()

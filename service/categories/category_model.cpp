@@ -1,6 +1,7 @@
 #include "service/categories/category_model.hpp"
 
 #include "core/categories/topic_features.hpp"
+#include "storage/model/stored_table.hpp"
 #include "storage/tables/categories.hpp"
 
 namespace thresher {
@@ -8,26 +9,18 @@ namespace thresher {
 std::optional<CategoryChoice> CategoryModel::choose(const Message& message,
                                                     const CategoryThresholds& thresholds) const {
   if (categories.empty()) return std::nullopt;
-  return categorise(counts.table, categories, topic_features(message, counts.key), thresholds);
+  return categorise(counts, categories, topic_features(message, key), thresholds);
 }
 
 std::shared_ptr<const CategoryModel> current_categories(Transaction& transaction,
                                                         std::shared_ptr<const CategoryModel> known) {
-  auto counts = known ? newer_model(transaction, known->counts, ModelKind::categories)
-                      : StoredModel(transaction, ModelKind::categories).whole();
-  if (!counts) return known;
-  return std::make_shared<const CategoryModel>(
-      CategoryModel{list_categories(transaction), std::move(*counts)});
-}
-
-CategoryReader::CategoryReader(const std::string& database, const ModelReader& spam_model) {
-  if (!spam_model.categories().empty()) counts_.emplace(database, ModelKind::categories);
-}
-
-std::optional<CategoryChoice> CategoryReader::choose(const Message& message,
-                                                     const CategoryThresholds& thresholds) const {
-  if (!counts_) return std::nullopt;
-  return categorise(*counts_, counts_->categories(), topic_features(message, counts_->key()), thresholds);
+  const bool is_same_database = known && known->key == hash_key(transaction);
+  if (is_same_database && known->version == model_version(transaction, ModelKind::categories)) return known;
+  const StoredCategoryCounts stored(transaction);
+  auto counts = is_same_database ? stored.caught_up(known->counts, known->version) : std::nullopt;
+  return std::make_shared<const CategoryModel>(CategoryModel{list_categories(transaction), stored.key(),
+                                                             stored.version(),
+                                                             counts ? std::move(*counts) : stored.whole()});
 }
 
 }  // namespace thresher

@@ -2,7 +2,7 @@
 
 #include "core/categories/topic_features.hpp"
 #include "service/learning/lesson_plan.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/model/stored_table.hpp"
 
 namespace thresher {
 
@@ -23,8 +23,8 @@ LessonCounts apply_category_lessons(Transaction& transaction, HashKey key, std::
   CategoryTally tally(list_categories(transaction));
   for (const CategoryLesson& lesson : plan.removed) tally.remove(lesson.example);
   for (const CategoryLesson& lesson : plan.added) tally.add(lesson.example);
-  StoredModel counts(transaction, ModelKind::categories);
-  counts.change(tally.take_changes(counts), {});
+  StoredCategoryCounts counts(transaction);
+  counts.change(tally.take_changes(counts));
   counts.save();
   replace_categories(transaction, tally.categories());
   delete_category_lessons(transaction, plan.removed);

@@ -4,22 +4,22 @@
 
 #include "core/classify/pruning.hpp"
 #include "service/categories/teach.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/model/stored_table.hpp"
 
 namespace thresher {
 namespace {
 
 struct Recount {
   std::vector<Category> categories;
-  FeatureTable table;
+  CategoryTable table;
 };
 
 Recount recount_categories(Transaction& transaction) {
   auto categories = list_categories(transaction);
   for (Category& category : categories) category.messages = category.features = 0;
   CategoryTally tally(std::move(categories));
-  FeatureTable table;
-  const auto settle = [&] { table.put(tally.take_changes(table).entries); };
+  CategoryTable table;
+  const auto settle = [&] { table.put(tally.take_changes(table).records); };
   std::size_t lessons = 0;
   for_each_category_lesson(transaction, [&](const CategoryLesson& lesson) {
     tally.add(lesson.example);
@@ -37,7 +37,7 @@ std::vector<std::string> category_faults(Transaction& transaction) {
   if (recount.categories != list_categories(transaction)) {
     faults.emplace_back("the sizes of the categories differ from their lessons");
   }
-  if (StoredModel(transaction, ModelKind::categories).whole().table.entries() != recount.table.entries()) {
+  if (StoredCategoryCounts(transaction).whole().records() != recount.table.records()) {
     faults.emplace_back("the category counts differ from their lessons");
   }
   return faults;
@@ -45,7 +45,7 @@ std::vector<std::string> category_faults(Transaction& transaction) {
 
 void rebuild_categories(Transaction& transaction) {
   const Recount recount = recount_categories(transaction);
-  StoredModel(transaction, ModelKind::categories).replace(recount.table.entries(), {});
+  StoredCategoryCounts(transaction).replace(recount.table.records());
   replace_categories(transaction, recount.categories);
 }
 
@@ -61,7 +61,7 @@ std::size_t prune_categories(Transaction& transaction, double share) {
   }
   if (oldest.empty()) return 0;
   apply_category_lessons(transaction, hash_key(transaction), {}, oldest);
-  StoredModel(transaction, ModelKind::categories).compact();
+  StoredCategoryCounts(transaction).compact();
   return oldest.size();
 }
 

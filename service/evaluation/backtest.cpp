@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "service/learning/learn.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 
 namespace thresher {
 namespace {
@@ -89,7 +89,7 @@ SampleCounts Backtest::replay(const BatchHandler& judge_and_learn, const Progres
   Store store(folder_ / "scratch.db", Access::create);
   // Never committed, which spares the disk every flush.
   auto transaction = store.write();
-  create_model(transaction, kBacktestKey);
+  create_heads(transaction, kBacktestKey);
   for (std::size_t done = 0; done < samples_.size();) {
     std::vector<Sample> batch(batch_size(done, samples_.size()));
     for (Sample& sample : batch) sample = take(samples_[done++]);

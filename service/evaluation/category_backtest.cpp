@@ -8,7 +8,7 @@
 #include "core/bytes.hpp"
 #include "core/categories/topic_features.hpp"
 #include "service/categories/teach.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/model/stored_table.hpp"
 
 namespace thresher {
 namespace {
@@ -62,7 +62,7 @@ CategoryResults backtest_categories(Backtest& backtest, std::vector<std::string>
   CategoryResults results{.names = std::move(names)};
   std::size_t seen = 0;
   const auto judge_and_learn = [&](Transaction& transaction, std::vector<Sample>& batch) {
-    const FeatureTable counts = StoredModel(transaction, ModelKind::categories).whole().table;
+    const CategoryTable counts = StoredCategoryCounts(transaction).whole();
     const auto categories = list_categories(transaction);
     std::vector<CategoryLesson> lessons;
     for (Sample& sample : batch) {

@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "service/evaluation/spam_charts.hpp"
 #include "service/learning/learn.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/model/stored_model.hpp"
 
 namespace thresher {
 namespace {
@@ -115,7 +115,7 @@ SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::siz
                     .time = sample.time.value_or(Time()),
                     .features = decode_features(sample.features)};
       const Judgement judgement =
-          judge(model.table, model.summary, lesson.features, {},
+          judge(InMemory(model), lesson.features, {},
                 {.classifier = settings.classifier, .thresholds = settings.thresholds});
       if (++seen > warm_up && !judgement.still_learning) {
         results.outcomes.push_back({lesson.label, judgement.verdict, judgement.score});

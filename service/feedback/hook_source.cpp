@@ -11,7 +11,7 @@
 #include "platform/log.hpp"
 #include "service/feedback/queue.hpp"
 #include "service/feedback/source.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
 
 namespace thresher {

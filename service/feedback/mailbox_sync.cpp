@@ -4,7 +4,7 @@
 
 #include "service/feedback/renamed_user.hpp"
 #include "service/learning/learn.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
 
 namespace thresher {

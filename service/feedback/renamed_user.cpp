@@ -7,7 +7,7 @@
 #include "core/classify/tuning.hpp"
 #include "platform/log.hpp"
 #include "service/learning/learn.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 
 namespace thresher {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/health/pseudonym.hpp"
 #include "service/users.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 #include "storage/tables/track_records.hpp"
 
 namespace thresher {

@@ -9,9 +9,9 @@
 #include "core/classify/judge.hpp"
 #include "core/location.hpp"
 #include "core/text/shell.hpp"
+#include "storage/model/stored_model.hpp"
 #include "storage/tables/folders.hpp"
 #include "storage/tables/lessons.hpp"
-#include "storage/tables/model.hpp"
 #include "storage/tables/tallies.hpp"
 #include "storage/tables/track_records.hpp"
 
@@ -26,8 +26,7 @@ double recall_of(Transaction& transaction, const StoredModel& model, const Setti
   const Thresholds thresholds{.bad = std::min(settings.thresholds.bad, Thresholds().bad)};
   const auto sample = sample_of_spam_lessons(transaction, kLessonsRecalled);
   const auto marked = std::ranges::count_if(sample, [&](const Lesson& lesson) {
-    const Judgement judgement =
-        judge(model, model.summary(), lesson.features, {}, {.classifier = settings.classifier});
+    const Judgement judgement = judge(model, lesson.features, {}, {.classifier = settings.classifier});
     // The adjustment is for a sender whom only one user has junked, and says nothing about the model.
     return decide(judgement.score - judgement.adjustment.total(), thresholds) == Verdict::spam;
   });

@@ -6,8 +6,8 @@
 
 #include "core/location.hpp"
 #include "service/health/marking.hpp"
+#include "storage/model/stored_model.hpp"
 #include "storage/tables/categories.hpp"
-#include "storage/tables/model.hpp"
 
 namespace thresher {
 namespace {

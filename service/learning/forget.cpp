@@ -4,6 +4,7 @@
 
 #include "service/categories/teach.hpp"
 #include "service/learning/retrain.hpp"
+#include "storage/model/stored_model.hpp"
 
 namespace thresher {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/mail/digest.hpp"
-#include "storage/model_changes.hpp"
+#include "storage/model/rebuilding.hpp"
 
 namespace thresher {
 

@@ -8,11 +8,10 @@
 #include "core/classify/reliability.hpp"
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
-#include "platform/parallel.hpp"
 #include "service/learning/lesson_plan.hpp"
-#include "storage/model_changes.hpp"
+#include "storage/model/rebuilding.hpp"
+#include "storage/model/stored_model.hpp"
 #include "storage/tables/tallies.hpp"
-#include "storage/tables/track_records.hpp"
 
 namespace thresher {
 namespace {
@@ -26,13 +25,9 @@ bool is_large_change(Summary summary, const LessonPlan<Lesson>& plan) {
 }
 
 // Memory holds the work of only one batch.
-void learn_in_batches(Transaction& transaction, StoredModel& model, std::span<Lesson> added,
-                      std::span<const Lesson> removed) {
+void learn_in_batches(StoredModel& model, std::span<Lesson> added, std::span<const Lesson> removed) {
   const auto learn_batch = [&](std::span<Lesson> arriving, std::span<const Lesson> leaving) {
-    TrackRecords records = track_records_of(transaction, arriving);
-    records.merge(track_records_of(transaction, leaving));
-    store_change(transaction, model,
-                 learn({model, model.summary(), std::move(records), in_parallel}, arriving, leaving).change);
+    model.change(learn(model.state_for(arriving, leaving), arriving, leaving).change);
   };
   if (added.size() + removed.size() <= kLessonsPerBatch) return learn_batch(added, removed);
   for (const auto batch : in_parts(removed, kLessonsPerBatch)) learn_batch({}, batch);
@@ -42,7 +37,7 @@ void learn_in_batches(Transaction& transaction, StoredModel& model, std::span<Le
 void leave_waiting(StoredModel& model, std::span<const Lesson> added) {
   Summary summary = with_lessons(model.summary(), added, {});
   summary.waiting += added.size();
-  model.change({}, summary);
+  model.change({.summary = summary});
 }
 
 void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing timing) {
@@ -64,15 +59,15 @@ void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing tim
     return rebuild_with_new_lessons(transaction, std::move(plan.added));
   }
   if (timing == Timing::may_wait && is_large_change(model.summary(), plan)) {
-    learn_in_batches(transaction, model, {}, plan.removed);
+    learn_in_batches(model, {}, plan.removed);
     leave_waiting(model, plan.added);
   } else {
-    learn_in_batches(transaction, model, plan.added, plan.removed);
+    learn_in_batches(model, plan.added, plan.removed);
   }
   if (leaves_traces) {
     Summary due = model.summary();
     due.make_rebuild_due();
-    model.change({}, due);
+    model.change({.summary = due});
   }
   insert_lessons(transaction, plan.added);
   model.save();

@@ -7,6 +7,7 @@
 #include "core/parts.hpp"
 #include "platform/parallel.hpp"
 #include "service/categories/upkeep.hpp"
+#include "storage/model/stored_model.hpp"
 #include "storage/tables/lessons.hpp"
 
 namespace thresher {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "storage/model_changes.hpp"
+#include "storage/model/rebuilding.hpp"
 
 // Each of these rebuilds the model from the stored lessons and swaps it in, in one transaction. Others go on
 // scoring and learning until then, and what they learn meanwhile is carried over. Only one rebuild, restore

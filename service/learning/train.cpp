@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "platform/heap.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 
 namespace thresher {
 

@@ -87,8 +87,7 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
 
   const auto users = users_of(envelope, settings->identities, *owners_.get());
   TokenizedMessage mail = read_message(bytes, model->key, *settings);
-  ScanResult scan =
-      judge_message(mail, model->table, model->summary, *settings, users, keeps_history ? kReasonsKept : 0);
+  ScanResult scan = judge_message(mail, InMemory(*model), *settings, users, keeps_history ? kReasonsKept : 0);
   scan.id = next_id();
   if (const auto choice = model_.choose_category(mail.message, settings->category_thresholds))
     scan.category = choice->category;

@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "core/language/language.hpp"
 #include "platform/log.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 
 namespace thresher {
 namespace {

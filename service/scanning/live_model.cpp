@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "platform/log.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/model/stored_model.hpp"
 
 namespace thresher {
 namespace {
@@ -39,8 +39,10 @@ void LiveModel::refresh() {
       // A copy that was moved into the database's place can have the same key and version, and other lessons.
       const bool is_same_database = store.connections() == followed_connection_;
       const auto known = is_same_database ? get() : nullptr;
-      auto newer = known ? newer_model(transaction, *known) : StoredModel(transaction).whole();
-      if (newer) model_.exchange(std::make_shared<const Model>(std::move(*newer)));
+      if (!known || known->version != model_version(transaction) || known->key != hash_key(transaction)) {
+        const StoredModel stored(transaction);
+        model_.exchange(std::make_shared<const Model>(known ? stored.whole(*known) : stored.whole()));
+      }
       // A database that goes missing later is a fault to report, not one to cover with an empty model.
       store.require_existing();
       categories_.exchange(current_categories(transaction, is_same_database ? categories() : nullptr));

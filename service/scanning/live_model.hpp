@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "core/model/model.hpp"
+#include "core/classify/model.hpp"
 #include "platform/periodic.hpp"
 #include "service/categories/category_model.hpp"
 #include "storage/store.hpp"

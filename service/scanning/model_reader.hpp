@@ -4,36 +4,45 @@
 #include <memory>
 #include <mutex>
 
-#include "core/categories/counts.hpp"
-#include "storage/tables/model.hpp"
+#include "service/categories/category_model.hpp"
+#include "storage/model/stored_model.hpp"
 
 namespace thresher {
 
-/// The stored model as of one moment, for a command that may judge one message or a million. It reads
+/// The stored models as of one moment, for a command that may judge one message or a million. It reads
 /// only what the first few need, then all of it, and lets go of the database. Safe for several threads.
-class ModelReader final : public EntrySource {
+class ModelReader final : public ModelSource {
  public:
-  explicit ModelReader(const std::string& database, ModelKind kind = ModelKind::spam);
+  explicit ModelReader(const std::string& database);
 
   HashKey key() const { return key_; }
-  const Summary& summary() const { return summary_; }
-  const std::vector<Category>& categories() const { return categories_; }
+  const Summary& summary() const override { return summary_; }
   std::vector<Entry> lookup(std::span<const FeatureId> ids) const override;
+  std::shared_ptr<const UserRecord> user_record(const std::string& user) const override;
+  JunkedSender junked_sender(FeatureId sender) const override;
+
+  /// Nothing, and at no cost, while no category has lessons.
+  std::optional<CategoryChoice> category_of(const Message& message,
+                                            const CategoryThresholds& thresholds) const;
 
  private:
   struct Open {
-    Open(const std::string& database, ModelKind kind)
-        : store(database, Access::existing), model(transaction, kind) {}
+    explicit Open(const std::string& database) : store(database, Access::existing) {}
     Store store;
     Transaction transaction = store.read();
-    StoredModel model;
+    StoredModel model{transaction};
+    StoredCategoryCounts category_counts{transaction};
     std::size_t ids_asked = 0;
   };
 
+  /// Calls `use` with a `ModelSource` and the category counts, to look up this many ids.
+  auto with_models(std::size_t ids, const auto& use) const;
+
   mutable std::mutex mutex_;
   mutable std::unique_ptr<Open> open_;
-  mutable std::atomic<bool> whole_ = false;
-  mutable FeatureTable table_;
+  mutable std::atomic<bool> is_whole_ = false;
+  mutable Model model_;
+  mutable CategoryTable category_counts_;
   HashKey key_;
   Summary summary_;
   std::vector<Category> categories_;

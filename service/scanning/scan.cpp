@@ -22,17 +22,17 @@ TokenizedMessage read_message(std::string_view bytes, HashKey key, const Setting
   return mail;
 }
 
-ScanResult judge_message(const TokenizedMessage& mail, const EntrySource& entries, const Summary& summary,
-                         const Settings& settings, std::span<const std::string> users, std::size_t reasons) {
+ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
+                         std::span<const std::string> users, std::size_t reasons) {
   const Judgement judgement =
-      judge(entries, summary, mail.extraction.features, users,
+      judge(model, mail.extraction.features, users,
             {.classifier = settings.classifier, .thresholds = settings.thresholds, .reasons = reasons});
   // Spam keeps its own score, or the test string would be a way around rejection.
   if (judgement.verdict != Verdict::spam && mail.message.text.find(kGtube) != std::string::npos) {
     return gtube_result(settings.thresholds);
   }
   ScanResult result{.score = judgement.score, .verdict = judgement.verdict};
-  if (judgement.still_learning) result.still_learning = missing_training(summary);
+  if (judgement.still_learning) result.still_learning = missing_training(model.summary());
   const auto name_adjustment = [&](const char* name, double weight) {
     if (reasons > 0 && weight != 0) result.reasons.push_back({name, weight});
   };

@@ -34,8 +34,7 @@ struct ScanResult {
 
 /// Judges a message for these canonical users, and names up to `reasons` of the deciding features.
 /// The GTUBE test message is always spam.
-ScanResult judge_message(const TokenizedMessage& mail, const EntrySource& entries, const Summary& summary,
-                         const Settings& settings, std::span<const std::string> users = {},
-                         std::size_t reasons = 0);
+ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
+                         std::span<const std::string> users = {}, std::size_t reasons = 0);
 
 }  // namespace thresher

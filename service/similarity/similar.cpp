@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text/own_text.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 
 namespace thresher {
 

@@ -13,8 +13,8 @@
 #include "platform/private_file.hpp"
 #include "service/upkeep/check.hpp"
 #include "storage/export_format.hpp"
+#include "storage/model/stored_model.hpp"
 #include "storage/tables/categories.hpp"
-#include "storage/tables/model.hpp"
 
 namespace thresher {
 namespace {

@@ -6,8 +6,7 @@
 #include "core/classify/pruning.hpp"
 #include "service/categories/upkeep.hpp"
 #include "service/learning/learn.hpp"
-#include "storage/model_changes.hpp"
-#include "storage/tables/track_records.hpp"
+#include "storage/model/stored_model.hpp"
 
 namespace thresher {
 namespace {
@@ -37,7 +36,7 @@ bool Pruner::step(Transaction& transaction, double share) {
     drop(transaction, std::move(lessons));
   } else {
     rewrite_features(transaction, lessons);
-    if (ahead_.empty()) StoredModel(transaction).compact();
+    if (ahead_.empty()) StoredFeatures(transaction).compact();
   }
   return true;
 }
@@ -69,7 +68,7 @@ void Pruner::choose(Transaction& transaction, std::span<const Lesson> lessons) {
 
 void Pruner::drop(Transaction& transaction, std::vector<Lesson> lessons) {
   StoredModel model(transaction);
-  Pruning pruning = drop_lessons({model, model.summary(), track_records_of(transaction, lessons)}, lessons);
+  Pruning pruning = drop_lessons(model.state_for({}, lessons), lessons);
   std::vector<Lesson> dropped;
   for (std::size_t i = 0; i < lessons.size(); ++i) {
     if (pruning.dropped[i]) dropped.push_back(std::move(lessons[i]));
@@ -77,7 +76,7 @@ void Pruner::drop(Transaction& transaction, std::vector<Lesson> lessons) {
   if (dropped.empty()) return;
   dropped_ += dropped.size();
   delete_lessons(transaction, dropped);
-  store_change(transaction, model, std::move(pruning.change));
+  model.change(std::move(pruning.change));
   model.save();
 }
 

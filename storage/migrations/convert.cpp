@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "storage/migrations/steps.hpp"
-#include "storage/model_changes.hpp"
+#include "storage/model/rebuilding.hpp"
 #include "storage/schema.hpp"
 #include "storage/sqlite/sqlite.hpp"
 
@@ -55,7 +55,6 @@ Error damaged_original(const std::string& name, std::string_view cause) {
 void convert_tables(Transaction& transaction, int version) {
   for (; version < kSchemaVersion; ++version) take_step(transaction, version);
   set_schema_version(transaction, kSchemaVersion);
-  reset_summaries(transaction);
   rebuild_model(transaction);
 }
 

@@ -2,17 +2,23 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/bytes.hpp"
-#include "core/classify/verdict.hpp"
-#include "core/error.hpp"
+#include "core/classify/learner.hpp"
+#include "core/parts.hpp"
+#include "storage/checksum.hpp"
+#include "storage/tables/lessons.hpp"
+#include "storage/tables/users.hpp"
 
 namespace thresher {
 namespace {
 
 void describe_format_1(std::vector<Table>& tables) {
   using enum ColumnType;
-  std::erase_if(tables, [](const Table& table) { return table.name == "track_records"; });
+  const std::set<std::string_view> added{"calibrations", "junked_senders", "model_summary", "track_records",
+                                         "user_senders", "user_texts",     "users"};
+  std::erase_if(tables, [&](const Table& table) { return added.contains(table.name); });
   std::ranges::find(tables, "lessons", &Table::name)->columns = {{"number", integer}, {"digest", blob},
                                                                  {"owner", text},     {"label", integer},
                                                                  {"time", integer},   {"note", blob}};
@@ -23,6 +29,10 @@ void describe_format_1(std::vector<Table>& tables) {
     auto& columns = table_named(table).columns;
     columns.erase(std::ranges::find(columns, first_new, &Column::name), columns.end());
   };
+  for (const char* head : {"model", "category_model"}) {
+    auto& columns = table_named(head).columns;
+    columns.insert(columns.end() - 1, {"summary", blob});
+  }
   drop_from("folders", "identity");
   drop_from("folder_messages", "arrival");
   drop_from("trails", "visited");
@@ -43,6 +53,26 @@ void verify_format_1(Transaction& transaction) {
   });
 }
 
+// The checksum of a head covered its summary too.
+void convert_head(Transaction& transaction, const std::string& table) {
+  std::optional<std::int64_t> checksum;
+  transaction.run("SELECT hash_key, summary, recent, checksum FROM " + table, {}, [&](const Row& row) {
+    if (checksum_of(row.bytes(2), checksum_of(row.bytes(1), row.integer(0))) == row.integer(3))
+      checksum = checksum_of(row.bytes(2), row.integer(0));
+  });
+  if (!checksum) {
+    throw Error(Fault::bad_data,
+                "the head of the model is damaged; `thresher restore` a sound backup into a new database");
+  }
+  transaction.run("UPDATE " + table + " SET checksum = $1", {*checksum});
+}
+
+void fill_user_texts(Transaction& transaction) {
+  const auto numbers = list_lessons(transaction);
+  for (const auto part : in_parts(std::span(numbers), kLessonsPerBatch))
+    insert_user_texts(transaction, lessons_numbered(transaction, part));
+}
+
 // A user's ham was only kept, unless history shows that the message was rescued from being marked. Spam
 // may well have come in bulk, so no lesson is believed against the model on the strength of its user's
 // record.
@@ -53,6 +83,9 @@ void convert_format_1(Transaction& transaction) {
       " WHEN digest IN (SELECT digest FROM history WHERE label = $1 AND verdict = $2) THEN 0"
       " ELSE 1 END",
       {Label::ham, Verdict::spam});
+  convert_head(transaction, "model");
+  convert_head(transaction, "category_model");
+  fill_user_texts(transaction);
   transaction.run("UPDATE folders SET identity = 0, owner = ''");
   transaction.run("CREATE INDEX folders_2 ON folders (identity)");
   transaction.run("CREATE INDEX folder_messages_1 ON folder_messages (folder, arrival)");

@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/location.hpp"
 #include "platform/private_file.hpp"
-#include "storage/buckets.hpp"
+#include "storage/checksum.hpp"
 #include "storage/migrations/convert.hpp"
 #include "storage/migrations/steps.hpp"
 #include "storage/schema.hpp"

@@ -1,6 +1,7 @@
 #include "storage/tables/lessons.hpp"
 
 #include "core/bytes.hpp"
+#include "storage/tables/users.hpp"
 
 namespace thresher {
 namespace {
@@ -154,6 +155,7 @@ void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons) {
   }
   transaction.run_each("INSERT INTO lessons VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", rows);
   transaction.run_each("INSERT INTO lesson_features VALUES ($1, $2)", features);
+  insert_user_texts(transaction, lessons);
 }
 
 void rewrite_appraisals(Transaction& transaction, const std::map<LessonNumber, Appraisal>& appraisals) {
@@ -183,6 +185,7 @@ void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons) {
   for (const Lesson& lesson : lessons) batch.add({lesson.number});
   transaction.run_each("DELETE FROM lessons WHERE number = $1", batch);
   transaction.run_each("DELETE FROM lesson_features WHERE number = $1", batch);
+  delete_user_texts(transaction, lessons);
 }
 
 }  // namespace thresher

@@ -105,11 +105,11 @@ def test_it_gets_the_tables_of_a_new_database(thresher, sqlite, folder):
 
 
 def test_a_daemon_of_format_1_cannot_take_the_new_models_for_its_own(thresher, sqlite, original):
-    """It reads the schema version only when it connects, but it refuses a summary of another length."""
+    """It reads the schema version only when it connects, but with each change it asks for the summary."""
     thresher.run("history")
     for table in ("model", "category_model"):
-        length = f"SELECT length(summary) FROM {table}"
-        assert sqlite.integer(length) != original.integer(length)
+        summaries = f"SELECT COUNT(*) FROM pragma_table_info('{table}') WHERE name = 'summary'"
+        assert (original.integer(summaries), sqlite.integer(summaries)) == (1, 0)
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])

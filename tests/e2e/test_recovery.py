@@ -28,7 +28,8 @@ def change(database, *statements):
 @pytest.mark.parametrize(
     "damage",
     [
-        ["UPDATE model SET summary = x'00'"],
+        ["UPDATE model_summary SET spam = 1"],
+        ["UPDATE calibrations SET spam_scores = x'00'"],
         ["UPDATE model SET hash_key = 7"],
         ["DELETE FROM model"],
         ["UPDATE model SET checksum = 1", "UPDATE category_model SET bucket_bits = 99"],

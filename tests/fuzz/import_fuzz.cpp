@@ -10,13 +10,16 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "core/bytes.hpp"
 #include "core/error.hpp"
 #include "service/categories/teach.hpp"
 #include "service/health/status.hpp"
 #include "service/learning/learn.hpp"
 #include "service/upkeep/backup.hpp"
+#include "storage/checksum.hpp"
 #include "storage/export_format.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/migrations/steps.hpp"
+#include "storage/model/stored_model.hpp"
 
 namespace thresher {
 namespace {
@@ -28,18 +31,28 @@ void learn_message(Transaction& transaction, Label label, const std::string& use
   apply_lessons(transaction, key, {lesson_from(read_message(kMessage, key, {}), key, label, user, Time())});
 }
 
+// In format 1 a model's head had a summary, which its checksum covered. It began with the numbers of lessons.
+void add_old_summary(nlohmann::ordered_json& head) {
+  constexpr std::array<std::uint32_t, 2> kTotals{1, 1};
+  const std::int64_t key = std::stoll(head["hash_key"].get<std::string>());
+  head["summary"] = "0100000001000000";
+  head["checksum"] = std::to_string(checksum_of("", checksum_of(bytes_of(kTotals), key)));
+}
+
 // An import ignores the columns that format 1 lacks. Lines that it must not have are left blank.
 std::vector<std::string> in_format_1(std::vector<std::string> lines) {
+  const auto old_tables = tables_of(1);
   std::size_t rows = 0;
   for (std::string& text : lines) {
     auto line = nlohmann::ordered_json::parse(text);
     const std::string table = line.value("table", "");
-    if (table == "track_records") {
+    if (!table.empty() && std::ranges::count(old_tables, table, &Table::name) == 0) {
       text.clear();
       continue;
     }
     if (!table.empty()) ++rows;
     if (table == "lessons") line["row"]["note"] = "";
+    if (table.ends_with("model")) add_old_summary(line["row"]);
     if (line.contains("schema_version")) line["schema_version"] = 1;
     if (line.contains("rows")) line["rows"] = rows;
     text = line.dump();
@@ -88,7 +101,7 @@ void import_and_use(Store& store, const std::vector<std::string>& lines) {
   import_lines(store, lines);
   auto transaction = store.write();
   const StoredModel model(transaction);
-  judge_message(read_message(kMessage, model.key(), {}), model, model.summary(), {});
+  judge_message(read_message(kMessage, model.key(), {}), model, {});
   learn_message(transaction, Label::ham, "");
   search_history(transaction, {});
   error_rates(tallies_since(transaction, Time()));

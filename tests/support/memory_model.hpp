@@ -51,12 +51,13 @@ class MemoryModel {
     keep(std::move(all));
     table = rebuilt.table();
     summary = rebuilt.summary();
-    records = rebuilt.records();
+    records = rebuilt.track_records();
+    senders = rebuilt.senders();
   }
 
   Judgement judged(const Features& features, const std::vector<std::string>& users = {},
                    const JudgeOptions& options = {}) const {
-    return judge(table, summary, features, users, options, tuning_);
+    return judge(Source(*this), features, users, options, tuning_);
   }
 
   /// Stands in for the digest of a message. Digests are in another order than their numbers.
@@ -68,22 +69,55 @@ class MemoryModel {
   FeatureTable table;
   Summary summary;
   TrackRecords records;
+  SenderRecords senders;
   std::map<std::pair<Digest, std::string>, Lesson> lessons;
 
  private:
+  struct Source final : ModelSource {
+    explicit Source(const MemoryModel& of) : model(of) {}
+    std::vector<Entry> lookup(std::span<const FeatureId> ids) const override {
+      return model.table.lookup(ids);
+    }
+    const Summary& summary() const override { return model.summary; }
+    std::shared_ptr<const UserRecord> user_record(const std::string& user) const override {
+      auto& record = model.users_[user];
+      if (!record) record = std::make_shared<const UserRecord>(model.record_of(user));
+      return record;
+    }
+    JunkedSender junked_sender(FeatureId sender) const override {
+      return model.senders.junked.contains(sender) ? model.senders.junked.at(sender) : JunkedSender();
+    }
+    const MemoryModel& model;
+  };
+
+  UserRecord record_of(const std::string& user) const {
+    UserRecord record;
+    for (const auto& [key, lesson] : lessons) {
+      if (lesson.user != user) continue;
+      record.add_text(lesson.label, remembered_text(lesson));
+      const auto sender = senders.of_users.find({user, lesson.features.sender});
+      if (sender != senders.of_users.end()) record.senders[lesson.features.sender] = sender->second;
+    }
+    record.sort_texts();
+    return record;
+  }
+
   void change(std::vector<Lesson> added, std::span<const Lesson> removed) {
     if (with_lessons(summary, added, removed).is_rebuild_due(tuning_)) {
       keep(std::move(added));
       return rebuild();
     }
-    ModelChange change = learn({table, summary, std::move(records)}, added, removed, tuning_).change;
+    ModelChange change =
+        learn({table, summary, std::move(records), std::move(senders)}, added, removed, tuning_).change;
     keep(std::move(added));
-    table.put(change.changes.entries);
+    table.put(change.entries.records);
     summary = change.summary;
-    records = std::move(change.records);
+    records = std::move(change.track_records);
+    senders = std::move(change.senders);
   }
 
   void keep(std::vector<Lesson> added) {
+    users_.clear();
     for (Lesson& lesson : added) {
       Lesson& place = lessons[{lesson.digest, lesson.user}];
       place = std::move(lesson);
@@ -92,6 +126,7 @@ class MemoryModel {
 
   Tuning tuning_;
   LessonNumber last_number_ = 0;
+  mutable std::map<std::string, std::shared_ptr<const UserRecord>> users_;  ///< Since the last change.
 };
 
 }  // namespace thresher

@@ -19,7 +19,7 @@ class Categories : public testing::Test {
 
   void teach(const std::string& category, const std::string& text) {
     tally.add({category, features(text)});
-    table.put(tally.take_changes(table).entries);
+    table.put(tally.take_changes(table).records);
   }
   std::optional<CategoryChoice> choose(const std::string& text, const CategoryThresholds& thresholds = {}) {
     return categorise(table, tally.categories(), features(text), thresholds);
@@ -31,7 +31,7 @@ class Categories : public testing::Test {
   }
 
   CategoryTally tally{{}};
-  FeatureTable table;
+  CategoryTable table;
 };
 
 TEST_F(Categories, GiveNoAnswerUntilTaughtAndNoWinnerAlone) {

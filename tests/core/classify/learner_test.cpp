@@ -145,7 +145,8 @@ TEST_F(Learner, CountsAreAlwaysTheSumOfTheLessons) {
   for (const auto& [key, lesson] : model.lessons) {
     ++stored.of(lesson.label);
     records[source_of(lesson)].add(lesson.appraisal);
-    for (const FeatureId id : counted_ids(lesson)) ++expected[id].of(lesson.label);
+    if (lesson.appraisal.standing != Standing::shared) continue;
+    for (const FeatureId id : lesson.features.ids) ++expected[id].of(lesson.label);
   }
   EXPECT_EQ(model.summary.totals, stored);
   EXPECT_EQ(model.records, records);
@@ -193,13 +194,6 @@ TEST_F(Learner, CopiesOfOneTextAreCountedOnce) {
   expect_both_recognised(model);
 }
 
-TEST_F(Learner, TheSummarySurvivesStorage) {
-  const std::string bytes = encode_summary(trained().summary);
-  EXPECT_EQ(encode_summary(decode_summary(bytes)), bytes);
-  EXPECT_THROW(decode_summary(bytes.substr(1)), Error);
-  EXPECT_THROW(decode_summary(""), Error);
-}
-
 // For two normal distributions around -1 and 1, the true log-odds are 2 * raw / variance.
 TEST(Calibration, ApproachesTheTrueOddsAsScoresComeIn) {
   std::mt19937 random(5);
@@ -215,7 +209,7 @@ TEST(Calibration, ApproachesTheTrueOddsAsScoresComeIn) {
     if (lessons > 100) {
       EXPECT_NEAR(calibration.score(0), 0, 0.3);
     }
-    return calibration.slope();
+    return double{calibration.slope};
   };
   EXPECT_NEAR(slope_after(5), kTuning.calibration.first_slope, 0.5);
   EXPECT_NEAR(slope_after(5000), true_slope, 0.2 * true_slope);

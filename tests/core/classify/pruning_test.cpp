@@ -34,7 +34,7 @@ TEST_F(PruneLessons, DropsMostlyTheEasiestAndKeepsACorrection) {
   for (const std::size_t index : chosen) leaving.push_back(ham[index]);
   const Pruning pruning = drop_lessons({model.table, model.summary, model.records}, leaving);
   const std::size_t entries = model.table.size();
-  model.table.put(pruning.change.changes.entries);
+  model.table.put(pruning.change.entries.records);
   model.summary = pruning.change.summary;
   EXPECT_LT(model.table.size(), entries);
   EXPECT_EQ(model.summary.totals, (Totals{.ham = 80, .spam = 200}));

@@ -32,7 +32,7 @@ TEST(FeatureTable, AgreesWithAMapThroughAnyChangesAndGrowth) {
       ASSERT_EQ(entry, expected.contains(entry.id) ? expected[entry.id] : Entry{entry.id});
     }
   }
-  EXPECT_GT(table.bits(), FeatureTable::kFewestBits);
+  EXPECT_GT(table.bits(), kFewestBucketBits);
 }
 
 TEST(FeatureTable, ChangingACopyLeavesTheOriginal) {

@@ -64,7 +64,7 @@ TEST_P(CategoryLessons, MoveWhenRelabelledAndLeaveNothingWhenForgotten) {
   EXPECT_EQ(current()->choose(note(1), {})->category, "Home");
   EXPECT_EQ(file({}, {key_of(lesson(1, "")), key_of(lesson(2, ""))}).forgotten, 2);
   EXPECT_EQ(sizes(), Sizes{});
-  EXPECT_EQ(current()->counts.table.size(), 0);
+  EXPECT_EQ(current()->counts.size(), 0);
 }
 
 TEST_P(CategoryLessons, KeepExactCountsThroughAnySequenceAndAFollowerKeepsUp) {
@@ -78,7 +78,7 @@ TEST_P(CategoryLessons, KeepExactCountsThroughAnySequenceAndAFollowerKeepsUp) {
   }
   EXPECT_THAT(faults(), testing::IsEmpty());
   EXPECT_EQ(follower->categories, current()->categories);
-  EXPECT_EQ(entries_of(follower->counts), entries_of(current()->counts));
+  EXPECT_EQ(follower->counts.records(), current()->counts.records());
 }
 
 TEST_P(CategoryLessons, LeaveTheSpamModelAlone) {

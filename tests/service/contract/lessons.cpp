@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "storage/tables/model.hpp"
+#include "storage/model/stored_model.hpp"
 
 namespace thresher {
 
@@ -50,7 +50,7 @@ Model stored_model(Store& store) {
 }
 
 std::vector<Entry> entries_of(const Model& model) {
-  return model.table.entries();
+  return model.table.records();
 }
 
 std::vector<Entry> counts_of(const Model& model) {

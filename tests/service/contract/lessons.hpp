@@ -3,6 +3,7 @@
 #include <string>
 
 #include "service/learning/learn.hpp"
+#include "storage/model/stored_model.hpp"
 
 namespace thresher {
 

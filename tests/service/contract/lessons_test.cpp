@@ -8,7 +8,7 @@
 #include "core/classify/judge.hpp"
 #include "service/learning/retrain.hpp"
 #include "service/upkeep/check.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/tables/model_heads.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/support/failure.hpp"
 
@@ -175,7 +175,7 @@ TEST_P(Lessons, AfterForgetAndRetrainNoTraceIsLeft) {
   retrain(location);
   const Model after = stored_model(store);
   EXPECT_EQ(entries_of(after), entries_of(before));
-  EXPECT_EQ(encode_summary(after.summary), encode_summary(before.summary));
+  EXPECT_EQ(after.summary, before.summary);
 }
 
 TEST_P(Lessons, RetrainCarriesOverWhatChangesMeanwhile) {
@@ -197,7 +197,7 @@ TEST_P(Lessons, RetrainKeepsAUsersLatestWordOnASender) {
   const Model model = stored_model(store);
   const std::array<std::string, 1> pat{"pat"};
   const auto next = sample_lesson(key, 200, Label::ham, Label::ham).features;
-  EXPECT_EQ(judge(model.table, model.summary, next, pat, {}).verdict, Verdict::ham);
+  EXPECT_EQ(judge(InMemory(model), next, pat, {}).verdict, Verdict::ham);
 }
 
 TEST_P(Lessons, OnlyOneRetrainRunsAtATime) {

@@ -1,4 +1,4 @@
-#include "storage/tables/model.hpp"
+#include "storage/model/stored_model.hpp"
 
 #include <gmock/gmock.h>
 
@@ -10,6 +10,7 @@
 #include "service/scanning/model_reader.hpp"
 #include "storage/postgres/postgres.hpp"
 #include "storage/sqlite/sqlite.hpp"
+#include "storage/tables/summary.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/service/contract/lessons.hpp"
 #include "tests/support/failure.hpp"
@@ -42,6 +43,39 @@ TEST_P(Models, AFollowerEndsUpWithTheStoredModelHoweverFarBehindItIs) {
   }
 }
 
+TEST_P(Models, AFollowerSeesEachChangeToUsersAndSenders) {
+  teach_samples(store, 60);
+  LiveModel live(location);
+  const HashKey key = hash_key(store);
+  for (const auto& [user, label] :
+       {std::pair{"pat", Label::spam}, {"sam", Label::spam}, {"pat", Label::ham}}) {
+    const Lesson lesson = sample_lesson(key, 99, Label::ham, label, user);
+    teach(store, {lesson});
+    live.refresh();
+    const Model stored = stored_model(store);
+    ASSERT_GT(stored.summary.changes.both(), 0) << "a rebuild makes the follower read everything";
+    EXPECT_EQ(live.get()->users.at(user)->senders.at(lesson.features.sender).lessons.of(label), 1);
+    for (const auto& [name, record] : stored.users) EXPECT_EQ(*live.get()->users.at(name), *record);
+    EXPECT_EQ(*live.get()->junked_senders, *stored.junked_senders);
+  }
+}
+
+TEST_P(Models, TheSummarySurvivesStorageAndDamageToItIsNoticed) {
+  teach_samples(store, 20);
+  Summary summary = stored_model(store).summary;
+  summary.changes = {1, 2};
+  summary.of_users = 3;
+  summary.waiting = 4;
+  auto transaction = store.write();
+  for (const char* damage : {"UPDATE model_summary SET ham = 7", "UPDATE calibrations SET slope = 1",
+                             "UPDATE calibrations SET ham_scores = NULL", "DELETE FROM model_summary"}) {
+    write_summary(transaction, summary);
+    EXPECT_EQ(read_summary(transaction), summary);
+    transaction.run(damage);
+    EXPECT_THAT(failure_of([&] { read_summary(transaction); }), HasSubstr("damaged")) << damage;
+  }
+}
+
 TEST_P(Models, RecentEntriesAreTheSameBeforeAndAfterTheyReachTheirBuckets) {
   std::mt19937 random(1);
   FeatureTable expected;
@@ -65,7 +99,7 @@ TEST_P(Models, RecentEntriesAreTheSameBeforeAndAfterTheyReachTheirBuckets) {
     growth += static_cast<std::int64_t>(expected.size());
     auto transaction = store.write();
     StoredModel model(transaction);
-    model.change(change, {});
+    model.change({.entries = change});
     ASSERT_EQ(model.lookup(ids), expected.lookup(ids)) << round;
     model.save();
     std::ranges::shuffle(ids, random);

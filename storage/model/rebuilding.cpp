@@ -1,19 +1,18 @@
-#include "storage/model_changes.hpp"
+#include "storage/model/rebuilding.hpp"
 
 #include <algorithm>
 
 #include "core/bytes.hpp"
 #include "core/parts.hpp"
 #include "platform/parallel.hpp"
+#include "storage/model/stored_table.hpp"
 #include "storage/tables/lessons.hpp"
+#include "storage/tables/senders.hpp"
+#include "storage/tables/summary.hpp"
 #include "storage/tables/track_records.hpp"
+#include "storage/tables/users.hpp"
 
 namespace thresher {
-
-void store_change(Transaction& transaction, StoredModel& model, ModelChange change) {
-  model.change(std::move(change.changes), change.summary);
-  save_track_records(transaction, change.records);
-}
 
 void add_stored_lessons(Transaction& transaction, std::span<const LessonNumber> numbers, Rebuild& rebuild,
                         const ProgressReport& report) {
@@ -26,10 +25,16 @@ void add_stored_lessons(Transaction& transaction, std::span<const LessonNumber> 
 }
 
 void store_rebuild(Transaction& transaction, const Rebuild& rebuild) {
-  StoredModel(transaction).replace(rebuild.table().entries(), rebuild.summary());
+  StoredFeatures features(transaction);
+  features.replace(rebuild.table().records());
+  write_summary(transaction, rebuild.summary());
   rewrite_appraisals(transaction, rebuild.appraisals());
   delete_all_track_records(transaction);
-  save_track_records(transaction, rebuild.records());
+  save_track_records(transaction, rebuild.track_records());
+  delete_all_sender_records(transaction);
+  save_sender_records(transaction, rebuild.senders(), features.version());
+  delete_all_users(transaction);
+  mark_users_changed(transaction, rebuild.track_records(), features.version());
 }
 
 void rebuild_model(Transaction& transaction) {

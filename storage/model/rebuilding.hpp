@@ -3,16 +3,12 @@
 #include <functional>
 
 #include "core/classify/rebuild.hpp"
-#include "storage/tables/model.hpp"
+#include "storage/store.hpp"
 
-// The learner's results go into three places at once: the model, the lessons and the track records.
 namespace thresher {
 
 /// Hears how much of a long job is done.
 using ProgressReport = std::function<void(std::size_t done, std::size_t total)>;
-
-/// The caller saves `model` after its last change.
-void store_change(Transaction& transaction, StoredModel& model, ModelChange change);
 
 /// Adds the stored lessons with these numbers to `rebuild`, a batch at a time.
 void add_stored_lessons(Transaction& transaction, std::span<const LessonNumber> numbers, Rebuild& rebuild,

@@ -1,0 +1,42 @@
+#include "core/classify/senders.hpp"
+
+#include <algorithm>
+
+namespace thresher {
+
+SenderVote sender_vote(const Lesson& lesson, double score) {
+  return {lesson.user, lesson.features.sender, lesson.label, lesson.appraisal.teaches_everybody(), score};
+}
+
+void SenderRecords::add(const SenderVote& vote, const Tuning& tuning) {
+  if (vote.sender == 0) return;
+  std::uint32_t junked_by_user = 0;
+  if (!vote.user.empty()) {
+    // Spam that the shared model nearly marks needs little bias, so it does a forged sender little harm.
+    UsersSender& own = of_users[{vote.user, vote.sender}];
+    ++own.lessons.of(vote.label);
+    const double sign = sign_of(vote.label);
+    const double shortfall = tuning.personal.corrected_score - sign * (vote.score + own.bias);
+    own.bias = static_cast<float>(own.bias + sign * tuning.personal.sender_rate * std::max(shortfall, 0.0));
+    junked_by_user = own.lessons.spam;
+  }
+  if (vote.label != Label::spam) return;
+  JunkedSender& site = junked[vote.sender];
+  const bool is_lone = ++site.lessons == junked_by_user;
+  if (!vote.teaches_everybody) return;
+  const auto lacking = static_cast<float>(vote.score - tuning.personal.corrected_score);
+  site.largest_discount = is_lone ? std::min(site.largest_discount, lacking) : 0;
+}
+
+void SenderRecords::remove(const SenderVote& vote, Unlearning unlearning) {
+  if (const auto found = of_users.find({vote.user, vote.sender}); found != of_users.end()) {
+    UsersSender& own = found->second;
+    take_off_lesson(vote.label, unlearning, own.lessons.of(vote.label), own.bias);
+    if (own.lessons.both() == 0) own = {};
+  }
+  const auto site = junked.find(vote.sender);
+  if (vote.label != Label::spam || site == junked.end() || site->second.lessons == 0) return;
+  if (--site->second.lessons == 0) site->second = {};
+}
+
+}  // namespace thresher

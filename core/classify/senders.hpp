@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+
+#include "core/classify/lesson.hpp"
+#include "core/classify/summary.hpp"
+#include "core/classify/unlearning.hpp"
+
+namespace thresher {
+
+/// What one user has taught about one sender.
+struct UsersSender {
+  Totals lessons;
+  float bias = 0;  ///< Added to the score of this sender's mail to this user.
+
+  bool operator==(const UsersSender&) const = default;
+};
+
+/// What the site knows about a sender whom anybody has junked.
+struct JunkedSender {
+  std::uint32_t lessons = 0;
+  /// As long as only one user has junked them, the most by which that may be taken back for the others.
+  /// It is negative then, and otherwise zero.
+  float largest_discount = 0;
+
+  bool operator==(const JunkedSender&) const = default;
+};
+
+using JunkedSenders = std::map<FeatureId, JunkedSender>;
+
+/// What one lesson says about its sender.
+struct SenderVote {
+  std::string user;
+  FeatureId sender = 0;
+  Label label = Label::ham;
+  bool teaches_everybody = false;
+  double score = 0;  ///< What the shared model gave the message without this lesson.
+};
+
+SenderVote sender_vote(const Lesson& lesson, double score = 0);
+
+/// The records of senders, or those of them that a change touches. One that has lost its last lesson stays,
+/// empty.
+struct SenderRecords {
+  std::map<std::pair<std::string, FeatureId>, UsersSender> of_users;
+  JunkedSenders junked;
+
+  /// A user's latest word on a sender weighs most, so add votes oldest first.
+  void add(const SenderVote& vote, const Tuning& tuning = kTuning);
+  void remove(const SenderVote& vote, Unlearning unlearning);
+};
+
+}  // namespace thresher

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/classify/summary.hpp"
+#include "storage/store.hpp"
+
+namespace thresher {
+
+/// Throws if it is missing or damaged.
+Summary read_summary(Transaction& transaction);
+void write_summary(Transaction& transaction, const Summary& summary);
+
+}  // namespace thresher
