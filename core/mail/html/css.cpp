@@ -12,6 +12,10 @@ void for_each_property(Declarations& ours, const Declarations& theirs, Visit vis
   visit(ours.no_display, theirs.no_display);
   visit(ours.no_opacity, theirs.no_opacity);
   visit(ours.invisible, theirs.invisible);
+  visit(ours.no_height, theirs.no_height);
+  visit(ours.clips, theirs.clips);
+  visit(ours.in_flow, theirs.in_flow);
+  visit(ours.far_off, theirs.far_off);
   visit(ours.effects, theirs.effects);
   visit(ours.unreadable, theirs.unreadable);
   visit(ours.font_size, theirs.font_size);
@@ -39,10 +43,9 @@ bool is_text_effect(std::uint64_t property) {
   }
 }
 
-// Properties that can move text onto another background, or paint another one behind it.
+// Properties that we do not lay out but that can put text on another background or give it another colour.
 bool moves_or_paints(std::uint64_t property) {
   switch (property) {
-    case "position"_key:
     case "background-image"_key:
     case "box-shadow"_key:
     case "-webkit-box-shadow"_key:
@@ -75,15 +78,34 @@ void read_declaration(std::uint64_t property, std::string_view value, Declaratio
       if (may_remove_box(value)) into.unreadable = Declared<bool>::unknown();
       return declare(into.no_display, flag(ascii::equals(value, "none")));
     case "opacity"_key:
-      return declare(into.no_opacity, flag(is_zero(value)));
+      return declare(into.no_opacity, flag(is_zero(value, "")));
     case "visibility"_key:
       return declare(into.invisible, flag(ascii::equals(value, "hidden")));
+    case "overflow"_key:
+      return declare(into.clips, flag(ascii::equals(value, "hidden")));
+    case "height"_key:
+    case "max-height"_key:
+      return declare(into.no_height, flag(is_zero(value, "px")));
+    case "min-height"_key:
+    case "padding"_key:
+    case "padding-top"_key:
+    case "padding-bottom"_key:
+      if (!is_zero(value, "px")) declare(into.no_height, flag(false));
+      return;
+    case "position"_key:
+      into.background = Colour::unknown();
+      return declare(into.in_flow, flag(ascii::equals(value, "static") || ascii::equals(value, "relative")));
+    case "left"_key:
+    case "top"_key:
+      if (is_far_negative(value)) declare(into.far_off, flag(true));
+      return;
     case "font-size"_key:
       return declare(into.font_size, parse_font_size(value));
     case "font"_key:
       return declare(into.font_size, Declared<FontSize>::unknown());
     case "color"_key:
-      return declare(into.colour, parse_colour(value));
+      return declare(into.colour,
+                     ascii::equals(value, "transparent") ? Colour::as(kTransparent) : parse_colour(value));
     case "background"_key:
     case "background-color"_key:
       return declare(into.background, parse_colour(value));

@@ -11,8 +11,12 @@ struct Declarations {
   Declared<bool> no_display;
   Declared<bool> no_opacity;
   Declared<bool> invisible;
+  Declared<bool> no_height;
+  Declared<bool> clips;
+  Declared<bool> in_flow;     ///< False for an absolute or fixed position.
+  Declared<bool> far_off;     ///< `left` or `top` lies far outside the window.
   Declared<bool> effects;     ///< Unknown if something may enlarge the letters or draw them in another way.
-  Declared<bool> unreadable;  ///< Unknown if a browser may ignore the other properties.
+  Declared<bool> unreadable;  ///< Unknown if a browser may ignore or misplace the others.
   Declared<FontSize> font_size;
   Colour colour;
   Colour background;
@@ -23,8 +27,7 @@ struct Declarations {
   /// Takes from `weaker` what is not declared here.
   void fall_back_on(const Declarations& weaker);
 
-  /// What is left of these declarations if they may or may not apply: they hide nothing, but can still make
-  /// text visible.
+  /// For declarations that may or may not apply. They hide nothing, but can still make text visible.
   Declarations doubted() const;
 
   static Declarations all_unknown();

@@ -94,8 +94,15 @@ Declared<FontSize> parse_font_size(std::string_view text) {
   }
 }
 
-bool is_zero(std::string_view text) {
-  return take_number(text) == 0.0F && text.empty();
+bool is_zero(std::string_view text, std::string_view unit) {
+  return take_number(text) == 0.0F && (text.empty() || ascii::equals(text, unit));
+}
+
+bool is_far_negative(std::string_view length) {
+  constexpr float kFarPixels = 999;
+  if (!length.starts_with('-')) return false;
+  length.remove_prefix(1);
+  return take_number(length).value_or(0) >= kFarPixels;
 }
 
 }  // namespace thresher

@@ -21,7 +21,10 @@ struct Declared {
   bool operator==(const Declared&) const = default;
 };
 
-using Colour = Declared<std::uint32_t>;  ///< 0xRRGGBB
+using Colour = Declared<std::uint32_t>;
+
+/// A value of `Declarations::colour` beside those of the form 0xRRGGBB.
+inline constexpr std::uint32_t kTransparent = 1 << 24;
 
 struct FontSize {
   float pixels = 0;
@@ -37,7 +40,10 @@ Colour parse_colour(std::string_view text);
 /// Reads "12px", "9pt", "1.5em" or "80%".
 Declared<FontSize> parse_font_size(std::string_view text);
 
-/// Whether `text` is the number 0, without a unit.
-bool is_zero(std::string_view text);
+/// Whether `text` is the number 0, alone or with `unit`.
+bool is_zero(std::string_view text, std::string_view unit);
+
+/// Whether a `left` or `top` of this length lies far outside the window.
+bool is_far_negative(std::string_view length);
 
 }  // namespace thresher

@@ -35,7 +35,7 @@ void MarkupRecorder::record(const Tag& tag) {
 void MarkupRecorder::record(const Style& style) {
   const auto pixels = static_cast<int>(style.font_pixels);
   if (is_new(kFontSizeKeys | pixels)) message_.markup.font_sizes.push_back(pixels);
-  if (style.colour.is_known() && is_new(kColourKeys | style.colour.value)) {
+  if (style.colour.is_known() && !style.colour.is(kTransparent) && is_new(kColourKeys | style.colour.value)) {
     message_.markup.colours.push_back(style.colour.value);
   }
 }

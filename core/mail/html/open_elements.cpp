@@ -175,7 +175,7 @@ bool OpenElements::close_early(std::size_t index) {
     const Style& outer = elements_[elements_[i - 1].flow].style;
     formatting_closed_early_ |= is_formatting(elements_[i].name->key);
     hiding_block |= elements_[i].block == i && inner.hides_text();
-    rearranged_ |= inner.effects && !outer.effects;
+    rearranged_ |= (inner.effects && !outer.effects) || (outer.clipped && !inner.clipped);
     elements_[elements_[index - 1].flow].style.exact_size &= inner.exact_size;
     if (inner.background != outer.background) doubted_backgrounds_ = index;
     if (inner.colour != outer.colour || inner.font_pixels > outer.font_pixels ||

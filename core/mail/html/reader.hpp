@@ -31,7 +31,9 @@ class HtmlReader {
   void add_links();
   void end_anchor();
   void end_line(bool even_if_empty);
-  std::string& shown_text() { return conditional_ ? conditional_text_ : message_.text; }
+  std::string& shown_text() {
+    return conditional_ || open_.style().far_off ? conditional_text_ : message_.text;
+  }
   bool can_hide() const { return open_.reliable() && !sheet_.over_limit(); }
 
   struct Anchor {

@@ -137,9 +137,9 @@ Declarations rules_for_implied_rows(const Stylesheet& sheet) {
 
 bool Style::hides_text() const {
   if (removed || uncertain) return removed;
-  if (invisible || font_pixels == 0) return true;
+  if (invisible || clipped || font_pixels == 0) return true;
   if (effects) return false;
-  if (font_pixels < kSmallestLegiblePixels && exact_size) return true;
+  if ((font_pixels < kSmallestLegiblePixels && exact_size) || colour.is(kTransparent)) return true;
   // Undeclared text is black, or white in a dark theme.
   return colour.is_known() && background.is_known() && look_the_same(colour.value, background.value);
 }
@@ -153,8 +153,13 @@ Style Style::of_child(const Tag& tag, const Stylesheet& sheet) const {
     if (colour.is_known()) child.colour = Colour::unknown();
   }
   const Declarations declared = declarations_of(tag, sheet);
+  const bool squashed = tag.key == "div"_key && declared.no_display.is_absent() &&
+                        declared.no_height.is(true) && declared.clips.is(true);
   child.uncertain |= !declared.unreadable.is_absent();
   child.removed |= !child.uncertain && (declared.no_display.is(true) || declared.no_opacity.is(true));
+  const bool in_flow = declared.in_flow.is_absent() || declared.in_flow.is(true);
+  child.clipped = squashed || (clipped && in_flow);
+  child.far_off |= !in_flow && declared.far_off.is(true);
   child.effects |= !declared.effects.is_absent();
   if (!declared.invisible.is_absent()) child.invisible = declared.invisible.is(true);
   if (declared.font_size.is_known()) {

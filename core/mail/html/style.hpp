@@ -13,6 +13,8 @@ struct Style {
 
   bool removed = false;    ///< By `display` or `opacity`, which nothing inside can undo.
   bool invisible = false;  ///< By `visibility`, which an element inside can undo.
+  bool clipped = false;    ///< In a box without height, which only a positioned element can leave.
+  bool far_off = false;    ///< Placed outside the window, in those clients that obey `position`.
   bool effects = false;    ///< Size and colour do not tell how the text looks.
   bool uncertain = false;  ///< What we read of this element cannot be trusted, so it hides nothing more.
   /// False if the letters may be larger than `font_pixels`, unless that is 0. Browsers enlarge a tiny size

@@ -50,8 +50,11 @@ TEST(Html, SetsApartTextThatCannotBeSeen) {
            "<span style='font-size:0'><b style='font-size:2em'>secret</b></span>",
            "<span style='opacity:0'>secret</span>",
            "<span style='visibility:hidden'>secret</span>",
+           "<div style='max-height:0;overflow:hidden'>secret</div>",
            "<style>P.a{display:none}</style><p class=a>secret</p>",
            "<font color=#FEFEFE>secret</font>",
+           "<div style='height:0;overflow:hidden'><p>secret</p></div>",
+           "<span style='color:transparent'>secret</span>",
            "<span style='font-size:0;zoom:16'>secret</span>",
            "<table bgcolor=000080><tr><td style='color:rgb(0, 0, 128)'>secret</table>",
            "<style><!-- .a, #b {display:none} --></style><p class='x a'>secret</p>",
@@ -234,6 +237,7 @@ TEST(Html, TextThatOnlySomeClientsShowComesLast) {
   for (const std::string doubtful : {
            "<!--[if IE]>last<![endif]-->",
            "<!--[if mso]><noscript><xml><o:Dpi>96</o:Dpi></xml></noscript><p>last</p><![endif]-->",
+           "<div style='position:absolute;top:0;left:-9999px'><p>last</p></div>",
            "<input type=hidden value=token><input type=button value=last>",
        }) {
     EXPECT_EQ(html(doubtful + "first").text, "first\nlast") << doubtful;
