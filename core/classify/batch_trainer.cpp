@@ -31,7 +31,7 @@ class BatchTrainer {
         lessons_(lessons),
         tuning_(tuning),
         order_(lessons.size()),
-        claims_(lessons.size()),
+        labels_(lessons.size()),
         examples_(lessons.size()),
         text_keys_(lessons.size()),
         counted_(lessons.size()) {
@@ -42,7 +42,7 @@ class BatchTrainer {
     });
     for_each_lesson([&](std::size_t i) {
       const Lesson& lesson = *lessons[i].lesson;
-      claims_[i] = {.lesson = &lesson};
+      labels_[i] = {.lesson = &lesson};
       text_keys_[i] = text_key_of(lesson, tuning);
       // One sender's lessons are held out together, so that they are scored like mail from a stranger.
       const std::uint64_t group = lesson.features.sender != 0 ? lesson.features.sender : text_keys_[i];
@@ -61,12 +61,12 @@ class BatchTrainer {
     if (has_both_labels) train();
 
     std::vector<TrainedLesson> results;
-    results.reserve(claims_.size());
-    for (const Claim& claim : claims_) {
-      const Standing standing = claim.is_copy ? Standing::copy : Standing::shared;
+    results.reserve(labels_.size());
+    for (const NoisyLabel& noisy : labels_) {
+      const Standing standing = noisy.is_copy ? Standing::copy : Standing::shared;
       results.push_back(
-          {.appraisal = {claim.believed ? standing : Standing::set_aside, in_percent(claim.doubt)},
-           .score = has_both_labels ? model_.summary.score(Classifier::perceptron, claim.raw, tuning_) : 0});
+          {.appraisal = {noisy.believed ? standing : Standing::set_aside, in_percent(noisy.doubt)},
+           .score = has_both_labels ? model_.summary.score(Classifier::perceptron, noisy.raw, tuning_) : 0});
     }
     return results;
   }
@@ -76,7 +76,7 @@ class BatchTrainer {
 
   void train() {
     const bool has_users =
-        std::ranges::any_of(claims_, [](const Claim& claim) { return !claim.lesson->user.empty(); });
+        std::ranges::any_of(labels_, [](const NoisyLabel& noisy) { return !noisy.lesson->user.empty(); });
     // None of the admin's lessons is ever set aside, so further rounds would change little.
     const int last_round = has_users ? tuning_.reliability.rounds : std::min(tuning_.reliability.rounds, 1);
     weigh_lessons();
@@ -90,7 +90,7 @@ class BatchTrainer {
         keep_weights(perceptrons);
         return calibrate();
       }
-      weigh_claims(claims_, model_.summary, model_.track_records, tuning_);
+      estimate_doubts(labels_, model_.summary, model_.track_records, tuning_);
       if (count_believed()) weigh_lessons();
     }
   }
@@ -99,26 +99,26 @@ class BatchTrainer {
   // unbelieved. That needs enough others to judge them by: earlier lessons, the admin's, or those of smaller
   // sources.
   void put_large_sources_on_probation() {
-    std::map<LessonSource, std::vector<Claim*>> sources;
+    std::map<LessonSource, std::vector<NoisyLabel*>> sources;
     Totals in_batch;
-    for (Claim& claim : claims_) {
-      sources[source_of(*claim.lesson)].push_back(&claim);
-      ++in_batch.of(claim.lesson->label);
+    for (NoisyLabel& noisy : labels_) {
+      sources[source_of(*noisy.lesson)].push_back(&noisy);
+      ++in_batch.of(noisy.lesson->label);
     }
-    std::multimap<std::size_t, std::span<Claim*>> by_size;
-    for (auto& [source, claims] : sources) by_size.emplace(source.user.empty() ? 0 : claims.size(), claims);
+    std::multimap<std::size_t, std::span<NoisyLabel*>> by_size;
+    for (auto& [source, labels] : sources) by_size.emplace(source.user.empty() ? 0 : labels.size(), labels);
 
     Totals judges = model_.summary.counted;
-    for (const auto& [size, claims] : by_size) {
-      const Label label = claims.front()->lesson->label;
-      const double share = static_cast<double>(claims.size()) / in_batch.of(label);
+    for (const auto& [size, labels] : by_size) {
+      const Label label = labels.front()->lesson->label;
+      const double share = static_cast<double>(labels.size()) / in_batch.of(label);
       if (share < tuning_.reliability.probation_share || judges.of(label) < tuning_.fewest_lessons) {
-        judges.of(label) += claims.size();
+        judges.of(label) += labels.size();
         continue;
       }
-      for (Claim* claim : claims) {
-        claim->on_probation = true;
-        claim->believed = false;
+      for (NoisyLabel* noisy : labels) {
+        noisy->on_probation = true;
+        noisy->believed = false;
       }
     }
   }
@@ -126,11 +126,11 @@ class BatchTrainer {
   // Makes the counts those of the believed lessons, with one copy of each text. Returns whether they changed.
   bool count_believed() {
     const std::vector<bool> before = counted_;
-    std::unordered_set<std::uint64_t> texts(claims_.size());
+    std::unordered_set<std::uint64_t> texts(labels_.size());
     for (const std::size_t i : order_) {
-      Claim& claim = claims_[i];
-      claim.is_copy = claim.believed && !texts.insert(text_keys_[i]).second;
-      const bool counts = claim.believed && !claim.is_copy;
+      NoisyLabel& noisy = labels_[i];
+      noisy.is_copy = noisy.believed && !texts.insert(text_keys_[i]).second;
+      const bool counts = noisy.believed && !noisy.is_copy;
       if (counts != counted_[i]) model_.count_features(lessons_[i], counts ? 1 : -1);
       counted_[i] = counts;
     }
@@ -139,7 +139,7 @@ class BatchTrainer {
 
   void weigh_lessons() {
     for_each_lesson([&](std::size_t i) {
-      const auto counted_as = claims_[i].believed ? std::optional(examples_[i].label) : std::nullopt;
+      const auto counted_as = labels_[i].believed ? std::optional(examples_[i].label) : std::nullopt;
       examples_[i].evidence = model_.evidence_for(lessons_[i], counted_as, tuning_);
       examples_[i].evidence.votes = std::vector<float>();  // They would double the memory of a batch.
     });
@@ -147,11 +147,11 @@ class BatchTrainer {
 
   void train_on_believed(Perceptrons& perceptrons) const {
     for (const std::size_t i : order_) {
-      const Claim& claim = claims_[i];
-      if (!claim.believed) continue;
-      if (claim.doubt > tuning_.perceptron.disputed_doubt) {
+      const NoisyLabel& noisy = labels_[i];
+      if (!noisy.believed) continue;
+      if (noisy.doubt > tuning_.perceptron.disputed_doubt) {
         const float largest_change =
-            claim.lesson->user.empty() ? kUnlimited : tuning_.perceptron.largest_disputed_change;
+            noisy.lesson->user.empty() ? kUnlimited : tuning_.perceptron.largest_disputed_change;
         perceptrons.train_rare_features(examples_[i], model_.entries, largest_change, tuning_);
       } else {
         perceptrons.train(examples_[i], tuning_);
@@ -163,7 +163,7 @@ class BatchTrainer {
   // also without the header features that no other lesson holds, as when it comes from another address.
   void enforce_admins_corrections(Perceptrons& perceptrons) const {
     for (const std::size_t i : order_) {
-      const Lesson& lesson = *claims_[i].lesson;
+      const Lesson& lesson = *labels_[i].lesson;
       if (!lesson.user.empty() || lesson.manner != Manner::singly) continue;
       TrainingExample again{lesson.label, lessons_[i].slots,
                             model_.evidence_for(lessons_[i], std::nullopt, tuning_)};
@@ -178,7 +178,7 @@ class BatchTrainer {
 
   void score_held_out(const Perceptrons& perceptrons) {
     for_each_lesson(
-        [&](std::size_t i) { claims_[i].raw = perceptrons.raw_scores(examples_[i])[examples_[i].fold]; });
+        [&](std::size_t i) { labels_[i].raw = perceptrons.raw_scores(examples_[i])[examples_[i].fold]; });
   }
 
   void keep_weights(const Perceptrons& perceptrons) {
@@ -190,9 +190,9 @@ class BatchTrainer {
 
   void calibrate() {
     for (const std::size_t i : order_) {
-      if (claims_[i].is_copy) continue;
-      const double chance_of_spam = claims_[i].chance_of_spam();
-      model_.summary.calibration(Classifier::perceptron).record(claims_[i].raw, chance_of_spam);
+      if (labels_[i].is_copy) continue;
+      const double chance_of_spam = labels_[i].chance_of_spam();
+      model_.summary.calibration(Classifier::perceptron).record(labels_[i].raw, chance_of_spam);
       model_.summary.calibration(Classifier::bayes)
           .record(tuning_.calibration.bayes_alone * examples_[i].evidence.bayes, chance_of_spam);
     }
@@ -204,7 +204,7 @@ class BatchTrainer {
   const Tuning& tuning_;
   std::vector<std::size_t> order_;
   // Each of these has an item for each of `lessons_`.
-  std::vector<Claim> claims_;
+  std::vector<NoisyLabel> labels_;
   std::vector<TrainingExample> examples_;
   std::vector<std::uint64_t> text_keys_;
   std::vector<bool> counted_;

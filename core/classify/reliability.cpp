@@ -7,10 +7,10 @@
 namespace thresher {
 namespace {
 
-// What is known of one source of the claims.
+// What is known of one user's labels of one kind.
 struct Estimate {
   TrackRecord earlier;
-  TrackRecord with_claims;
+  TrackRecord with_batch;
   double error_rate = 0;
 };
 
@@ -34,41 +34,41 @@ void mark_bulk_decisions(std::span<Lesson> lessons, const Tuning& tuning) {
   }
 }
 
-void weigh_claims(std::span<Claim> claims, const Summary& summary, const TrackRecords& records,
-                  const Tuning& tuning) {
+void estimate_doubts(std::span<NoisyLabel> labels, const Summary& summary, const TrackRecords& records,
+                     const Tuning& tuning) {
   std::map<LessonSource, Estimate> estimates;
-  std::vector<std::pair<Claim*, Estimate*>> with_sources;
-  for (Claim& claim : claims) {
-    const auto [found, is_new] = estimates.try_emplace(source_of(*claim.lesson));
+  std::vector<std::pair<NoisyLabel*, Estimate*>> with_sources;
+  for (NoisyLabel& noisy : labels) {
+    const auto [found, is_new] = estimates.try_emplace(source_of(*noisy.lesson));
     if (const auto record = records.find(found->first); is_new && record != records.end()) {
       found->second.earlier = record->second;
     }
-    with_sources.emplace_back(&claim, &found->second);
+    with_sources.emplace_back(&noisy, &found->second);
   }
 
   for (int iteration = 0; iteration < tuning.reliability.iterations; ++iteration) {
     Calibration line = summary.calibration(Classifier::perceptron);
-    for (const Claim& claim : claims) {
-      if (!claim.is_copy && !claim.on_probation) line.record(claim.raw, claim.chance_of_spam());
+    for (const NoisyLabel& noisy : labels) {
+      if (!noisy.is_copy && !noisy.on_probation) line.record(noisy.raw, noisy.chance_of_spam());
     }
     line.fit(tuning);
 
-    for (auto& [source, estimate] : estimates) estimate.with_claims = estimate.earlier;
-    for (const auto& [claim, estimate] : with_sources) {
-      estimate->with_claims.add({Standing::shared, in_percent(claim->doubt)});
+    for (auto& [source, estimate] : estimates) estimate.with_batch = estimate.earlier;
+    for (const auto& [noisy, estimate] : with_sources) {
+      estimate->with_batch.add({Standing::shared, in_percent(noisy->doubt)});
     }
-    for (auto& [source, estimate] : estimates) estimate.error_rate = estimate.with_claims.error_rate(tuning);
+    for (auto& [source, estimate] : estimates) estimate.error_rate = estimate.with_batch.error_rate(tuning);
 
-    for (const auto& [claim, estimate] : with_sources) {
+    for (const auto& [noisy, estimate] : with_sources) {
       const double rate = estimate->error_rate;
-      const double support = sharpness_for(*claim->lesson, summary, tuning) * sign_of(claim->lesson->label) *
-                             line.score(claim->raw);
-      claim->doubt = probability_of(std::log(rate / (1 - rate)) - support);
-      claim->on_probation = false;
+      const double support = sharpness_for(*noisy->lesson, summary, tuning) * sign_of(noisy->lesson->label) *
+                             line.score(noisy->raw);
+      noisy->doubt = probability_of(std::log(rate / (1 - rate)) - support);
+      noisy->on_probation = false;
       // The model's worst mistakes look just like wrong lessons. Only the user's record tells them apart.
       const bool is_trusted =
-          claim->lesson->manner == Manner::singly && rate < tuning.reliability.trusted_error_rate;
-      claim->believed = claim->lesson->user.empty() || is_trusted || claim->doubt < 0.5;
+          noisy->lesson->manner == Manner::singly && rate < tuning.reliability.trusted_error_rate;
+      noisy->believed = noisy->lesson->user.empty() || is_trusted || noisy->doubt < 0.5;
     }
   }
 }

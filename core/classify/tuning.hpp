@@ -21,7 +21,7 @@ struct Tuning {
     /// The assumed P(f|c) is this, plus `assumed_from_counts` times the mean of P(f|spam) and P(f|ham).
     float assumed = 0;
     float assumed_from_counts = 1;
-    /// The share of its say that a feature loses if every lesson holds it. Common features come in crowds
+    /// The share of its vote that a feature loses if every lesson holds it. Common features come in crowds
     /// that all say the same, such as the footer of a mailing list.
     float commonness_discount = 1;
     /// By group. Titles and structure count for less, because wanted newsletters share them with spam.
@@ -46,7 +46,7 @@ struct Tuning {
   struct Perceptron {
     /// The input of a feature that the counts call neutral.
     float least_input = 1.6F;
-    /// Added to a group's sum of squared inputs, so that a group of a few features has less than a full say.
+    /// Added to a group's sum of squared inputs, so that a group of a few features counts for less.
     float quorum = 8;
     /// Ham is held further off, because losing it costs more.
     float ham_margin = 2.3F;

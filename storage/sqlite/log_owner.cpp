@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "platform/file_status.hpp"
 #include "platform/private_file.hpp"
-#include "storage/sqlite/journal.hpp"
+#include "storage/sqlite/write_lock.hpp"
 
 namespace thresher {
 namespace {

@@ -14,8 +14,8 @@
 
 #include "core/error.hpp"
 #include "platform/private_file.hpp"
-#include "storage/sqlite/journal.hpp"
 #include "storage/sqlite/log_owner.hpp"
+#include "storage/sqlite/write_lock.hpp"
 #include "storage/store.hpp"
 
 namespace thresher {
@@ -81,7 +81,7 @@ class Sqlite final : public Backend {
     check(status);
     if (!file_.empty()) set_foreign_log_aside(opened);
     require_in_place();
-    journal_.attach(opened);
+    write_lock_.attach(opened);
     execute("PRAGMA trusted_schema = OFF; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY");
   }
 
@@ -92,9 +92,9 @@ class Sqlite final : public Backend {
     execute(writing_ ? "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON"
                      : "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST");
     try {
-      journal_.take_turn();
+      write_lock_.acquire();
       execute("BEGIN EXCLUSIVE");  // With a log, this keeps out only writers.
-      journal_.take_turn();        // Another connection may have begun to use one meanwhile.
+      write_lock_.acquire();       // Another connection may have begun to use one meanwhile.
     } catch (...) {
       rollback();
       throw;
@@ -104,13 +104,13 @@ class Sqlite final : public Backend {
   void commit() override {
     if (sqlite3_txn_state(database_.get(), nullptr) == SQLITE_TXN_WRITE) require_in_place();
     execute("COMMIT");
-    if (std::exchange(writing_, false)) journal_.keep_log_short();
-    end_turn();
+    if (std::exchange(writing_, false)) write_lock_.keep_log_short();
+    release_locks();
   }
 
   void rollback() noexcept override {
     sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-    end_turn();
+    release_locks();
   }
 
   // A file of its own: closing a second descriptor of the database would drop SQLite's locks on it.
@@ -145,7 +145,7 @@ class Sqlite final : public Backend {
   }
 
   void prepare_for_writing() override {
-    if (is_archive()) check(journal_.set_up());
+    if (is_archive()) check(write_lock_.set_up());
   }
 
   bool is_archive() override { return texts("PRAGMA journal_mode").at(0) != "wal"; }
@@ -182,12 +182,12 @@ class Sqlite final : public Backend {
       Transaction transaction(*this, Mode::write);
       execute("PRAGMA incremental_vacuum(500)");
       transaction.commit();
-      Journal::give_way();
+      WriteLock::give_way();
       if (texts("PRAGMA auto_vacuum").at(0) == "0") break;
     }
-    journal_.take_turn();
-    journal_.empty_log();
-    end_turn();
+    write_lock_.acquire();
+    write_lock_.empty_log();
+    release_locks();
   }
 
   std::vector<std::string> damage() override {
@@ -202,9 +202,9 @@ class Sqlite final : public Backend {
       throw Error(Fault::try_again, name_ + " was removed or replaced meanwhile");
   }
 
-  void end_turn() noexcept {
+  void release_locks() noexcept {
     maintenance_.reset();
-    journal_.end_turn();
+    write_lock_.release();
   }
 
   void execute(const char* sql) { check(sqlite3_exec(database_.get(), sql, nullptr, nullptr, nullptr)); }
@@ -265,7 +265,7 @@ class Sqlite final : public Backend {
   bool writing_ = false;
   LockedFile maintenance_;
   std::unique_ptr<sqlite3, SqliteRelease> database_;
-  Journal journal_;
+  WriteLock write_lock_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, SqliteRelease>, std::less<>> statements_;
 };
 

@@ -12,19 +12,19 @@ struct FileCloser {
 };
 using LockedFile = std::unique_ptr<std::FILE, FileCloser>;
 
-/// How one SQLite connection shares the database with others: its waiting, and the write-ahead log.
-class Journal {
+/// Our own lock on an SQLite database, and the upkeep of the write-ahead log that it guards.
+class WriteLock {
  public:
   void attach(sqlite3* database);
 
   /// Lays out an empty file, and begins to use the log. Returns SQLite's status.
   int set_up();
 
-  /// Every write and checkpoint needs the turn, since before version 3.51.3 SQLite can lose a transaction
+  /// Every write and checkpoint needs the lock, since before version 3.51.3 SQLite can lose a transaction
   /// that meets another connection's checkpoint. There is none to take while no log is in use.
-  void take_turn();
-  void end_turn();
-  /// Long enough for whoever waits to get in.
+  void acquire();
+  void release();
+  /// Pauses for long enough that a waiting writer gets the lock.
   static void give_way();
 
   /// SQLite starts its log afresh only at a moment when nobody else uses it. Beside a busy daemon that moment
@@ -38,7 +38,7 @@ class Journal {
   const char* log_path() const;
 
   sqlite3* database_ = nullptr;
-  LockedFile turn_;
+  LockedFile held_;
   bool is_log_noted_ = false;
 };
 

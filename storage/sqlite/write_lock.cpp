@@ -1,4 +1,4 @@
-#include "storage/sqlite/journal.hpp"
+#include "storage/sqlite/write_lock.hpp"
 
 #include <fmt/core.h>
 #include <sys/file.h>
@@ -29,13 +29,13 @@ int wait_for_lock(void* /*context*/, int attempts) {
 
 }  // namespace
 
-void Journal::attach(sqlite3* database) {
+void WriteLock::attach(sqlite3* database) {
   database_ = database;
   sqlite3_busy_handler(database_, wait_for_lock, nullptr);
 }
 
 // Without the busy handler, which would keep new readers out while it waits for the old ones.
-int Journal::set_up() {
+int WriteLock::set_up() {
   constexpr const char* kLayout =
       "PRAGMA page_size = 8192; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
   sqlite3_busy_handler(database_, nullptr, nullptr);
@@ -46,15 +46,15 @@ int Journal::set_up() {
   return status;
 }
 
-// The turn is a lock on the log, which SQLite itself never locks, and which lasts as long as any connection.
-void Journal::take_turn() {
-  if (turn_) return;
+// It is a lock on the log file, which SQLite itself never locks, and which lasts as long as any connection.
+void WriteLock::acquire() {
+  if (held_) return;
   const auto locked = [this] {
     return Error(Fault::try_again, fmt::format("{}: database is locked by another process",
                                                sqlite3_db_filename(database_, "main")));
   };
-  if (execute("PRAGMA schema_version") == SQLITE_BUSY)
-    throw locked();  // Reading opens the log, if one is in use.
+  // Reading opens the log, if one is in use.
+  if (execute("PRAGMA schema_version") == SQLITE_BUSY) throw locked();
   LockedFile log(std::fopen(log_path(), "re"));
   if (!log && errno == ENOENT) return;
   for (int attempts = 0; !log || flock(fileno(log.get()), LOCK_EX | LOCK_NB) != 0; ++attempts) {
@@ -62,35 +62,35 @@ void Journal::take_turn() {
       throw system_failure(fmt::format("cannot lock {}", log_path()), cause);
     if (wait_for_lock(nullptr, attempts) == 0) throw locked();
   }
-  turn_ = std::move(log);
+  held_ = std::move(log);
   if (!is_log_noted_) is_log_noted_ = note_log_owner(database_);
 }
 
-void Journal::end_turn() {
-  turn_.reset();
+void WriteLock::release() {
+  held_.reset();
 }
 
-void Journal::give_way() {
+void WriteLock::give_way() {
   std::this_thread::sleep_for(3 * kLockPoll);
 }
 
-void Journal::keep_log_short() {
+void WriteLock::keep_log_short() {
   std::error_code missing;
   const auto bytes = std::filesystem::file_size(log_path(), missing);
   if (!missing && bytes > kLongestLog) empty_log();
 }
 
-void Journal::empty_log() {
+void WriteLock::empty_log() {
   sqlite3_busy_timeout(database_, kLogPatienceMilliseconds);
   sqlite3_wal_checkpoint_v2(database_, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
   sqlite3_busy_handler(database_, wait_for_lock, nullptr);
 }
 
-int Journal::execute(const char* sql) {
+int WriteLock::execute(const char* sql) {
   return sqlite3_exec(database_, sql, nullptr, nullptr, nullptr);
 }
 
-const char* Journal::log_path() const {
+const char* WriteLock::log_path() const {
   const char* file = sqlite3_db_filename(database_, "main");
   const bool is_temporary = file == nullptr || *file == '\0';
   return is_temporary ? "" : sqlite3_filename_wal(file);
