@@ -50,13 +50,12 @@ if(THRESHER_SANITIZE)
   target_compile_options(thresher_core PRIVATE $<$<CONFIG:None>:-O1>)
 endif()
 
-set_property(TARGET thresher_cli thresher_daemon APPEND PROPERTY
-             COMPILE_DEFINITIONS THRESHER_VERSION="${PROJECT_VERSION}")
-
 include(scripts/cmake/page.cmake)
 
 add_executable(thresher cli/main.cpp)
 target_link_libraries(thresher PRIVATE thresher_cli)
+set_property(TARGET thresher thresher_daemon APPEND PROPERTY
+             COMPILE_DEFINITIONS THRESHER_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(bench)
 

@@ -11,10 +11,10 @@ namespace thresher {
 /// What the daemon offers its components. It outlives them.
 struct DaemonContext {
   Filter& filter;
-  /// The daemon's state, with every component's share. Safe on any thread, but it waits for start-up and
+  /// The daemon's state, with what every component reports. Safe on any thread, but it waits for start-up and
   /// reloads to end: a component must not wait for a thread that calls it in `reloaded`.
   std::function<Json()> live_status;
-  /// As it was last checked. Reading it never waits.
+  /// Whether spam is being marked, as of the last check. Reading it never waits.
   Guarded<MarkingHealth>& marking;
 };
 

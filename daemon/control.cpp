@@ -78,7 +78,7 @@ void ControlServer::admit() {
   if (!socket) return std::this_thread::sleep_for(kPauseAfterFailedAccept);
   if (!is_own_user_or_root(socket)) return;
   set_timeout(socket, kClientTimeout);
-  // A real client asks at once, so the one that has been here longest is not one.
+  // A real client sends its request at once, so the oldest connection is the safest to drop.
   if (clients_.size() == kMostControlClients) clients_.pop_front();
   clients_.push_back({std::move(socket)});
 }

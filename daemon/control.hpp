@@ -35,7 +35,7 @@ class ControlServer {
 
   void serve();
   void admit();
-  /// Returns whether the client is done with.
+  /// Answers once the request is complete. Returns whether the connection can be closed.
   bool read_request(Client& client) const;
   Json answer(std::string_view request) const;
 

@@ -13,7 +13,7 @@
 namespace thresher {
 namespace {
 
-// A flood of mail writes many megabytes of history a second, and SQLite tells its size for free.
+// A flood of mail writes many megabytes of history a second, and reading SQLite's size costs next to nothing.
 constexpr std::chrono::seconds kBudgetPause{1};
 constexpr std::chrono::seconds kPostgresBudgetPause{20};
 constexpr std::chrono::minutes kExpiryPause{1};
@@ -28,14 +28,15 @@ Maintenance::Maintenance(Filter& filter)
     : filter_(filter),
       store_(filter.settings()->database, Access::existing),
       worker_("maintaining the database",
-              is_postgres_url(store_.location()) ? kPostgresBudgetPause : kBudgetPause, [this] { step(); }) {}
+              is_postgres_url(store_.location()) ? kPostgresBudgetPause : kBudgetPause,
+              [this] { maintain(); }) {}
 
 void Maintenance::reloaded(const Settings& /*settings*/) {
   settings_changed_ = true;
   worker_.hurry();
 }
 
-void Maintenance::step() {
+void Maintenance::maintain() {
   const auto time = std::chrono::steady_clock::now();
   if (settings_changed_.exchange(false)) last_expiry_ = time - kExpiryPause;
   const auto settings = filter_.settings();
@@ -50,7 +51,8 @@ void Maintenance::step() {
   if (is_time_to_rebuild(time)) rebuild();
 }
 
-// A rebuild that meets an import would soon be due again, so it waits for a pause, though not for ever.
+// A rebuild during an import would soon be due again, so it waits until the model has stopped changing, but
+// no longer than `kLongestRebuildDelay`.
 bool Maintenance::is_time_to_rebuild(std::chrono::steady_clock::time_point time) {
   const auto model = filter_.model().get();
   if (!model || !model->summary.is_rebuild_due()) due_since_ = time;

@@ -17,7 +17,7 @@ class Maintenance final : public Component {
   void reloaded(const Settings& settings) override;
 
  private:
-  void step();
+  void maintain();
   bool is_time_to_rebuild(std::chrono::steady_clock::time_point time);
   void rebuild();
 

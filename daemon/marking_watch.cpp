@@ -13,14 +13,15 @@ constexpr std::chrono::days kPauseBeforeReminder{1};
 }  // namespace
 
 MarkingWatch::MarkingWatch(const DaemonContext& context)
-    : context_(context), worker_("checking that spam is marked", kPauseAfterLessons, [this] { step(); }) {}
+    : context_(context),
+      worker_("checking that spam is marked", kPauseAfterLessons, [this] { check_if_due(); }) {}
 
 void MarkingWatch::reloaded(const Settings& /*settings*/) {
   settings_changed_ = true;
   worker_.hurry();
 }
 
-void MarkingWatch::step() {
+void MarkingWatch::check_if_due() {
   const auto model = context_.filter.model().get();
   if (!model || !context_.filter.database_problem().empty()) return;
   const auto time = std::chrono::steady_clock::now();

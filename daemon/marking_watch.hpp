@@ -13,7 +13,7 @@ class MarkingWatch final : public Component {
   void reloaded(const Settings& settings) override;
 
  private:
-  void step();
+  void check_if_due();
   void log_change(const std::optional<MarkingProblem>& before, const std::optional<MarkingProblem>& problem);
 
   const DaemonContext& context_;

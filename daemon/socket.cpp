@@ -39,6 +39,7 @@ bool call_with_path(decltype(&connect) call, const Descriptor& socket, const std
   return call(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
 
+// A socket address holds only a short path, so a longer one is reached through a descriptor.
 std::string short_path_of(const Descriptor& file) {
   return fmt::format("/proc/self/fd/{}", file.get());
 }
@@ -68,7 +69,7 @@ void remove_stale_socket(const SocketAddress& address) {
   if (errno != ECONNREFUSED || unlink(address.path.c_str()) != 0) throw socket_failure("replace", address);
 }
 
-// The IPv4 address of a host that has both kinds, since that is the one that mail servers try.
+// If the host has both IPv4 and IPv6 addresses, this takes IPv4, which is what mail servers try.
 template <class Use>
 Descriptor tcp_socket(const SocketAddress& address, Use use) {
   const addrinfo hints{.ai_socktype = SOCK_STREAM};

@@ -18,13 +18,13 @@ struct Finding {
   std::string_view subject;  ///< "database"
   Severity severity = Severity::ok;
   std::string text;
-  /// Lines for a shell. What takes an editor is a comment.
+  /// Lines for a shell. A step that needs an editor is written as a shell comment.
   std::vector<std::string> fix;
 };
 
 using Findings = std::vector<Finding>;
 
-/// What is to be checked.
+/// The installation that `doctor` checks.
 struct Installation {
   Settings settings;
   std::string program;  ///< "thresher", with the options that select this installation.

@@ -15,7 +15,7 @@ namespace {
 constexpr int kTriesForFeedback = 50;
 constexpr std::chrono::milliseconds kPauseForFeedback{100};
 
-// As it is just after a start or a reload, when having no problems means nothing.
+// Just after a start or a reload, a source reports no problems only because it has not looked yet.
 bool has_yet_to_look(const Json& source) {
   return source["kind"] != "hook" && source["mailboxes"] == 0 && source["problems"].empty();
 }
@@ -66,7 +66,7 @@ std::vector<std::string> fix_for_problem(const Json& problem, const Installation
           installation.program + " reload"};
 }
 
-// The daemon's own report, since only it sees the folders as its user and from inside its sandbox.
+// This relies on the daemon's report, since only it sees the folders as its user and from inside its sandbox.
 void check_source(const Json& source, const Installation& installation, Findings& findings) {
   const auto text = [](const Json& json) { return json.get<std::string>(); };
   for (const Json& problem : source["problems"]) {

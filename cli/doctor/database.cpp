@@ -17,7 +17,7 @@
 namespace thresher {
 namespace {
 
-// Nothing if there is no telling.
+// Nothing if it cannot be determined.
 std::optional<Account> account_of_daemon(const Installation& installation) {
   if (!installation.daemon.is_null()) return account_owning("/proc/" + installation.daemon["pid"].dump());
   if (installation.settings.database.starts_with(kDefaultStateFolder)) return account_named("thresher");

@@ -78,7 +78,7 @@ class PostfixCheck {
   }
 
  private:
-  // Last, so that it sees the headers that the others add. Their default action is none of our business.
+  // Thresher goes last, so that it sees the headers that other milters add. Their default action stays.
   std::string command_to_list(const std::string& address) const {
     auto entries = others_;
     entries.push_back(others_.empty() ? address : fmt::format("{{ {}, default_action=accept }}", address));

@@ -25,7 +25,7 @@ Writer read_writer(const NamedPaths& known, const std::string& questioned) {
   Inputs inputs;
   inputs.for_each(known.paths, [&](MailItem& item) -> Finish {
     return [&, text = own_text(parse_message(item.bytes).text, kMostStyledBytes)]() mutable {
-      // A forgery is often filed with the real mail, where it would vouch for itself.
+      // The message in question is often filed with the known mail, where it would match itself.
       if (text == questioned || bytes >= kMostKnownBytes || writer.texts.size() == kMostKnownTexts) return;
       bytes += text.size();
       writer.texts.push_back(std::move(text));

@@ -87,7 +87,7 @@ CategoryResults evaluate_categories(const Invocation& invocation, const Settings
       });
 }
 
-// A slip on the command line must not cost a mailbox or the database, nor show only after a long run.
+// A mistyped --html must not overwrite a mailbox or the database, and must fail before the long run.
 void require_report_place(const std::string& path) {
   constexpr std::string_view kReportStart = "<!doctype html>";
   std::error_code ignored;

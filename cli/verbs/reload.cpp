@@ -11,7 +11,7 @@ namespace {
 std::string advice_after(Fault fault) {
   if (fault == Fault::try_again) return "the log tells whether it has reloaded";
   if (fault != Fault::unavailable) return "nothing was reloaded";
-  // Both settings move the control socket.
+  // These two settings decide where the control socket is, so after a change it is sought in the wrong place.
   return "is the daemon running? A change to `database` or `state_folder` takes a restart";
 }
 

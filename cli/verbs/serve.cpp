@@ -28,8 +28,8 @@ void serve_until_stopped(const Invocation& invocation) {
   const MigrationPolicy policy([&, settings = invocation.settings()] { migration.require_done(settings); },
                                MigrationPolicy::Backups::migrate);
   run_daemon([&] { return settings_to_serve(invocation); });
-  // In a restart, mail waits for this process to end. The database rolls back, and the next start migrates
-  // it.
+  // During a restart, mail waits for this process to end, so an unfinished migration is abandoned. The
+  // database rolls back, and the next start migrates it.
   if (migration.is_running()) std::_Exit(0);
 }
 

@@ -14,43 +14,50 @@
 namespace thresher {
 namespace {
 
+std::int64_t number_in(const Json& json) {
+  return json;
+}
+
+std::string text_in(const Json& json) {
+  return json;
+}
+
 void print_status_row(std::string_view name, std::string_view text) {
   print_line(fmt::format("{:10} {}", name, text));
 }
 
 void print_database_status(const Json& status, const std::string& program) {
-  const auto number = [](const Json& json) { return json.get<std::int64_t>(); };
   const auto percent = [](const Json& json) { return 100 * json.get<double>(); };
-  const auto budget = number(status["size_budget_bytes"]);
-  print_status_row("Database", fmt::format("{}, {}{}", status["database"].get<std::string>(),
-                                           format_size(number(status["size_bytes"])),
+  const auto budget = number_in(status["size_budget_bytes"]);
+  print_status_row("Database", fmt::format("{}, {}{}", text_in(status["database"]),
+                                           format_size(number_in(status["size_bytes"])),
                                            budget > 0 ? " of " + format_size(budget) : ""));
-  print_status_row("Learnt", fmt::format("{} spam and {} ham, with {} features", number(status["spam"]),
-                                         number(status["ham"]), number(status["features"])));
+  print_status_row("Learnt", fmt::format("{} spam and {} ham, with {} features", number_in(status["spam"]),
+                                         number_in(status["ham"]), number_in(status["features"])));
   if (status["still_learning"].is_string()) {
-    print_status_row("", "still learning: " + status["still_learning"].get<std::string>());
+    print_status_row("", "still learning: " + text_in(status["still_learning"]));
   }
-  if (const auto waiting = number(status["waiting"]); waiting > 0) {
+  if (const auto waiting = number_in(status["waiting"]); waiting > 0) {
     print_status_row("Problem", warning_of_waiting_lessons(waiting));
     print_status_row("Fix", program + " retrain");
   }
   for (const auto& [name, messages] : status["categories"].items()) {
-    print_status_row("Category", fmt::format("{}, from {}", name, counted(number(messages), "message")));
+    print_status_row("Category", fmt::format("{}, from {}", name, counted(number_in(messages), "message")));
   }
   const Json& rates = status["last_30_days"];
-  print_status_row("30 days", fmt::format("{} spam, {} unsure, {} ham", number(rates["spam"]),
-                                          number(rates["unsure"]), number(rates["ham"])));
+  print_status_row("30 days", fmt::format("{} spam, {} unsure, {} ham", number_in(rates["spam"]),
+                                          number_in(rates["unsure"]), number_in(rates["ham"])));
   print_status_row("Corrected",
                    fmt::format("false positives: {} ({:.2f}% of good mail); misses: {} ({:.2f}% of spam)",
-                               number(rates["false_positives"]), percent(rates["false_positive_rate"]),
-                               number(rates["misses"]), percent(rates["miss_rate"])));
+                               number_in(rates["false_positives"]), percent(rates["false_positive_rate"]),
+                               number_in(rates["misses"]), percent(rates["miss_rate"])));
 }
 
 void print_marking_status(const Json& marking) {
   const Json& problem = marking["problem"];
   if (problem.is_null()) return;
-  print_status_row("Problem", problem["text"].get<std::string>());
-  for (const Json& line : problem["fix"]) print_status_row("Fix", line.get<std::string>());
+  print_status_row("Problem", text_in(problem["text"]));
+  for (const Json& line : problem["fix"]) print_status_row("Fix", text_in(line));
 }
 
 std::string text_of_record(const Json& record) {
@@ -75,7 +82,7 @@ void print_lessons_status(const Json& lessons, bool is_one_user) {
   print_columns(std::identity(), "pseudonym    user");
   print_user(lessons["admin"], "the admin");
   for (const Json& user : lessons["users"])
-    print_user(user, user["pseudonym"].get<std::string>() + " " + user["user"].get<std::string>());
+    print_user(user, text_in(user["pseudonym"]) + " " + text_in(user["user"]));
   if (const std::size_t all = lessons["user_count"]; !is_one_user && all > lessons["users"].size()) {
     print_status_row("",
                      fmt::format("these are the {} least reliable of {} users; --all-users lists them all",
@@ -84,20 +91,18 @@ void print_lessons_status(const Json& lessons, bool is_one_user) {
 }
 
 void print_feedback_status(const Json& sources) {
-  const auto text = [](const Json& json) { return json.get<std::string>(); };
   if (sources.empty()) print_status_row("Feedback", "off; feedback.maildirs turns it on");
   for (const Json& source : sources) {
     const auto mailboxes = source["mailboxes"].get<std::size_t>();
-    print_status_row("Feedback", fmt::format("{} {}, {} mailbox{}", text(source["kind"]),
-                                             text(source["name"]), mailboxes, mailboxes == 1 ? "" : "es"));
+    print_status_row("Feedback", fmt::format("{} {}, {} mailbox{}", text_in(source["kind"]),
+                                             text_in(source["name"]), mailboxes, mailboxes == 1 ? "" : "es"));
     print_status_row(
-        "", fmt::format("taught {} spam and {} ham; {}", source["spam"].get<std::int64_t>(),
-                        source["ham"].get<std::int64_t>(),
+        "", fmt::format("taught {} spam and {} ham; {}", number_in(source["spam"]), number_in(source["ham"]),
                         source["last_event"].is_null() ? "no event yet"
-                                                       : "last event " + text(source["last_event"])));
+                                                       : "last event " + text_in(source["last_event"])));
     for (const Json& problem : source["problems"]) {
-      print_status_row("Problem", text(problem["where"]) + ": " + text(problem["cause"]));
-      if (!text(problem["fix"]).empty()) print_status_row("Fix", text(problem["fix"]));
+      print_status_row("Problem", text_in(problem["where"]) + ": " + text_in(problem["cause"]));
+      if (!text_in(problem["fix"]).empty()) print_status_row("Fix", text_in(problem["fix"]));
     }
     const auto more = source["problem_count"].get<std::size_t>() - source["problems"].size();
     if (more > 0) print_status_row("", "and " + counted(more, "more problem"));
@@ -106,23 +111,21 @@ void print_feedback_status(const Json& sources) {
 
 void print_daemon_status(const Json& daemon) {
   if (daemon.is_null()) return print_status_row("Daemon", "not running");
-  if (daemon.contains("unreachable"))
-    return print_status_row("Daemon", daemon["unreachable"].get<std::string>());
-  const auto number = [](const Json& json) { return json.get<std::int64_t>(); };
-  const auto text = [](const Json& json) { return json.get<std::string>(); };
+  if (daemon.contains("unreachable")) return print_status_row("Daemon", text_in(daemon["unreachable"]));
   const Json& milter = daemon["milter"];
   const Json& scanned = daemon["scanned"];
-  print_status_row(
-      "Daemon", fmt::format("running since {}, process {}", text(daemon["started"]), number(daemon["pid"])));
-  print_status_row("Milter", fmt::format("{} ({}), {} open", text(milter["listen"]), text(milter["engine"]),
-                                         counted(number(milter["connections"]), "connection")));
-  print_status_row("This run",
-                   fmt::format("{} spam, {} unsure, {} ham, {} skipped, {} unjudged", number(scanned["spam"]),
-                               number(scanned["unsure"]), number(scanned["ham"]), number(milter["skipped"]),
-                               number(scanned["unjudged"])));
+  print_status_row("Daemon", fmt::format("running since {}, process {}", text_in(daemon["started"]),
+                                         number_in(daemon["pid"])));
+  print_status_row("Milter",
+                   fmt::format("{} ({}), {} open", text_in(milter["listen"]), text_in(milter["engine"]),
+                               counted(number_in(milter["connections"]), "connection")));
+  print_status_row("This run", fmt::format("{} spam, {} unsure, {} ham, {} skipped, {} unjudged",
+                                           number_in(scanned["spam"]), number_in(scanned["unsure"]),
+                                           number_in(scanned["ham"]), number_in(milter["skipped"]),
+                                           number_in(scanned["unjudged"])));
   print_feedback_status(daemon["feedback"]["sources"]);
   if (daemon["database_problem"].is_string()) {
-    print_status_row("Outage", text(daemon["database_problem"]));
+    print_status_row("Outage", text_in(daemon["database_problem"]));
     print_status_row(
         "", daemon["has_model"] == true ? "mail is judged by the model in memory" : "mail passes unjudged");
   }

@@ -9,7 +9,7 @@
 namespace thresher {
 namespace {
 
-// The daemon's own word, since the config cannot tell who holds the port.
+// The daemon is asked, since the config cannot tell which program holds the port.
 std::string url_of_running_daemon(const Settings& settings) {
   Json web;
   try {

@@ -71,7 +71,7 @@ std::string_view posted_message(const Request& request) {
   return request.body;
 }
 
-// A database that does not open is our failure, whatever the kind of fault.
+// Any failure to open the database becomes a 503, since it is never the client's mistake.
 Store open_store(const Settings& settings) {
   Store store(settings.database, Access::existing);
   try {

@@ -1,6 +1,6 @@
 #pragma once
 
-// For this folder alone: it brings in Asio and Beast.
+// Include this only within daemon/http, because Asio and Beast are slow to compile.
 
 #include <array>
 #include <boost/asio/ip/tcp.hpp>
@@ -34,7 +34,7 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   void start() { await_request(); }
   /// Answers without reading a request, and closes.
   void turn_away(const Response& response) { respond(response); }
-  /// Closes it, unless it carries a request that was let in. Returns whether it did.
+  /// Closes it, unless it carries a request that was accepted. Returns whether it did.
   bool evict();
 
  private:

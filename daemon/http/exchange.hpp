@@ -58,10 +58,10 @@ Response refusal(const Error& error);
 /// The status line and headers, the protective ones included, up to the empty line.
 std::string head_of(const Response& response, std::string_view reason, bool keep_alive);
 
-/// Each pool has threads of its own, so that one kind of work never waits for the other.
+/// Monitoring and the API have separate threads, so that neither waits for the other.
 enum class WorkerPool { monitoring, api };
 
-/// A request that was let in, and whose answer takes time. Only such a request may have a body.
+/// An accepted request whose answer takes time. Only such a request may have a body.
 struct Work {
   WorkerPool pool;
   std::function<Response(const Request&)> run;

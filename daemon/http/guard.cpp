@@ -26,7 +26,7 @@ bool is_from_another_site(const Request& request) {
          request.origin != "https://" + request.host;
 }
 
-// Takes as long wherever the first difference lies.
+// Compares in constant time, so that timing does not reveal the secret.
 bool is_same_secret(std::string_view given, std::string_view secret) {
   if (secret.empty() || given.size() != secret.size()) return false;
   volatile unsigned differences = 0;

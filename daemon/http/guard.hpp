@@ -8,7 +8,7 @@ namespace thresher {
 
 // Each returns the refusal, or nothing if the request may pass.
 
-/// Against DNS rebinding: the request must be for localhost, an IP address or one of `hosts`.
+/// To prevent DNS rebinding, the request must be for localhost, an IP address or one of `hosts`.
 std::optional<Response> check_host(const Request& request, std::span<const std::string> hosts);
 
 /// The request must carry `token`, and must not come from another site's page. The token travels in a

@@ -13,7 +13,7 @@
 namespace thresher {
 namespace {
 
-// Each has up to nine series.
+// Each user adds up to nine time series.
 constexpr std::size_t kUsersInMetrics = 100;
 
 using Labels = std::vector<std::pair<std::string_view, std::string>>;

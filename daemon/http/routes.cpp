@@ -39,7 +39,7 @@ std::variant<Response, Work> route_to_api(const DaemonContext& context, const Re
               }};
 }
 
-// Anyone may ask, so it leaves the cause to the log.
+// /healthz needs no token, so it gives no details. The log has them.
 Response health_of(const DaemonContext& context) {
   Filter& filter = context.filter;
   if (!filter.model().get()) return {.status = HttpStatus::unavailable, .body = "there is no model\n"};

@@ -20,7 +20,7 @@ constexpr std::size_t kMostHttpConnections = 100;
 constexpr std::size_t kApiThreads = 3;
 constexpr std::chrono::milliseconds kPauseWithoutDescriptors{100};
 
-// By number, since a name such as localhost may also stand for an address that somebody else listens on.
+// The URL has a numeric address, since localhost may also stand for one that somebody else listens on.
 std::string url_of(const tcp::endpoint& endpoint) {
   const auto address = endpoint.address();
   const bool any = address.is_unspecified();
@@ -84,7 +84,7 @@ class HttpServer::Loop {
     pause_.async_wait([this](boost::system::error_code) { accept(); });
   }
 
-  // So that clients without the token cannot lock out the others by holding connections open.
+  // This keeps clients without the token from locking out the others by holding connections open.
   bool evict_oldest() {
     for (HttpConnection* connection : state_.connections) {
       if (connection->evict()) return true;

@@ -17,9 +17,9 @@ Web::Web(const DaemonContext& context) : context_(context) {
   try {
     follow_settings();
   } catch (const std::exception&) {
-    // The follower meets the same failure at once, and logs it.
+    // The polling thread meets the same failure at once, and logs it.
   }
-  follower_.emplace("serving the web page", kPauseBetweenTries, [this] { follow_settings(); });
+  poller_.emplace("serving the web page", kPauseBetweenTries, [this] { follow_settings(); });
 }
 
 void Web::check(const Settings& next) const {
@@ -27,7 +27,7 @@ void Web::check(const Settings& next) const {
 }
 
 void Web::reloaded(const Settings& /*settings*/) {
-  follower_->hurry();
+  poller_->hurry();
 }
 
 void Web::report(Json& status) const {

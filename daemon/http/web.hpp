@@ -10,8 +10,8 @@ namespace thresher {
 /// The web page, its API, /metrics and /healthz. No failure here stops the daemon: while the port is
 /// taken, that is logged and reported, and it keeps trying.
 ///
-/// Whoever holds the port while the daemon does not is sent the token by any page left open. So each
-/// time that it starts to listen, it makes a new one.
+/// A page that is left open sends its token to whichever program holds the port. The daemon therefore makes a
+/// new token each time that it starts to listen.
 class Web final : public Component {
  public:
   explicit Web(const DaemonContext& context);
@@ -37,7 +37,7 @@ class Web final : public Component {
   std::string saved_token_;
   std::optional<SocketAddress> address_;
   std::optional<HttpServer> server_;
-  std::optional<Periodic> follower_;
+  std::optional<Periodic> poller_;
 };
 
 }  // namespace thresher

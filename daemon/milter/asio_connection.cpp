@@ -14,7 +14,7 @@ namespace {
 // Up to this size even hostile mail is judged in milliseconds, and changing threads would cost more than it
 // saves.
 constexpr std::size_t kLargestInlineMessage = 128 << 10;
-// A mail server waits for our reply, so it sends next to nothing ahead.
+// A mail server waits for our reply, so it sends next to nothing after the end of a message.
 constexpr std::size_t kMostEarlyBytes = 4 << 10;
 
 constexpr std::chrono::seconds kTimeToNegotiate{30};
@@ -64,7 +64,7 @@ void AsioConnection::read() {
 }
 
 void AsioConnection::process(std::string_view input) {
-  // A transfer is timed from its start, so that a trickle cannot hold on to memory.
+  // A transfer is timed from its start, so that a slow sender cannot hold memory for ever.
   if (!protocol_.in_transfer()) last_idle_ = Clock::now();
   const MilterProtocol::Next next = protocol_.receive(input, output_);
   if (next == MilterProtocol::Next::close) return;

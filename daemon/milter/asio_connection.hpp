@@ -25,7 +25,7 @@ class AsioConnection
   struct LoopState {
     SharedMilterState& shared;
     boost::asio::io_context& events;
-    boost::asio::thread_pool& workers;
+    boost::asio::thread_pool& workers;  ///< They judge large messages, so that the loop is not held up.
     std::span<char> buffer;
     bool tcp;
   };

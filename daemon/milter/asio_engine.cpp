@@ -105,7 +105,7 @@ class AsioEngine final : public Engine {
     while (loops_.size() < count) loops_.emplace_back(shared, listener, workers_);
   }
 
-  // The loops and the slow lane post to each other, so all of them stop before any is destroyed.
+  // The loops and the workers post to each other, so all of them stop before any is destroyed.
   ~AsioEngine() override {
     for (Loop& loop : loops_) loop.stop();
     workers_.stop();

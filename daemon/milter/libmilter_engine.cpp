@@ -17,7 +17,7 @@
 namespace thresher {
 namespace {
 
-// libmilter is global, and its callbacks can run until the process is gone. This is how they find the
+// libmilter's state is global, and its callbacks can run until the process is gone. This is how they find the
 // daemon, and learn that it has stopped. It is never destroyed.
 struct LibmilterGlobals {
   std::shared_mutex mutex;
@@ -50,8 +50,8 @@ std::string_view macro(SMFICTX* context, const char* name) {
   return value == nullptr ? "" : value;
 }
 
-// libmilter keeps the last message's macros when the next one comes with none, so the login is wiped once
-// read.
+// libmilter keeps the last message's macros when the next one comes with none, so the login is wiped after it
+// is read.
 bool take_login(SMFICTX* context) {
   char* login = smfi_getsymval(context, c_text(kLoginMacro));
   return login != nullptr && std::exchange(*login, '\0') != '\0';

@@ -62,13 +62,14 @@ void open_listener(std::optional<Listener>& listener, const MilterSettings& sett
   } else {
     const auto folder = std::filesystem::path(address.path).parent_path();
     if (mkdir(folder.c_str(), kSocketFolderMode) == 0)
-      chmod(folder.c_str(), kSocketFolderMode);  // Past the umask.
+      chmod(folder.c_str(), kSocketFolderMode);  // The umask has narrowed the mode.
     listener.emplace(address);
     open_to_mail_server(address.path, settings.socket_group);
   }
 }
 
-// A connection without a message gets a moment too: Postfix holds back the envelope until DATA.
+// Waits for the messages in flight. A connection that seems idle also gets a moment, because Postfix holds
+// back the envelope until DATA.
 void drain(const SharedMilterState& shared) {
   using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();

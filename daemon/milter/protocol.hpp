@@ -18,7 +18,7 @@ class MilterProtocol {
 
   /// Consumes `input` and appends the replies to `output`. Throws if the peer breaks the protocol.
   Next receive(std::string_view& input, std::string& output);
-  /// The one step whose time depends on the message.
+  /// Judges the message and appends the actions to `output`. This is the only call that can take long.
   void end_message(std::string& output);
 
   bool negotiated() const { return agreed_.has_value(); }

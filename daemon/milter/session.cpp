@@ -45,7 +45,7 @@ std::string outcome_of(const ScanResult& scan, const MilterActions& actions) {
 bool SharedMilterState::admit() {
   const std::int64_t limit = std::min(filter.settings()->milter.max_connections, affordable_connections);
   if (connections <= limit) return true;
-  // Ever more rarely, so that a flood does not fill the log.
+  // Only the 1st, 2nd, 4th, 8th... refusal is logged, so that a flood does not fill the log.
   if (const std::uint64_t count = ++refused; std::has_single_bit(count)) {
     const char* cause =
         limit == affordable_connections ? "the limit on open files" : "milter.max_connections";
@@ -103,7 +103,7 @@ void Session::header(std::string_view name, std::string_view value, bool whole) 
   if (message.exemption != nullptr) return;
   name = ascii::trim_end(name);
   message.forged.note(name);
-  // A stamp that came with the message is deleted, and so must have no say in its digest.
+  // An incoming X-Thresher header is deleted, so it must not count towards the digest.
   if (message.in_body || ascii::equals(name, "x-thresher")) return;
   for (std::size_t i = 0; i < kSuppliedHeaders.size(); ++i) {
     if (ascii::equals(name, kSuppliedHeaders.at(i))) message.has_supplied_header.at(i) = true;
@@ -128,7 +128,7 @@ void Session::body(std::string_view chunk) {
 
 MilterActions Session::end_message(std::string_view queue_id) {
   ++shared_.scans_begun;
-  // Even if this throws, or the watchdog would take the message for stuck ever after.
+  // The scan must count as ended even if this throws. Otherwise the watchdog would take it for stuck.
   const auto end = [](Session* session) {
     session->abort();
     ++session->shared_.scans_ended;

@@ -36,13 +36,14 @@ struct Capabilities {
   std::uint32_t steps = 0;
 };
 
-/// Takes, of what the mail server offers, every way to skip a step or a reply that a session can do without.
+/// Chooses from what the mail server offers. It turns off every step and reply that a session does not need.
 /// Throws if the server cannot change headers.
 Capabilities negotiate(Capabilities offered);
 
 inline constexpr const char* kLoginMacro = "{auth_authen}";
 inline constexpr const char* kQueueIdMacro = "i";
-/// Asked for with the sender. Sendmail gives the queue id only then, and Postfix only later.
+/// The macros that are requested along with MAIL FROM. Sendmail gives the queue id only then, and Postfix
+/// only later.
 inline constexpr const char* kSenderMacros = "{auth_authen} i";
 
 /// One connection from a mail server, whichever engine carries it. It takes its calls in any order, but

@@ -12,7 +12,7 @@ namespace {
 
 std::filesystem::path make_scratch_folder() {
   const char* chosen = std::getenv("TMPDIR");
-  // /tmp is often kept in memory.
+  // The default is not /tmp, which is often kept in memory.
   const std::string parent = chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
   std::string name = parent + "/thresher-evaluate-XXXXXX";
   if (mkdtemp(name.data()) == nullptr)
@@ -33,25 +33,18 @@ std::size_t batch_size(std::size_t done, std::size_t total) {
 
 }  // namespace
 
-void Backtest::Release::operator()(std::FILE* file) const {
-  std::fclose(file);
-}
-
-void Backtest::Release::operator()(const std::filesystem::path* folder) const {
-  std::error_code ignored;
-  std::filesystem::remove_all(*folder, ignored);
-}
-
 Backtest::Backtest()
     : folder_(make_scratch_folder()),
-      folder_remover_(&folder_),
-      spool_(std::fopen((folder_ / "features").c_str(), "w+")) {
-  if (!spool_) throw system_failure("cannot write in " + folder_.string(), errno);
+      spool_(folder_ / "features", std::ios::in | std::ios::out | std::ios::trunc) {}
+
+Backtest::~Backtest() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
 }
 
 void Backtest::add(Sample sample) {
   const std::string features = std::move(sample.features);
-  if (std::fwrite(features.data(), 1, features.size(), spool_.get()) != features.size()) {
+  if (!spool_.write(features.data(), std::ssize(features))) {
     throw system_failure("cannot write in " + folder_.string(), errno);
   }
   samples_.push_back({std::move(sample), spool_size_, features.size()});
@@ -61,8 +54,7 @@ void Backtest::add(Sample sample) {
 Sample Backtest::take(SpooledSample& spooled) {
   Sample sample = std::move(spooled.sample);
   sample.features.resize(spooled.size);
-  if (std::fseek(spool_.get(), spooled.offset, SEEK_SET) != 0 ||
-      std::fread(sample.features.data(), 1, spooled.size, spool_.get()) != spooled.size) {
+  if (!spool_.seekg(spooled.offset).read(sample.features.data(), std::ssize(sample.features))) {
     throw system_failure("cannot read back from " + folder_.string(), errno);
   }
   return sample;
@@ -87,7 +79,7 @@ SampleCounts Backtest::put_in_order() {
 SampleCounts Backtest::replay(const BatchHandler& judge_and_learn, const ProgressReport& progress) {
   const SampleCounts counts = put_in_order();
   Store store(folder_ / "scratch.db", Access::create);
-  // Never committed, which spares the disk every flush.
+  // The transaction is never committed, so nothing has to be flushed to disk.
   auto transaction = store.write();
   create_heads(transaction, kBacktestKey);
   for (std::size_t done = 0; done < samples_.size();) {

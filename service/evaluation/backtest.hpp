@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
-#include <memory>
+#include <fstream>
 
 #include "core/mail/digest.hpp"
 #include "service/learning/retrain.hpp"
@@ -10,7 +9,8 @@
 
 namespace thresher {
 
-/// A fixed key makes two runs over the same mail agree exactly. No sender ever meets this model.
+/// A fixed key makes two runs over the same mail agree exactly. It need not be secret, since this model
+/// never filters live mail.
 inline constexpr HashKey kBacktestKey{0x9E3779B97F4A7C15};
 
 /// A message whose right answer is known.
@@ -38,6 +38,7 @@ class Backtest {
   using BatchHandler = std::function<void(Transaction&, std::vector<Sample>& batch)>;
 
   Backtest();
+  ~Backtest();
 
   void add(Sample sample);
   /// Of the copies of one message, the one with the lowest `expected` counts.
@@ -49,17 +50,12 @@ class Backtest {
     long offset = 0;
     std::size_t size = 0;
   };
-  struct Release {
-    void operator()(std::FILE* file) const;
-    void operator()(const std::filesystem::path* folder) const;
-  };
 
   SampleCounts put_in_order();
   Sample take(SpooledSample& spooled);
 
   std::filesystem::path folder_;
-  std::unique_ptr<const std::filesystem::path, Release> folder_remover_;
-  std::unique_ptr<std::FILE, Release> spool_;
+  std::fstream spool_;
   long spool_size_ = 0;
   std::vector<SpooledSample> samples_;
 };

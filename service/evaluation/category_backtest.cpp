@@ -13,36 +13,36 @@
 namespace thresher {
 namespace {
 
-struct CategoryScore {
+struct CategoryTotals {
   std::vector<std::string> columns;                 ///< The names, then "unknown".
   std::vector<std::vector<std::size_t>> confusion;  ///< By the expected category, then column.
   std::size_t right = 0;
   std::size_t unknown = 0;
-  std::size_t best_right = 0;  ///< Thresholds aside.
+  std::size_t best_right = 0;  ///< Those whose likeliest category is right, whatever the thresholds.
   std::vector<const CategoryOutcome*> worst;
 };
 
-CategoryScore score_of(const CategoryResults& results, std::size_t mistakes) {
-  CategoryScore score{.columns = results.names};
-  score.columns.emplace_back(kUnknownCategory);
-  score.confusion.assign(results.names.size(), std::vector<std::size_t>(score.columns.size()));
+CategoryTotals totals_of(const CategoryResults& results, std::size_t mistakes) {
+  CategoryTotals totals{.columns = results.names};
+  totals.columns.emplace_back(kUnknownCategory);
+  totals.confusion.assign(results.names.size(), std::vector<std::size_t>(totals.columns.size()));
   for (const CategoryOutcome& outcome : results.outcomes) {
     const std::size_t column =
-        std::ranges::find(score.columns, outcome.choice.category) - score.columns.begin();
-    ++score.confusion[outcome.expected].at(column);
-    if (outcome.choice.best == results.names[outcome.expected]) ++score.best_right;
+        std::ranges::find(totals.columns, outcome.choice.category) - totals.columns.begin();
+    ++totals.confusion[outcome.expected].at(column);
+    if (outcome.choice.best == results.names[outcome.expected]) ++totals.best_right;
     if (column == outcome.expected) {
-      ++score.right;
+      ++totals.right;
     } else if (column == results.names.size()) {
-      ++score.unknown;
+      ++totals.unknown;
     } else {
-      score.worst.push_back(&outcome);
+      totals.worst.push_back(&outcome);
     }
   }
-  std::ranges::stable_sort(score.worst, std::greater(),
+  std::ranges::stable_sort(totals.worst, std::greater(),
                            [](const CategoryOutcome* outcome) { return outcome->choice.odds; });
-  score.worst.resize(std::min(score.worst.size(), mistakes));
-  return score;
+  totals.worst.resize(std::min(totals.worst.size(), mistakes));
+  return totals;
 }
 
 }  // namespace
@@ -88,18 +88,18 @@ CategoryResults backtest_categories(Backtest& backtest, std::vector<std::string>
 }
 
 Json json_of(const CategoryResults& results, std::size_t mistakes) {
-  const CategoryScore score = score_of(results, mistakes);
+  const CategoryTotals totals = totals_of(results, mistakes);
   Json json = json_of(results.counts);
   for (std::size_t row = 0; row < results.names.size(); ++row) {
-    for (std::size_t column = 0; column < score.columns.size(); ++column) {
-      json["confusion"][results.names[row]][score.columns[column]] = score.confusion[row][column];
+    for (std::size_t column = 0; column < totals.columns.size(); ++column) {
+      json["confusion"][results.names[row]][totals.columns[column]] = totals.confusion[row][column];
     }
   }
-  json["accuracy"] = *ratio(score.right, results.outcomes.size());
-  json["unknown"] = *ratio(score.unknown, results.outcomes.size());
-  json["best_accuracy"] = *ratio(score.best_right, results.outcomes.size());
+  json["accuracy"] = *ratio(totals.right, results.outcomes.size());
+  json["unknown"] = *ratio(totals.unknown, results.outcomes.size());
+  json["best_accuracy"] = *ratio(totals.best_right, results.outcomes.size());
   json["worst"] = Json::array();
-  for (const CategoryOutcome* outcome : score.worst) {
+  for (const CategoryOutcome* outcome : totals.worst) {
     json["worst"].push_back({{"path", outcome->path},
                              {"expected", results.names[outcome->expected]},
                              {"category", outcome->choice.category},
@@ -109,18 +109,18 @@ Json json_of(const CategoryResults& results, std::size_t mistakes) {
 }
 
 EvaluationReport report_of(const CategoryResults& results, std::size_t mistakes) {
-  const CategoryScore score = score_of(results, mistakes);
+  const CategoryTotals totals = totals_of(results, mistakes);
   TextTable confusion{"Confusion matrix: a row for each folder, a column for each answer",
-                      "l" + std::string(score.columns.size(), 'r'),
+                      "l" + std::string(totals.columns.size(), 'r'),
                       {{""}}};
-  std::ranges::copy(score.columns, std::back_inserter(confusion.rows[0]));
+  std::ranges::copy(totals.columns, std::back_inserter(confusion.rows[0]));
   for (std::size_t row = 0; row < results.names.size(); ++row) {
     confusion.rows.push_back({results.names[row]});
-    for (const std::size_t count : score.confusion[row])
+    for (const std::size_t count : totals.confusion[row])
       confusion.rows.back().push_back(std::to_string(count));
   }
   TextTable worst{"The most confident mistakes", "llrl", {{"is", "judged", "odds", "path"}}};
-  for (const CategoryOutcome* outcome : score.worst) {
+  for (const CategoryOutcome* outcome : totals.worst) {
     worst.rows.push_back({results.names[outcome->expected], outcome->choice.category,
                           fmt::format("{:.3g}", outcome->choice.odds), outcome->path});
   }
@@ -130,7 +130,7 @@ EvaluationReport report_of(const CategoryResults& results, std::size_t mistakes)
   return {
       .headline = fmt::format(
           "{} of {} messages got the right category, and {} were unknown. With no thresholds, {} are right.",
-          share(score.right), results.outcomes.size(), share(score.unknown), share(score.best_right)),
+          share(totals.right), results.outcomes.size(), share(totals.unknown), share(totals.best_right)),
       .notes = notes_on(results.counts),
       .tables = {std::move(confusion)},
       .mistakes = {std::move(worst)}};

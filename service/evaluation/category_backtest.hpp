@@ -13,7 +13,7 @@ struct CategoryOutcome {
   CategoryChoice choice;
 };
 
-/// What a dry run of the categories found.
+/// What a backtest of the categories found.
 struct CategoryResults {
   SampleCounts counts;
   std::vector<std::string> names;         ///< By `expected`.

@@ -12,7 +12,7 @@ struct Tick {
 
 struct Axis {
   std::string title;
-  std::vector<Tick> ticks;  ///< Two or more, rising. Values beyond the outer ones are drawn at the edge.
+  std::vector<Tick> ticks;  ///< Two or more, ascending. Values beyond the outer ones are drawn at the edge.
 };
 
 struct Curve {
@@ -27,7 +27,7 @@ struct Chart {
   Axis x;
   Axis y;
   std::vector<Curve> curves;
-  std::vector<Tick> marks;  ///< Upright lines.
+  std::vector<Tick> marks;  ///< Vertical lines.
 };
 
 /// From `low` or below to `high` or above, in a few round steps of 1 or more.

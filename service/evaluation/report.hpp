@@ -13,7 +13,7 @@ struct TextTable {
   std::vector<std::vector<std::string>> rows;  ///< The first holds the headings.
 };
 
-/// A dry run's results, ready for a terminal or a page. No text in it is escaped yet.
+/// A backtest's results, ready for a terminal or a page. No text in it is escaped yet.
 struct EvaluationReport {
   std::string headline;
   std::vector<std::string> notes;

@@ -8,7 +8,7 @@
 
 namespace thresher {
 
-/// What a dry run of the spam filter found.
+/// What a backtest of the spam filter found.
 struct SpamResults {
   SampleCounts counts;
   Thresholds thresholds;

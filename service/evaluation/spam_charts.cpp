@@ -34,12 +34,12 @@ Chart roc_chart(std::span<const Outcome> outcomes) {
 
 Chart score_chart(std::span<const Outcome> outcomes, const Thresholds& thresholds) {
   constexpr std::size_t kBins = 50;
-  const double cut = std::log(thresholds.bad);
+  const double threshold = std::log(thresholds.bad);
   const auto [lowest, highest] = std::ranges::minmax(outcomes, {}, &Outcome::score);
   Chart chart{.title = "Scores",
               .x = linear_axis("Score: the log of the odds of spam", std::min(lowest.score, 0.0),
-                               std::max(highest.score, cut)),
-              .marks = {{cut, "spam from here"}}};
+                               std::max(highest.score, threshold)),
+              .marks = {{threshold, "spam from here"}}};
   const double left = chart.x.ticks.front().value;
   const double width = (chart.x.ticks.back().value - left) / kBins;
   double tallest = 0;
@@ -63,13 +63,13 @@ Chart score_chart(std::span<const Outcome> outcomes, const Thresholds& threshold
 }
 
 Chart learning_chart(std::span<const Outcome> outcomes) {
-  constexpr std::size_t kStretches = 12;
+  constexpr std::size_t kPeriods = 12;
   Curve missed{.name = "spam delivered", .style = "spam"};
   Curve lost{.name = "good mail lost", .style = "ham"};
   double worst = 0;
-  for (std::size_t stretch = 0; stretch < kStretches; ++stretch) {
-    const std::size_t begin = outcomes.size() * stretch / kStretches;
-    const std::size_t end = outcomes.size() * (stretch + 1) / kStretches;
+  for (std::size_t period = 0; period < kPeriods; ++period) {
+    const std::size_t begin = outcomes.size() * period / kPeriods;
+    const std::size_t end = outcomes.size() * (period + 1) / kPeriods;
     const Confusion confusion(outcomes.subspan(begin, end - begin));
     for (const auto& [curve, right] :
          {std::pair(&missed, confusion.recall()), std::pair(&lost, confusion.specificity())}) {

@@ -21,7 +21,7 @@ MarkingHealth check_marking(Store& store, const Settings& settings, const std::s
 /// Two lines, if many of the admin's lessons since then contradict the model. Otherwise it is empty.
 std::string warning_of_doubted_lessons(Store& store, Time since, const std::string& program);
 
-/// A clause about `Summary::waiting`. The fix is `retrain`.
+/// Says that lessons are stored but not learnt yet. The caller adds the fix, which is `retrain`.
 std::string warning_of_waiting_lessons(std::int64_t waiting);
 
 /// "thresher", with the option that selects the config file of these settings, or else their database.

@@ -10,7 +10,8 @@
 
 namespace thresher {
 
-/// A lesson is chosen if it meets every condition that is given. It takes messages, a category or a user.
+/// A lesson is chosen if it meets every condition that is given. At least one of `messages`, `category` and
+/// `user` must be given.
 struct LessonChoice {
   std::optional<std::vector<Digest>> messages;
   std::optional<std::string> category;
@@ -25,8 +26,8 @@ struct ForgottenLessons {
 };
 
 /// Forgets the chosen lessons. It then rebuilds the model, which also weighs everybody else's lessons anew.
-/// Only a few single messages on a large model go without that. A rebuild that is due is done even if nothing
-/// was chosen, so that repeating an interrupted call completes it.
+/// The rebuild is left out only for a few single messages on a large model. A rebuild that is due is done
+/// even if nothing was chosen, so that repeating an interrupted call completes it.
 /// `key` is the one that the digests were made with.
 ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice,
                         const ProgressReport& report = {});

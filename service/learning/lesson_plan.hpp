@@ -22,30 +22,30 @@ template <class Kind>
 LessonPlan<Kind> plan_lessons(Transaction& transaction,
                               std::vector<Kind> (*find_stored)(Transaction&, std::span<const LessonKey>),
                               std::vector<Kind> wanted, std::span<const LessonKey> unwanted) {
-  // The last word on each lesson: where it stands in `wanted`, or nothing if it is to go.
-  std::map<LessonKey, std::optional<std::size_t>> wishes;
-  for (const LessonKey& lesson : unwanted) wishes[lesson];
-  for (std::size_t i = 0; i < wanted.size(); ++i) wishes[key_of(wanted[i])] = i;
+  // For each key, the index of its last lesson in `wanted`, or nothing if it is to be removed.
+  std::map<LessonKey, std::optional<std::size_t>> requested;
+  for (const LessonKey& lesson : unwanted) requested[lesson];
+  for (std::size_t i = 0; i < wanted.size(); ++i) requested[key_of(wanted[i])] = i;
 
   std::vector<LessonKey> keys;
-  std::vector<bool> is_news(wanted.size());
-  for (const auto& [lesson, index] : wishes) {
+  std::vector<bool> is_new(wanted.size());
+  for (const auto& [lesson, index] : requested) {
     keys.push_back(lesson);
-    if (index) is_news[*index] = true;
+    if (index) is_new[*index] = true;
   }
 
   LessonPlan<Kind> plan;
   for (Kind& stored : find_stored(transaction, keys)) {
-    const auto index = wishes.at(key_of(stored));
+    const auto index = requested.at(key_of(stored));
     if (index && teach_alike(wanted[*index], stored)) {
-      is_news[*index] = false;
+      is_new[*index] = false;
     } else {
       ++(index ? plan.counts.relabelled : plan.counts.forgotten);
       plan.removed.push_back(std::move(stored));
     }
   }
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (is_news[i]) plan.added.push_back(std::move(wanted[i]));
+    if (is_new[i]) plan.added.push_back(std::move(wanted[i]));
   }
   plan.counts.learnt = plan.added.size() - plan.counts.relabelled;
   plan.counts.known = wanted.size() - plan.added.size();

@@ -32,7 +32,7 @@ class Filter {
   /// Throws, changing nothing, if `database` differs: that takes a restart.
   void reconfigure(Settings settings);
 
-  /// Who has a mailbox, which decides whose mail an address gets.
+  /// The users who have a mailbox. They decide which user a recipient address stands for.
   std::shared_ptr<const Owners> owners() const { return owners_.get(); }
   void set_owners(Owners owners) { owners_.exchange(std::make_shared<const Owners>(std::move(owners))); }
 

@@ -57,7 +57,7 @@ void HistoryWriter::tally(const TallyKey& scan) {
   waiting_.with([&](Backlog& backlog) { ++backlog.tallies[scan]; });
 }
 
-// Here no mail waits for it, and the language tables stay in the cache from one message to the next.
+// This runs on the writer's thread, so that no mail waits for it.
 void HistoryWriter::describe_texts(Backlog& backlog) {
   for (std::size_t i = 0; i < backlog.texts.size(); ++i) {
     backlog.records[i].language = identify_language(backlog.texts[i]);
@@ -74,7 +74,7 @@ void HistoryWriter::write_backlog() {
 
   auto transaction = store_.append();
   Tallies tallies = writing_.tallies;
-  // After a restore from elsewhere, these hashes would mean nothing.
+  // A restore may have changed the database's key, and then the records' hashes are useless.
   if (hash_key(transaction) == writing_.key) {
     std::ranges::sort(writing_.records, {}, &ScanRecord::id);
     // A commit can succeed without our hearing of it, so only new rows are counted.

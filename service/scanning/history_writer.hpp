@@ -10,7 +10,7 @@
 
 namespace thresher {
 
-/// Writes history and tallies behind the milter's back, many scans to a transaction. While the database
+/// Writes history and tallies on a thread of its own, many scans to a transaction. While the database
 /// fails they wait in memory, up to a limit. The destructor writes what is left.
 class HistoryWriter {
  public:
@@ -32,7 +32,7 @@ class HistoryWriter {
   struct Backlog {
     HashKey key{};
     std::vector<ScanRecord> records;
-    std::vector<std::string> texts;  ///< One for each record, until they are described.
+    std::vector<std::string> texts;  ///< One for each record, until its language and sketch are known.
     std::size_t bytes = 0;
     Tallies tallies;
   };

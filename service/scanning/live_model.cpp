@@ -7,7 +7,7 @@
 namespace thresher {
 namespace {
 
-constexpr std::chrono::milliseconds kFollowPause{200};
+constexpr std::chrono::milliseconds kPollPause{200};
 
 }  // namespace
 
@@ -15,9 +15,9 @@ LiveModel::LiveModel(const std::string& database) : store_(Store(database, Acces
   try {
     refresh();
   } catch (const Error&) {
-    // The follower meets the same failure, and logs it.
+    // The polling thread meets the same failure, and logs it.
   }
-  follower_.emplace("reading the model", kFollowPause, [this] { refresh(); });
+  poller_.emplace("reading the model", kPollPause, [this] { refresh(); });
 }
 
 std::shared_ptr<const Model> LiveModel::require() const {
@@ -37,7 +37,7 @@ void LiveModel::refresh() {
     try {
       auto transaction = store.read();
       // A copy that was moved into the database's place can have the same key and version, and other lessons.
-      const bool is_same_database = store.connections() == followed_connection_;
+      const bool is_same_database = store.connections() == known_connection_;
       const auto known = is_same_database ? get() : nullptr;
       if (!known || known->version != model_version(transaction) || known->key != hash_key(transaction)) {
         const StoredModel stored(transaction);
@@ -46,9 +46,9 @@ void LiveModel::refresh() {
       // A database that goes missing later is a fault to report, not one to cover with an empty model.
       store.require_existing();
       categories_.exchange(current_categories(transaction, is_same_database ? categories() : nullptr));
-      if (!is_same_database && followed_connection_ > 0)
+      if (!is_same_database && known_connection_ > 0)
         log(Level::info, "the database was replaced or out of reach, so its model was read anew");
-      followed_connection_ = store.connections();
+      known_connection_ = store.connections();
       problem_.exchange({});
     } catch (const Error& error) {
       problem_.exchange(error.what());

@@ -36,8 +36,8 @@ class LiveModel {
   Guarded<std::shared_ptr<const Model>> model_;
   Guarded<std::shared_ptr<const CategoryModel>> categories_;
   Guarded<std::string> problem_;
-  std::int64_t followed_connection_ = 0;  ///< Under the store's lock.
-  std::optional<Periodic> follower_;
+  std::int64_t known_connection_ = 0;  ///< Under the store's lock.
+  std::optional<Periodic> poller_;
 };
 
 }  // namespace thresher

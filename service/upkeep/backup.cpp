@@ -34,7 +34,7 @@ void require_other_file(const Store& store, const std::string& file) {
   }
 }
 
-// An empty database would be told to start training.
+// The usual error for an empty database advises training, which is wrong for a backup.
 void require_content(Store& backup) {
   try {
     backup.read().commit();
@@ -55,7 +55,7 @@ void remove_abandoned_copies(const std::filesystem::path& file) {
     const std::string_view rest(
         std::from_chars(name.c_str() + prefix.size(), name.c_str() + name.size(), writer).ptr);
     if (writer <= 0 || (rest != ".partial" && rest != ".partial-journal")) continue;
-    // In a container, each run can have the same number.
+    // In a container, each run can have the same process id.
     if (writer == getpid() || (kill(writer, 0) != 0 && errno == ESRCH))
       std::filesystem::remove(entry, ignored);
   }

@@ -12,8 +12,8 @@ namespace thresher {
 /// Whether something that is there already may be replaced.
 enum class Existing { keep, replace };
 
-// Each of these works while the daemon serves, sees or makes one consistent moment, and either happens
-// whole or not at all.
+// Each of these works while the daemon runs, and reads or writes one consistent snapshot. It either succeeds
+// completely or changes nothing.
 
 /// Copies the database, SQLite or PostgreSQL, into an SQLite file.
 void back_up(Store& store, const std::string& file, Existing existing);

@@ -14,7 +14,8 @@ namespace {
 constexpr std::chrono::minutes kLongestCommandWait{10};
 constexpr std::chrono::seconds kLongestDaemonWait{2};
 constexpr std::chrono::seconds kShortestRetryPause{2};
-// An attempt keeps other writers out and may fill the disk, so failing ones take a small share of the time.
+// An attempt keeps other writers out and may fill the disk, so the pause after a failed one is this many
+// times as long as it took.
 constexpr int kPausePerAttempt = 10;
 
 void migrate_and_log(const Settings& settings) {

@@ -19,7 +19,7 @@ class BackgroundMigration {
   /// Starts to migrate `settings.database` if need be, and returns once that is done. A small database is
   /// waited for. For a large one, and after a failure, it throws the reason. Safe to call from any thread.
   void require_done(const Settings& settings);
-  /// The destructor would wait for it.
+  /// Whether a migration is under way, which the destructor would wait for.
   bool is_running() const;
 
  private:

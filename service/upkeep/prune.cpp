@@ -66,17 +66,17 @@ std::int64_t measure_lessons(Store& store) {
 
 void prune_lessons(Store& store, std::int64_t budget, const std::stop_token& stop) {
   const std::int64_t goal = pruned_size(budget);
-  Pruner sweep;
+  Pruner pruner;
   for (std::int64_t learnt = 0; !stop.stop_requested() && (learnt = measure_lessons(store)) > goal;) {
     prune_history(store, budget, goal, stop);  // Mail keeps coming during a long sweep.
     auto transaction = store.write();
-    if (!sweep.step(transaction, static_cast<double>(learnt - goal) / static_cast<double>(learnt))) break;
+    if (!pruner.step(transaction, static_cast<double>(learnt - goal) / static_cast<double>(learnt))) break;
     transaction.commit();
   }
-  if (sweep.dropped() > 0) {
+  if (pruner.dropped() > 0) {
     log(Level::warning,
         fmt::format("dropped {} of the lessons to stay within size_budget; raise it to keep more",
-                    sweep.dropped()));
+                    pruner.dropped()));
   }
 }
 
@@ -118,7 +118,8 @@ bool keep_within_budget(Store& store, const Settings& settings, const std::stop_
   const std::int64_t budget = settings.size_budget;
   std::int64_t unknown = 0;
   if (!is_over_budget(store, budget, exempt_bytes != nullptr ? *exempt_bytes : unknown)) return false;
-  // The claim outlasts the steps, or another process would drop lessons for space that this one is freeing.
+  // The claim is held across all steps. Otherwise another process would drop lessons to make the space that
+  // this one is already freeing.
   Store claimant(store.location(), Access::existing);
   auto claim = claimant.read();
   if (!claim.claim_maintenance()) return false;

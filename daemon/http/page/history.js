@@ -1,4 +1,4 @@
-// The list changes only when asked to, so that no row moves under a pointer that is about to teach.
+// The list changes only when asked to, so that no row moves under a pointer that is about to click a button.
 
 import { get } from "./api.js";
 import { byId, chosen, facts, html } from "./dom.js";
