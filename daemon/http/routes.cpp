@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "daemon/http/api.hpp"
 #include "daemon/http/guard.hpp"
