@@ -30,13 +30,6 @@ struct ListedMessage {
   std::optional<Time> arrival;  ///< Set if the listing includes it, as over IMAP.
 };
 
-/// What the file of a message shows of how it came to be where it is.
-enum class FileOrigin {
-  unknown,
-  delivered,  ///< It is the file that was first written, or a hard link to it.
-  restored,   ///< It is a copy that something other than the mail server put there.
-};
-
 struct Listing {
   bool whole = false;  ///< If so, a message that it leaves out is gone.
   std::vector<ListedMessage> messages;
@@ -70,9 +63,8 @@ class Mailbox {
 
   /// When the message was delivered. A move does not change that.
   virtual Time arrival(const Folder& folder, const ListedMessage& message) = 0;
-  virtual FileOrigin origin(const Folder& /*folder*/, const ListedMessage& /*message*/) {
-    return FileOrigin::unknown;
-  }
+  /// Whether its file shows that something other than the mail server copied it here.
+  virtual bool is_restored(const Folder& /*folder*/, const ListedMessage& /*message*/) { return false; }
   /// Skips messages that are gone. Returns false if any other could not be read.
   virtual bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
                     const Receiver& receive) = 0;

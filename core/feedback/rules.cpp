@@ -29,6 +29,11 @@ FolderRole source_role(const MessageState& state, const FolderEvent& event) {
       event.is_new_marked_spam) {
     return FolderRole::neutral;
   }
+  // After a restore, the copy that the user handles need not be where they last put the message.
+  const bool has_source =
+      event.kind == EventKind::arrived && event.source && state.last_role != FolderRole::neutral;
+  if (has_source && (event.source == FolderRole::junk) != (state.last_role == FolderRole::junk))
+    return *event.source;
   return state.last_role;
 }
 
@@ -48,6 +53,9 @@ bool is_earlier_filters_junk(const MessageState& state, const FolderEvent& event
 std::optional<Label> lesson_of_arrival(const MessageState& state, const FolderEvent& event) {
   if (event.folder == state.last_role || event.kind == EventKind::moved_with_folder) return std::nullopt;
   if (event.folder == FolderRole::junk) {
+    // The import must not contradict a user who has marked the message as not junk and left it in Junk.
+    if (event.kind == EventKind::imported && event.flags.not_junk && !event.flags.has_unknown_keyword)
+      return std::nullopt;
     // Marked mail that appears in Junk before anywhere else was filed by a delivery rule.
     const bool is_filed = state.last_role == FolderRole::neutral && event.marked_by != MarkedBy::nobody;
     return is_filed && !is_earlier_filters_junk(state, event) ? std::nullopt : std::optional(Label::spam);
@@ -56,27 +64,38 @@ std::optional<Label> lesson_of_arrival(const MessageState& state, const FolderEv
   return is_rescue || event.folder == FolderRole::not_junk ? std::optional(Label::ham) : std::nullopt;
 }
 
+// A restore puts mail only where it has been. Elsewhere, such a file was moved with a tool like cp or rsync.
+bool is_restore(const MessageState& state, const FolderEvent& event) {
+  return event.is_restored && (state.last_role == FolderRole::neutral || state.has_been_in(event.folder));
+}
+
 // Whether a restore, or a view of other folders, could explain the arrival as well as a user's move does.
 bool may_be_restore_or_view(const MessageState& state, const FolderEvent& event) {
-  if (event.is_restored && state.last_role != FolderRole::neutral) return true;
+  if (is_restore(state, event) && state.last_role != FolderRole::neutral) return true;
   if (event.left_its_source) return false;
   return state.has_been_in(event.folder) || (event.folder == FolderRole::ordinary && event.lies_in_junk);
 }
 
-// A restore puts mail only where it has been, and a delivery rule makes its copies at once.
+// No restore explains a first copy outside Junk, and a delivery rule makes its copies at once.
 bool is_users_copy_out_of_junk(const MessageState& state, const FolderEvent& event) {
   return event.folder == FolderRole::ordinary && event.age >= kLongestMove &&
-         (!state.has_been_in(FolderRole::ordinary) || event.is_linked_from_junk);
+         !state.has_been_in(FolderRole::ordinary);
+}
+
+// A user who puts the message into Junk again, or gives it a Junk keyword, has not rescued it.
+bool cancels_copy_out_of_junk(const FolderEvent& event) {
+  if (event.kind == EventKind::stayed) return event.flags.junk && !event.flags_before.junk;
+  return event.folder == FolderRole::junk;
 }
 
 RuleOutcome outcome_of_arrival(const MessageState& state, const FolderEvent& event) {
   RuleOutcome outcome{.state = state,
                       .lesson = lesson_of_arrival(state, event),
-                      .presumed = event.kind == EventKind::imported || event.is_restored ||
+                      .presumed = event.kind == EventKind::imported || is_restore(state, event) ||
                                   is_earlier_filters_junk(state, event)};
   if (outcome.lesson && may_be_restore_or_view(state, event)) {
     outcome.lesson.reset();
-    outcome.awaits_departure = event.kind == EventKind::arrived && !event.is_restored;
+    outcome.awaits_departure = event.kind == EventKind::arrived && !is_restore(state, event);
     outcome.state.is_copied_out |= outcome.awaits_departure && is_users_copy_out_of_junk(state, event);
   }
   if (outcome.lesson) outcome.state.last_role = event.folder;
@@ -124,10 +143,8 @@ RuleOutcome outcome_for_label(MessageState state, const FolderEvent& event) {
     // A whole folder is easily dragged into Junk by accident, and dragging it back must not teach either.
     after.last_role = event.kind == EventKind::moved_with_folder ? FolderRole::ordinary : event.folder;
   }
-  if (outcome.lesson) {
-    after.taught = outcome.lesson;
-    after.is_copied_out = false;
-  }
+  if (outcome.lesson) after.taught = outcome.lesson;
+  if (outcome.lesson || cancels_copy_out_of_junk(event)) after.is_copied_out = false;
   after.past_roles |= bit_of_role(event.folder) | bit_of_role(state.last_role);
   // What a user has junked came from an ordinary folder, even if we never opened it there.
   if (outcome.lesson == Label::spam) after.past_roles |= bit_of_role(FolderRole::ordinary);

@@ -71,14 +71,14 @@ struct FolderEvent {
   bool is_old = false;         ///< Its age is at least `feedback.kept_for`.
   Duration since_last_sync{};  ///< Of the folder, or of the mailbox if the folder is new.
 
-  /// A copy has just been removed or flagged as deleted: in Trash, or outside Junk if this one is in Junk,
-  /// or in Junk if this one is outside.
+  /// It has been moved: a copy has just been removed, or flagged as deleted, in another kind of folder.
   bool left_its_source = false;
+  std::optional<FolderRole> source;  ///< The role of that folder, or of the one before if that was Trash.
+
   bool lies_in_junk = false;         ///< Junk still has a copy that is not flagged as deleted.
   bool passed_through_junk = false;  ///< It came into Junk and left again between two syncs.
   bool is_new_marked_spam = false;   ///< An earlier `RuleOutcome` of this same sync has said so.
-  bool is_restored = false;          ///< Its file shows that no mail client put it there.
-  bool is_linked_from_junk = false;  ///< Its file shows that it was copied from Junk and from nowhere else.
+  bool is_restored = false;          ///< Its file shows that the mail server did not put it there.
 
   bool enters_category_folder = false;  ///< It is new in a folder that `feedback.categories` maps.
   bool has_folders_category = false;    ///< Our X-Thresher-Category header names that folder's category.

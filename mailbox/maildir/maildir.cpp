@@ -173,16 +173,16 @@ Time Maildir::arrival(const Folder& folder, const ListedMessage& message) {
 // A mail server puts every file in place by way of the folder's tmp/, whether it links or copies it. A
 // restore writes straight into cur/ or new/, and dates the file back. If the file was renamed later, a user
 // has handled it since.
-FileOrigin Maildir::origin(const Folder& folder, const ListedMessage& message) {
+bool Maildir::is_restored(const Folder& folder, const ListedMessage& message) {
   constexpr std::chrono::seconds kLongestWrite{5};
   const std::string path = directory_of(folder.id, part_of(message)) + "/" + file_of(message);
   const auto file = file_status(AT_FDCWD, path.c_str(), AT_SYMLINK_NOFOLLOW);
-  if (!file || !file->born) return FileOrigin::unknown;
-  if (*file->born < file->modified + kLongestWrite) return FileOrigin::delivered;
-  if (*file->born + kLongestWrite < file->changed) return FileOrigin::unknown;
+  if (!file || !file->born) return false;
+  if (*file->born < file->modified + kLongestWrite || *file->born + kLongestWrite < file->changed)
+    return false;
   const auto tmp = file_status(AT_FDCWD, directory_of(folder.id, "tmp").c_str(),
                                AT_SYMLINK_NOFOLLOW | AT_STATX_FORCE_SYNC);
-  return tmp && tmp->modified < *file->born ? FileOrigin::restored : FileOrigin::unknown;
+  return tmp && tmp->modified < *file->born;
 }
 
 // Returns an empty string if it is not mail, and nothing if the disk fails.

@@ -22,7 +22,7 @@ class Maildir final : public Mailbox {
   std::optional<Listing> changes(const Folder& folder, std::string_view stamp) override;
   std::int64_t identity(const Folder& folder) override;
   Time arrival(const Folder& folder, const ListedMessage& message) override;
-  FileOrigin origin(const Folder& folder, const ListedMessage& message) override;
+  bool is_restored(const Folder& folder, const ListedMessage& message) override;
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
             const Receiver& receive) override;
   bool has_passed_through(const Folder& folder, const std::string& name) const override;

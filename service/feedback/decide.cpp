@@ -54,8 +54,11 @@ class Decider : BatchContext {
     copy.kept_since = kept_since(*decision.change, before, message.state, is_sent_by(headers, mailbox.user));
     decision.outcome =
         apply_rules(message.state, event_for(*decision.change, headers, before, copy, message));
-    copy.copied_at =
-        decision.outcome.awaits_departure ? std::optional(copy.copied_at.value_or(time)) : std::nullopt;
+    if (!decision.outcome.awaits_departure) {
+      copy.copied_at.reset();
+    } else if (before == nullptr) {
+      copy.copied_at = time;
+    }
     message.state = decision.outcome.state;
     decision.message = message;
   }
@@ -63,8 +66,12 @@ class Decider : BatchContext {
   FolderEvent event_for(const Change& change, const Delivery& headers, const MessageCopy* before,
                         const MessageCopy& after, const MessageRecord& message) {
     const FolderRole role = folder.record.role;
-    const bool left_its_source =
-        diff.removals.has_source_of(role, after) || source_left_earlier(change, after, message);
+    const bool has_crossed = diff.removals.has_crossed_into(role, after);
+    // An earlier sync may have come between the two halves of a move, and have seen the only other copy go.
+    const bool left_earlier = message.copies == 1 && is_recent(message.departed);
+    const bool left_its_source = has_crossed || left_earlier || diff.removals.has_left_trash(after);
+    const auto source = has_crossed ? (role == FolderRole::junk ? FolderRole::ordinary : FolderRole::junk)
+                                    : message.removed_from;
     // Reading Junk's rows takes time, so it is skipped where the answer changes nothing.
     const bool lies_in_junk = !left_its_source && role != FolderRole::junk &&
                               message.state.last_role == FolderRole::junk && junk().contains(after.delivery);
@@ -78,13 +85,11 @@ class Decider : BatchContext {
             .is_old = is_kept_long(after.arrival, kept_for, time),
             .since_last_sync = time - folder.last_sync,
             .left_its_source = left_its_source,
+            .source = left_its_source ? source : std::nullopt,
             .lies_in_junk = lies_in_junk,
             .passed_through_junk = change.passed_through_junk,
             .is_new_marked_spam = new_marked_spam.contains(after.delivery),
-            .is_restored = change.origin == FileOrigin::restored,
-            .is_linked_from_junk = lies_in_junk && message.copies == 2 &&
-                                   junk().at(after.delivery) == after.arrival &&
-                                   is_delivered_file(change, after),
+            .is_restored = change.is_restored,
             .enters_category_folder = before == nullptr && !folder.category.empty(),
             .has_folders_category = same_category(headers.category, folder.category),
             .is_beyond_import = change.treatment == Treatment::identify_only,
@@ -95,10 +100,12 @@ class Decider : BatchContext {
   FolderEvent::Kind kind_of(const Change& change, const MessageCopy* before, DeliveryId delivery) const {
     using enum FolderEvent::Kind;
     if (before != nullptr) {
-      // An arrival that was waiting for its source to go is put to the rules again.
+      // An arrival that was waiting for its source to go is put to the rules again, unless its flags
+      // now say more.
+      const MessageFlags& flags = change.message.flags;
       const bool is_undecided = (is_recent(before->copied_at) || change.has_lost_original) &&
-                                !change.message.flags.discarded &&
-                                before->flags.not_junk == change.message.flags.not_junk;
+                                !flags.discarded && flags.not_junk == before->flags.not_junk &&
+                                (!flags.junk || before->flags.junk);
       return is_undecided ? arrived : stayed;
     }
     if (change.treatment != Treatment::may_teach) return imported;
@@ -107,24 +114,8 @@ class Decider : BatchContext {
     return is_renamed ? moved_with_folder : arrived;
   }
 
-  // Whether an earlier sync saw the only other copy go. That sync may have come between the two halves of a
-  // move, or the message may have gone by way of an ignored folder.
-  bool source_left_earlier(const Change& change, const MessageCopy& copy, const MessageRecord& message) {
-    return message.copies == 1 && (is_recent(message.departed) ||
-                                   (copy.arrival <= message.departed && is_delivered_file(change, copy)));
-  }
-
-  // Whether the arrival is the very file that was delivered, which a restored one is not. It must also have
-  // come from a copy that we know, so no unopened mail may have the same time of delivery.
-  bool is_delivered_file(const Change& change, const MessageCopy& copy) {
-    return change.is_new && change.origin == FileOrigin::delivered && copy.arrival && !folder.is_replaced &&
-           !appeared_full(folder) && std::ranges::all_of(diff.folders, [&](const FolderDiff& other) {
-             return unopened_in_folder(transaction_, other.record.id, *copy.arrival, *copy.arrival).empty();
-           });
-  }
-
-  // The messages in Junk that are not flagged as deleted, with their times of delivery.
-  const std::map<DeliveryId, std::optional<Time>>& junk() {
+  // The messages in Junk that are not flagged as deleted.
+  const std::set<DeliveryId>& junk() {
     if (junk_) return *junk_;
     junk_.emplace();
     for (const FolderDiff& other : diff.folders) {
@@ -132,7 +123,7 @@ class Decider : BatchContext {
       const std::vector<CopyId> departures = ids_of(other.departures);
       for (const MessageCopy& copy : copies_in_folder(transaction_, other.record.id)) {
         if (!copy.flags.discarded && !std::ranges::binary_search(departures, copy.id))
-          junk_->emplace(copy.delivery, copy.arrival);
+          junk_->insert(copy.delivery);
       }
     }
     return *junk_;
@@ -156,7 +147,7 @@ class Decider : BatchContext {
 
   Transaction& transaction_;
   StoredRows rows_;  ///< With the decisions so far applied.
-  std::optional<std::map<DeliveryId, std::optional<Time>>> junk_;
+  std::optional<std::set<DeliveryId>> junk_;
 };
 
 }  // namespace
@@ -187,18 +178,22 @@ std::vector<Decision> decide_changes(Transaction& transaction, const BatchContex
   return decisions;
 }
 
-void save_decisions(Transaction& transaction, FolderId folder, std::span<const Decision> decisions) {
+void save_decisions(Transaction& transaction, const FolderRecord& folder,
+                    std::span<const Decision> decisions) {
+  std::vector<DeliveryId> discarded;
   std::vector<CopyId> replaced;
   std::vector<MessageCopy> copies;
   MessageRecords messages;
   for (const Decision& decision : decisions) {
     if (decision.replaces) replaced.push_back(*decision.replaces);
+    if (decision.change->is_newly_discarded) discarded.push_back(decision.copy.delivery);
     copies.push_back(decision.copy);
     if (decision.delivery != DeliveryId::none) messages[decision.delivery] = decision.message;
   }
-  delete_replaced(transaction, folder, replaced);
-  save_copies(transaction, folder, copies);
+  delete_replaced(transaction, folder.id, replaced);
+  save_copies(transaction, folder.id, copies);
   save_messages(transaction, messages);
+  note_removals(transaction, folder.role, discarded);
 }
 
 }  // namespace thresher

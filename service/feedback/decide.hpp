@@ -47,6 +47,7 @@ StoredRows stored_rows(Transaction& transaction, const BatchContext& context,
 std::vector<Decision> decide_changes(Transaction& transaction, const BatchContext& context, StoredRows rows,
                                      std::span<const ChangeWithHeaders> changes);
 
-void save_decisions(Transaction& transaction, FolderId folder, std::span<const Decision> decisions);
+void save_decisions(Transaction& transaction, const FolderRecord& folder,
+                    std::span<const Decision> decisions);
 
 }  // namespace thresher

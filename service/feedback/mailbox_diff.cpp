@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "service/feedback/recognise.hpp"
+#include "service/feedback/renamed_user.hpp"
 #include "storage/tables/owners.hpp"
 
 namespace thresher {
@@ -30,7 +31,7 @@ class Differ {
   Differ(Store& store, Mailbox& mailbox, const MailboxName& name, const FeedbackSettings& settings, Time time)
       : store_(store), mailbox_(mailbox), name_(name), settings_(settings), time_(time) {}
 
-  MailboxDiff run(const ReadDeliveryIds& read_ids, std::size_t import_share) {
+  MailboxDiff run(const Owners& present, const ReadDeliveryIds& read_ids, std::size_t import_share) {
     match_folders();
     for (const FolderDiff& folder : diff_.folders) {
       if (folder.record.role == FolderRole::junk) junk_folders_.push_back(&folder.folder);
@@ -46,6 +47,9 @@ class Differ {
     for (const DeliveryId delivery : left_remaining_junk_) diff_.in_vanished_folders.erase(delivery);
     recognise_folders_dragged_into_junk();
     recognise_beyond_import(store_, diff_, settings_.kept_for, time_);
+    diff_.former_owners = former_owners(store_, diff_, name_, present, read_ids);
+    // Importing a mailbox that we have known would bring back the lessons that were forgotten.
+    if (!diff_.former_owners.empty()) import_share = 0;
     choose_import(Label::spam, import_share / 2);
     choose_import(Label::ham, import_share - import_share / 2);
     for (FolderDiff& folder : diff_.folders) finish(folder);
@@ -83,8 +87,12 @@ class Differ {
       if (!listed.insert(id).second) continue;
       auto known = stored.extract(id);
       if (!known)
-        added.push_back(
-            {.id = id, .role = role, .importing = is_first_sync, .synced = last_sync, .owner = name_.user});
+        added.push_back({.id = id,
+                         .role = role,
+                         .importing = is_first_sync,
+                         .synced = last_sync,
+                         .owner = name_.user,
+                         .mailbox = id_of(name_)});
       FolderDiff diff{
           .category = role == FolderRole::ordinary ? category_of_folder(folder.path, settings_.folders) : "",
           .record = known ? known.mapped() : added.back()};
@@ -111,7 +119,7 @@ class Differ {
     for (const FolderRecord& record : added) {
       // Another node may have added it meanwhile.
       if (std::ranges::count(stored, record.id, &FolderRecord::id) == 0) {
-        save_folder(transaction, id_of(name_), record, false);
+        save_folder(transaction, record, false);
       }
     }
     note_owner(transaction, name_.user, time_);
@@ -136,7 +144,7 @@ class Differ {
   void finish(FolderDiff& diff) {
     for (Change& change : diff.changes) {
       if (change.treatment == Treatment::may_teach)
-        change.origin = mailbox_.origin(diff.folder, change.message);
+        change.is_restored = mailbox_.is_restored(diff.folder, change.message);
     }
     std::ranges::sort(diff.changes, {}, [&](const Change& change) {
       return std::pair(phase_of(change, diff.record.role),
@@ -361,10 +369,10 @@ std::uint64_t fingerprint_of(DeliveryId delivery, MailboxId mailbox) {
   return static_cast<std::uint64_t>(delivery) ^ static_cast<std::uint64_t>(mailbox);
 }
 
-MailboxDiff diff_mailbox(Store& store, Mailbox& mailbox, const MailboxName& name,
+MailboxDiff diff_mailbox(Store& store, Mailbox& mailbox, const MailboxName& name, const Owners& present,
                          const ReadDeliveryIds& read_ids, const FeedbackSettings& settings,
                          std::size_t import_share, Time time) {
-  return Differ(store, mailbox, name, settings, time).run(read_ids, import_share);
+  return Differ(store, mailbox, name, settings, time).run(present, read_ids, import_share);
 }
 
 std::optional<Time> due_time(const FolderRecord& folder, Duration kept_for) {

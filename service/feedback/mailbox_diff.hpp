@@ -4,6 +4,7 @@
 
 #include "config/feedback_settings.hpp"
 #include "core/feedback/delivery.hpp"
+#include "core/feedback/identity.hpp"
 #include "mailbox/mailbox.hpp"
 #include "service/feedback/removals.hpp"
 #include "storage/tables/folders.hpp"
@@ -38,8 +39,8 @@ struct Change {
   std::optional<CopyId> replaces;   ///< It only has a new UID or file name, and this was its old one.
   bool is_newly_discarded = false;  ///< It has just been flagged as deleted.
   bool has_lost_original = false;   ///< It was copied out of Junk, and the original has now been removed.
-  FileOrigin origin = FileOrigin::unknown;  ///< Looked up only if it may teach.
-  // These are as in `FolderEvent`.
+                                    // These are as in `FolderEvent`.
+  bool is_restored = false;
   bool passed_through_junk = false;
   bool may_be_beyond_import = false;
   bool may_be_unmoved = false;
@@ -77,6 +78,8 @@ struct MailboxDiff {
   Removals removals;
   /// The messages of folders that are gone or replaced. In a new folder, they show that it was renamed.
   std::set<DeliveryId> in_vanished_folders;
+  /// If the mailbox is new here, but we knew it at another location or under another login: who owned it.
+  Owners former_owners;
 };
 
 /// Reads the messages' headers. One that cannot be read gets `DeliveryId::none`.
@@ -85,8 +88,8 @@ using ReadDeliveryIds =
 
 /// Compares a mailbox with our record of it. It opens only messages that may be known ones under new names,
 /// and writes only the records of new folders. In a new mailbox, it picks up to `import_share` messages to
-/// import, half of each label and newest first.
-MailboxDiff diff_mailbox(Store& store, Mailbox& mailbox, const MailboxName& name,
+/// import, half of each label and newest first. `present` is the users who have a mailbox now.
+MailboxDiff diff_mailbox(Store& store, Mailbox& mailbox, const MailboxName& name, const Owners& present,
                          const ReadDeliveryIds& read_ids, const FeedbackSettings& settings,
                          std::size_t import_share, Time time);
 

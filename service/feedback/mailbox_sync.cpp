@@ -26,10 +26,10 @@ MailboxSync::MailboxSync(SourceContext& source, Mailbox& mailbox, const MailboxN
       mailbox_(mailbox),
       name_(name),
       time_(time),
-      diff_(diff_mailbox(source.store, mailbox, name, delivery_id_reader(), source.settings->feedback,
+      diff_(diff_mailbox(source.store, mailbox, name, owners, delivery_id_reader(), source.settings->feedback,
                          import_share(source.settings->feedback.import, mailbox_count), time)) {
-  for (const std::string& former : former_names(source.store, diff_, name, owners, delivery_id_reader())) {
-    hand_over_lessons(source, former, name.user);
+  for (const std::string& former : diff_.former_owners) {
+    if (former != name.user) hand_over_lessons(source, former, name.user);
   }
   add_batches();
 }
@@ -92,7 +92,12 @@ void MailboxSync::record_departures(const Batch& batch) {
   if (must_keep_record(*batch.folder)) return;
   // Mail that went with its whole folder is dated back, so that it does not count as half of a move.
   const bool went_with_folder = batch.folder->is_gone || batch.folder->is_replaced;
+  std::vector<DeliveryId> removed;
+  for (const MessageCopy& copy : batch.departures) {
+    if (!went_with_folder && !copy.flags.discarded) removed.push_back(copy.delivery);
+  }
   auto transaction = source_.store.write();
+  note_removals(transaction, batch.folder->record.role, removed);
   delete_copies(transaction, batch.folder->record.id, ids_of(batch.departures),
                 went_with_folder ? time_ - kLongestMove : time_);
   transaction.commit();
@@ -118,7 +123,7 @@ bool MailboxSync::record_changes(const Batch& batch) {
 
   auto transaction = source_.store.write();
   if (stored_rows(transaction, context, changes) != rows) return false;
-  save_decisions(transaction, folder.record.id, decisions);
+  save_decisions(transaction, folder.record, decisions);
   source_.writer.commit(transaction, key, std::move(lessons));
   for (const Decision& decision : decisions) {
     if (decision.outcome.is_new_marked_spam) new_marked_spam_.insert(decision.copy.delivery);
@@ -214,7 +219,7 @@ void MailboxSync::finish() {
     if (folder.is_gone) {
       delete_folder(transaction, record.id);
     } else {
-      save_folder(transaction, id_of(name_), record, folder.was_listed_whole);
+      save_folder(transaction, record, folder.was_listed_whole);
     }
   }
   if (writes) note_owner(transaction, name_.user, time_);

@@ -19,13 +19,13 @@ std::vector<DeliveryId> Removals::removed_from(const std::map<DeliveryId, int>& 
   return deliveries;
 }
 
-bool Removals::has_source_of(FolderRole folder, const MessageCopy& copy) const {
-  const auto is_removed = [](const auto& area, auto key) {
-    const auto found = area.find(key);
-    return found != area.end() && found->second > 0;
-  };
-  return is_removed(folder == FolderRole::junk ? other_folders_ : junk_, copy.delivery) ||
-         (copy.arrival && is_removed(trash_, *copy.arrival));
+bool Removals::has_crossed_into(FolderRole folder, const MessageCopy& copy) const {
+  const auto& area = folder == FolderRole::junk ? other_folders_ : junk_;
+  return area.contains(copy.delivery) && area.at(copy.delivery) > 0;
+}
+
+bool Removals::has_left_trash(const MessageCopy& copy) const {
+  return copy.arrival && trash_.contains(*copy.arrival) && trash_.at(*copy.arrival) > 0;
 }
 
 }  // namespace thresher

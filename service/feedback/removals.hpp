@@ -20,8 +20,10 @@ class Removals {
   /// count.
   std::vector<DeliveryId> from_junk() const { return removed_from(junk_); }
   std::vector<DeliveryId> from_other_folders() const { return removed_from(other_folders_); }
-  /// Whether a copy that has arrived in `folder` was removed from another area.
-  bool has_source_of(FolderRole folder, const MessageCopy& copy) const;
+  /// For a copy that has arrived in `folder`: whether one was removed from Junk, or from outside Junk if the
+  /// folder is Junk.
+  bool has_crossed_into(FolderRole folder, const MessageCopy& copy) const;
+  bool has_left_trash(const MessageCopy& copy) const;
 
  private:
   static std::vector<DeliveryId> removed_from(const std::map<DeliveryId, int>& area);

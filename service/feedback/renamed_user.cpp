@@ -24,14 +24,13 @@ struct Comparison {
 };
 
 // Compares the messages that have the same name in both folders.
-void compare_folders(Store& store, const FolderDiff& folder, MailboxId mailbox,
-                     const std::pair<MailboxId, FolderRecord>& other, const ReadDeliveryIds& read_ids,
-                     Comparison& comparison) {
+void compare_folders(Store& store, const FolderDiff& folder, MailboxId mailbox, const FolderRecord& other,
+                     const ReadDeliveryIds& read_ids, Comparison& comparison) {
   std::map<CopyId, const ListedMessage*> listed;
   for (const Change& change : folder.changes) listed[change.id] = &change.message;
   std::vector<MessageCopy> known = [&] {
     auto transaction = store.read();
-    return copies_in_folder(transaction, other.second.id);
+    return copies_in_folder(transaction, other.id);
   }();
   std::erase_if(known, [&](const MessageCopy& copy) {
     return copy.delivery == DeliveryId::none || !listed.contains(copy.id);
@@ -45,32 +44,9 @@ void compare_folders(Store& store, const FolderDiff& folder, MailboxId mailbox,
   for (std::size_t i = 0; i < known.size(); ++i) {
     if (deliveries[i] == DeliveryId::none) continue;
     const bool is_same =
-        fingerprint_of(deliveries[i], mailbox) == fingerprint_of(known[i].delivery, other.first);
+        fingerprint_of(deliveries[i], mailbox) == fingerprint_of(known[i].delivery, other.mailbox);
     ++(is_same ? comparison.same : comparison.different);
   }
-}
-
-// The present user who has most of the mailbox's messages under the same names, if there is exactly one.
-std::optional<std::string> owner_of_copy(Store& store, const std::string& departed, MailboxId mailbox,
-                                         const Owners& present) {
-  auto transaction = store.read();
-  if (lessons_of_user(transaction, departed, Time()).empty()) return std::nullopt;
-  // Ids are hashes, so the lowest ones are a fair sample.
-  std::map<CopyId, std::pair<FolderRole, MessageCopy>> sample;
-  for (const FolderRecord& folder : folders_of_mailbox(transaction, mailbox)) {
-    for (const MessageCopy& message : copies_in_folder(transaction, folder.id)) {
-      if (folder.role != FolderRole::neutral) sample.try_emplace(message.id, folder.role, message);
-      if (sample.size() > kMostCompared) sample.erase(std::prev(sample.end()));
-    }
-  }
-  std::map<std::string, std::size_t> shared;
-  for (const auto& [id, copy] : sample) {
-    for (const std::string& owner : owners_of_message(transaction, copy.first, copy.second)) ++shared[owner];
-  }
-  const std::size_t fewest = std::max(kFewestShared, sample.size() * 3 / 4);
-  std::erase_if(shared,
-                [&](const auto& pair) { return !present.contains(pair.first) || pair.second < fewest; });
-  return shared.size() == 1 ? std::optional(shared.begin()->first) : std::nullopt;
 }
 
 template <class Find, class Apply>
@@ -90,19 +66,19 @@ void hand_over_part(Store& store, std::span<const LessonKey> keys, const std::st
 
 }  // namespace
 
-Owners former_names(Store& store, const MailboxDiff& diff, const MailboxName& name, const Owners& present,
-                    const ReadDeliveryIds& read_ids) {
+Owners former_owners(Store& store, const MailboxDiff& diff, const MailboxName& name, const Owners& present,
+                     const ReadDeliveryIds& read_ids) {
   std::map<std::string, Comparison> candidates;
   for (const FolderDiff& folder : diff.folders) {
     if (!folder.record.importing || folder.record.identity == 0 || folder.changes.empty()) continue;
-    const auto others = [&]() -> std::vector<std::pair<MailboxId, FolderRecord>> {
+    const auto others = [&]() -> std::vector<FolderRecord> {
       auto transaction = store.read();
       if (is_widely_shared(transaction, folder.record.identity, kMostOwnersOfIdentity)) return {};
-      return folders_of_others(transaction, name.user, folder.record.identity);
+      return folders_in_other_mailboxes(transaction, id_of(name), folder.record.identity);
     }();
-    for (const auto& other : others) {
-      if (present.contains(other.second.owner)) continue;
-      compare_folders(store, folder, id_of(name), other, read_ids, candidates[other.second.owner]);
+    for (const FolderRecord& other : others) {
+      if (other.owner != name.user && present.contains(other.owner)) continue;
+      compare_folders(store, folder, id_of(name), other, read_ids, candidates[other.owner]);
     }
   }
   Owners names;
@@ -140,23 +116,6 @@ void hand_over_lessons(SourceContext& source, const std::string& from, const std
   if (singles.empty() && others.empty() && categories.empty()) return;
   log(Level::info,
       fmt::format("feedback: the mailbox of {} is now that of {}, and so are its lessons", from, to));
-}
-
-void DepartedUsers::hand_over(SourceContext& source, const Owners& present) {
-  if (present == present_) return;
-  const auto mailboxes = [&] {
-    auto transaction = source.store.read();
-    return mailboxes_of_owners(transaction);
-  }();
-  std::erase_if(checked_, [&](const std::string& owner) { return present.contains(owner); });
-  for (const auto& [owner, mailbox] : mailboxes) {
-    if (present.contains(owner) || checked_.contains(owner)) continue;
-    source.check_stop();
-    if (const auto new_owner = owner_of_copy(source.store, owner, mailbox, present))
-      hand_over_lessons(source, owner, *new_owner);
-    checked_.insert(owner);
-  }
-  present_ = present;
 }
 
 }  // namespace thresher

@@ -5,25 +5,14 @@
 
 namespace thresher {
 
-/// For a mailbox that is being read for the first time, returns the users who used to own it. The `present`
-/// users still have their mailboxes, so one that looks like theirs is only a copy.
-Owners former_names(Store& store, const MailboxDiff& diff, const MailboxName& name, const Owners& present,
-                    const ReadDeliveryIds& read_ids);
+/// For a mailbox that is being read for the first time, returns the users who used to own it. That
+/// includes its own user if only its location has changed. The other `present` users still have their
+/// mailboxes, so one that looks like theirs is only a copy.
+Owners former_owners(Store& store, const MailboxDiff& diff, const MailboxName& name, const Owners& present,
+                     const ReadDeliveryIds& read_ids);
 
 /// Makes all of one user's lessons another's. Where both have one about a message, that of `to` stays.
 /// If it is cut short, calling it again finishes the job.
 void hand_over_lessons(SourceContext& source, const std::string& from, const std::string& to);
-
-/// Finds the users whose mailbox was copied to another name and then removed.
-class DepartedUsers {
- public:
-  /// Hands their lessons to the copy's owner. Call it once the mailboxes of the `present` users have been
-  /// read.
-  void hand_over(SourceContext& source, const Owners& present);
-
- private:
-  Owners present_;  ///< At the last call.
-  Owners checked_;  ///< The departed users for whom a copy has been looked for.
-};
 
 }  // namespace thresher

@@ -6,7 +6,6 @@
 
 #include "platform/clock.hpp"
 #include "service/feedback/mailbox_sync.hpp"
-#include "service/feedback/renamed_user.hpp"
 
 namespace thresher {
 
@@ -54,7 +53,6 @@ class SyncScheduler : public FeedbackSource {
   void take_turn() {
     queue_most_urgent();
     if (!queue_.empty()) step();
-    if (next_turn() > instant_now()) departed_.hand_over(context_, owners_);
   }
 
   /// When `take_turn` will have work, unless news comes sooner.
@@ -118,7 +116,6 @@ class SyncScheduler : public FeedbackSource {
 
   std::deque<Turn> queue_;
   Owners owners_;
-  DepartedUsers departed_;
 };
 
 }  // namespace thresher

@@ -15,8 +15,14 @@ std::optional<Time> time_in_column(const Row& row, int column) {
 
 enum FlagBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8, kUnknownKeywordBit = 16 };
 
-// This shares the column `visited` with `MessageState::past_roles`.
-constexpr unsigned kCopiedOutBit = 1U << 8U;
+// The column `trails.visited` holds `past_roles`, `is_copied_out` and `removed_from`.
+constexpr std::int64_t kPastRolesBits = 0xff;
+constexpr std::int64_t kCopiedOutBit = 0x100;
+constexpr int kRemovedFromShift = 9;
+
+std::int64_t bits_of_removal(std::optional<FolderRole> role) {
+  return static_cast<std::int64_t>(role.value_or(FolderRole::neutral)) << kRemovedFromShift;
+}
 
 int bits_of_flags(MessageFlags flags) {
   return (flags.read ? kReadBit : 0) | (flags.discarded ? kDiscardedBit : 0) | (flags.junk ? kJunkBit : 0) |
@@ -41,17 +47,17 @@ std::string select_copies(std::string_view condition) {
          std::string(condition);
 }
 
-std::string select_folders(std::string_view condition) {
-  return "SELECT id, role, importing, stamp, kept_since, visited, identity, owner, mailbox FROM folders "
-         "WHERE " +
-         std::string(condition);
+RowHandler folder_collector(std::vector<FolderRecord>& folders) {
+  return [&folders](const Row& row) {
+    folders.push_back({FolderId{row.integer(0)}, static_cast<FolderRole>(row.integer(1)), row.integer(2) != 0,
+                       std::string(row.bytes(3)), time_in_column(row, 4), Time(Duration(row.integer(5))),
+                       row.integer(6), std::string(row.bytes(7)), MailboxId{row.integer(8)}});
+  };
 }
 
-FolderRecord folder_in_row(const Row& row) {
-  return {FolderId{row.integer(0)}, static_cast<FolderRole>(row.integer(1)),
-          row.integer(2) != 0,      std::string(row.bytes(3)),
-          time_in_column(row, 4),   Time(Duration(row.integer(5))),
-          row.integer(6),           std::string(row.bytes(7))};
+std::string select_folders(std::string_view condition) {
+  return "SELECT id, role, importing, stamp, kept_since, visited, identity, owner, mailbox FROM folders " +
+         std::string(condition);
 }
 
 Batch batch_of_copies(FolderId folder, std::span<const CopyId> ids) {
@@ -102,18 +108,15 @@ std::vector<Table> folders_tables() {
 
 std::vector<FolderRecord> folders_of_mailbox(Transaction& transaction, MailboxId mailbox) {
   std::vector<FolderRecord> folders;
-  transaction.run(select_folders("mailbox = $1"), {mailbox},
-                  [&](const Row& row) { folders.push_back(folder_in_row(row)); });
+  transaction.run(select_folders("WHERE mailbox = $1"), {mailbox}, folder_collector(folders));
   return folders;
 }
 
-std::vector<std::pair<MailboxId, FolderRecord>> folders_of_others(Transaction& transaction,
-                                                                  const std::string& owner,
-                                                                  std::int64_t identity) {
-  std::vector<std::pair<MailboxId, FolderRecord>> folders;
-  transaction.run(select_folders("identity = $1 AND owner <> $2"), {identity, owner}, [&](const Row& row) {
-    folders.emplace_back(MailboxId{row.integer(8)}, folder_in_row(row));
-  });
+std::vector<FolderRecord> folders_in_other_mailboxes(Transaction& transaction, MailboxId mailbox,
+                                                     std::int64_t identity) {
+  std::vector<FolderRecord> folders;
+  transaction.run(select_folders("WHERE identity = $1 AND mailbox <> $2"), {identity, mailbox},
+                  folder_collector(folders));
   return folders;
 }
 
@@ -128,13 +131,13 @@ std::int64_t count_folders(Transaction& transaction, FolderRole role) {
   return transaction.integer("SELECT COUNT(*) FROM folders WHERE role = $1", {role});
 }
 
-void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord& folder, bool recount) {
+void save_folder(Transaction& transaction, const FolderRecord& folder, bool recount) {
   transaction.run(
       "INSERT INTO folders VALUES ($1, $2, $3, $4, $5, NULL, $6, 0, $7, $8) "
       "ON CONFLICT (id) DO UPDATE SET role = $3, importing = $4, stamp = $5, visited = $6, identity = $7, "
       "owner = $8",
-      {folder.id, mailbox, folder.role, folder.importing, Blob{folder.stamp}, seconds_of(folder.synced),
-       folder.identity, folder.owner});
+      {folder.id, folder.mailbox, folder.role, folder.importing, Blob{folder.stamp},
+       seconds_of(folder.synced), folder.identity, folder.owner});
   if (!recount) return;
   transaction.run(
       "UPDATE folders SET (kept_since, messages) = "
@@ -212,11 +215,14 @@ MessageRecords find_messages(Transaction& transaction, std::span<const DeliveryI
       "SELECT id, role, taught, copies, departed, visited FROM trails WHERE id = $1", batch,
       [&](const Row& row) {
         const auto taught = row.is_null(2) ? std::nullopt : std::optional(static_cast<Label>(row.integer(2)));
-        const auto bits = static_cast<unsigned>(row.integer(5));
-        messages[DeliveryId{row.integer(0)}] = {{static_cast<FolderRole>(row.integer(1)), taught,
-                                                 bits & ~kCopiedOutBit, (bits & kCopiedOutBit) != 0},
-                                                row.integer(3),
-                                                Time(Duration(row.integer(4)))};
+        const std::int64_t bits = row.integer(5);
+        const auto removed_from = static_cast<FolderRole>(bits >> kRemovedFromShift);
+        messages[DeliveryId{row.integer(0)}] = {
+            {static_cast<FolderRole>(row.integer(1)), taught, static_cast<unsigned>(bits & kPastRolesBits),
+             (bits & kCopiedOutBit) != 0},
+            row.integer(3),
+            Time(Duration(row.integer(4))),
+            removed_from == FolderRole::neutral ? std::nullopt : std::optional(removed_from)};
       });
   return messages;
 }
@@ -225,7 +231,8 @@ void save_messages(Transaction& transaction, const MessageRecords& messages) {
   Batch batch;
   for (const auto& [id, record] : messages) {
     const auto& [last_role, taught, past_roles, is_copied_out] = record.state;
-    const std::int64_t bits = past_roles | (is_copied_out ? kCopiedOutBit : 0);
+    const std::int64_t bits =
+        past_roles | (is_copied_out ? kCopiedOutBit : 0) | bits_of_removal(record.removed_from);
     if (record.copies > 0) batch.add({id, last_role, taught ? Value(*taught) : Value(), record.copies, bits});
   }
   transaction.run_each(
@@ -234,22 +241,11 @@ void save_messages(Transaction& transaction, const MessageRecords& messages) {
       batch);
 }
 
-std::map<std::string, MailboxId> mailboxes_of_owners(Transaction& transaction) {
-  std::map<std::string, MailboxId> mailboxes;
-  transaction.run("SELECT DISTINCT owner, mailbox FROM folders WHERE owner <> ''", {},
-                  [&](const Row& row) { mailboxes.emplace(row.bytes(0), MailboxId{row.integer(1)}); });
-  return mailboxes;
-}
-
-std::vector<std::string> owners_of_message(Transaction& transaction, FolderRole role,
-                                           const MessageCopy& message) {
-  std::vector<std::string> owners;
-  transaction.run(
-      "SELECT DISTINCT owner FROM folders WHERE role = $1 AND EXISTS (SELECT 1 FROM folder_messages AS m "
-      "WHERE m.folder = folders.id AND m.id = $2 AND m.arrival = $3)",
-      {role, message.id, value_of_time(message.arrival)},
-      [&](const Row& row) { owners.emplace_back(row.bytes(0)); });
-  return owners;
+void note_removals(Transaction& transaction, FolderRole role, std::span<const DeliveryId> ids) {
+  if (role == FolderRole::neutral) return;
+  Batch batch;
+  for (const DeliveryId id : ids) batch.add({id, kPastRolesBits | kCopiedOutBit, bits_of_removal(role)});
+  transaction.run_each("UPDATE trails SET visited = (visited & $2) | $3 WHERE id = $1", batch);
 }
 
 bool prune_folders(Transaction& transaction, Time time) {

@@ -26,19 +26,19 @@ struct FolderRecord {
   Time synced;
   std::int64_t identity = 0;  ///< As `Mailbox::identity` gave it.
   std::string owner;
+  MailboxId mailbox{};
 };
 
 std::vector<FolderRecord> folders_of_mailbox(Transaction& transaction, MailboxId mailbox);
-/// The folders of other owners than `owner` that have this identity, each with its mailbox.
-std::vector<std::pair<MailboxId, FolderRecord>> folders_of_others(Transaction& transaction,
-                                                                  const std::string& owner,
-                                                                  std::int64_t identity);
+/// Those that have this identity.
+std::vector<FolderRecord> folders_in_other_mailboxes(Transaction& transaction, MailboxId mailbox,
+                                                     std::int64_t identity);
 /// Whether more than `most` owners have a folder with this identity.
 bool is_widely_shared(Transaction& transaction, std::int64_t identity, std::int64_t most);
 /// Counts them in all mailboxes.
 std::int64_t count_folders(Transaction& transaction, FolderRole role);
 /// `kept_since` is not taken from `folder`. With `recount`, it is worked out from the folder's messages.
-void save_folder(Transaction& transaction, MailboxId mailbox, const FolderRecord& folder, bool recount);
+void save_folder(Transaction& transaction, const FolderRecord& folder, bool recount);
 /// Its messages must be gone.
 void delete_folder(Transaction& transaction, FolderId folder);
 
@@ -73,6 +73,8 @@ struct MessageRecord {
   MessageState state;
   std::int64_t copies = 0;
   Time departed;  ///< When a copy was last removed.
+  /// The role of the last folder, other than Trash, in which a copy was removed or flagged as deleted.
+  std::optional<FolderRole> removed_from;
 
   bool operator==(const MessageRecord&) const = default;
 };
@@ -82,12 +84,8 @@ using MessageRecords = std::map<DeliveryId, MessageRecord>;
 /// Returns a blank record for each message that is not stored.
 MessageRecords find_messages(Transaction& transaction, std::span<const DeliveryId> ids);
 void save_messages(Transaction& transaction, const MessageRecords& messages);
-
-/// One mailbox for each owner.
-std::map<std::string, MailboxId> mailboxes_of_owners(Transaction& transaction);
-/// Who has a message of this name and time of delivery in a folder of this role. It reads every such folder.
-std::vector<std::string> owners_of_message(Transaction& transaction, FolderRole role,
-                                           const MessageCopy& message);
+/// Sets `removed_from`, unless the role is neutral.
+void note_removals(Transaction& transaction, FolderRole role, std::span<const DeliveryId> ids);
 
 /// Deletes some of the messages whose last copy went before `time`, and of the folders that no node has
 /// synced since then. Returns false once none is left.

@@ -42,7 +42,7 @@ class Account:
         self.expect(spam, ham)
 
     def expect(self, spam, ham):
-        """A marker is learnt in the visit that sees all before it, and a second one in a later visit."""
+        """A marker is learnt in the sync that sees all before it, and a second one in a later sync."""
         for count in itertools.islice(self.markers, 2):
             self.client.append("Junk2", f"Subject: zq{count}\n\nzq{count}\n".encode())
             wait_for_lessons(self.thresher, spam + count, ham)
@@ -137,7 +137,7 @@ def test_a_new_uidvalidity_teaches_nothing(account):
     client.append("Junk", ham(9), days_old=2)
     # With no import, the first markers teach nothing until the mailbox has been read once.
     account.daemon = account.thresher.serve()
-    wait_until(lambda: has_read_a_mailbox(account.thresher), "the first visit")
+    wait_until(lambda: has_read_a_mailbox(account.thresher), "the first sync")
     account.expect(spam=0, ham=0)
     client.move("Junk", "INBOX", "COPY")
     account.expect(spam=0, ham=0)
@@ -206,17 +206,20 @@ def test_an_upload_to_not_junk_teaches_through_the_hook_but_reverses_nothing(acc
 
 
 @WATCHING_SOURCES
-def test_a_mailbox_that_is_copied_to_a_new_name_and_then_removed_counts_once(account):
-    for number in range(3):
-        account.client.append("Junk", spam(number))
-    account.serve(spam=3)
+def test_a_colleague_who_has_the_same_mail_inherits_no_lessons(account):
+    for number in range(20):
+        account.client.append("INBOX", ham(number), days_old=1 + number)
+    account.client.append("Junk", spam(1))
+    account.serve(spam=1)
     account.daemon.stop()
     account.client.imap.logout()
     run("cp", "-a", account.maildir.parent, account.dovecot.mail / "example.test/bob")
+    shutil.rmtree(account.dovecot.mail / "example.test/bob/Maildir/.Junk")
     account.logins.write_text("alice@example.test\nbob@example.test\n")
-    account.daemon = account.thresher.serve()
-    wait_for_lessons(account.thresher, spam=10, ham=0)
+    account.client = account.dovecot.client("bob")
+    account.serve(spam=3)
     account.logins.write_text("bob@example.test\n")
     shutil.rmtree(account.maildir.parent)
     account.thresher.run("reload")
-    wait_until(lambda: teachers(account.thresher) == ["bob@example.test"] * 5, "the lessons to count once")
+    account.expect(spam=3, ham=0)
+    assert teachers(account.thresher).count("alice@example.test") == 3

@@ -94,34 +94,34 @@ TEST_F(Sync, ARulesSecondCopyIsNoRescueWhenJunkIsEmptied) {
   EXPECT_EQ(labels(), Labels());
 }
 
-TEST_F(Sync, JunkedMailThatIsLinkedBackIsRescuedWhenJunkIsEmptied) {
-  time_ += days(1);  // So that no file is dated back.
-  add("cur/unopened:2,", "only copied into Junk");
+TEST_F(Sync, ALaterDecisionCancelsACopyOutOfJunk) {
+  const std::string flag = "X-Thresher: spam\n";
+  scratch_.write("pat/.Archive/dovecot-keywords", "0 $Junk\n");
+  fs::create_directories(root_ / ".Junk.Old/cur");
+  sync();
+  for (const char* folder : {".Junk", ".Archive"}) {
+    for (const char* name : {"keyword", "moved", "copied", "rescued"})
+      add(fmt::format("{}/cur/{}:2,", folder, name), name, days(1), flag);
+    sync();
+  }
+  move(".Archive/cur/keyword:2,", ".Archive/cur/keyword:2,a");
   sync();
   time_ += days(1);
-  add(".Junk/cur/a:2,", "mistake");
-  fs::create_hard_link(root_ / "cur/unopened:2,", root_ / ".Junk/cur/unopened:2,");
+  move(".Junk/cur/moved:2,", ".Junk.Old/cur/moved:2,");
+  add(".Junk.Old/cur/copied:2,", "copied", days(2), flag);
   sync();
-  time_ += days(1);
-  fs::create_hard_link(root_ / ".Junk/cur/a:2,", root_ / "cur/a:2,");
-  move("cur/unopened:2,", ".Archive/cur/unopened:2,");
-  sync();
-  time_ += days(1);
-  move_mail(".Junk", ".Trash");
-  sync();
-  EXPECT_EQ(labels(), (Labels{{"mistake", Label::ham}, {"only copied into Junk", Label::spam}}));
+  for (const char* folder : {".Junk", ".Junk.Old"}) move_mail(folder, ".Trash");
+  for (int run = 0; run < 2; ++run) sync();
+  EXPECT_EQ(labels(), (Labels{{"rescued", Label::ham}}));
 }
 
-TEST_F(Sync, ARescueByWayOfAFolderThatIsNotReadIsHam) {
-  time_ += days(1);  // So that no file is dated back.
-  add("cur/a:2,", "mistake");
+TEST_F(Sync, AMoveWithCpAndRmTeachesLikeAnyOther) {
+  const std::string flag = "X-Thresher: spam\n";
+  add(".Junk/cur/a:2,", "mistake", days(2), flag);
   sync();
-  std::string file = "cur/a:2,";
-  for (const char* next : {".Junk/cur/a:2,", ".Drafts/cur/a:2,", "cur/a:2,"}) {
-    move(std::exchange(file, next), next);
-    sync();
-    time_ += days(1);
-  }
+  fs::remove(root_ / ".Junk/cur/a:2,");
+  restore("cur/a:2,", "mistake", days(2), flag);
+  sync();
   EXPECT_EQ(labels(), (Labels{{"mistake", Label::ham}}));
 }
 

@@ -1,4 +1,4 @@
-#include "service/feedback/renamed_user.hpp"
+
 #include "tests/service/feedback/sync_fixture.hpp"
 
 namespace thresher {
@@ -95,26 +95,14 @@ TEST_F(Sync, AnIdentityThatManyUsersShareShowsNoRename) {
   EXPECT_EQ(count(Label::spam), 3);
 }
 
-TEST_F(Sync, AMailboxThatIsCopiedAndThenRemovedCountsOnce) {
+TEST_F(Sync, ForgottenLessonsStayAwayWhenAMailboxIsMovedOrItsUserRenamed) {
   fill(".Junk", 3);
   sync();
-  sync_as("heir", {"pat", "heir"});
-  DepartedUsers departed;
-  departed.hand_over(source_, {"pat", "heir"});
-  EXPECT_EQ(rows("lessons"), 6);
-  departed.hand_over(source_, {"heir"});
-  EXPECT_EQ(rows("lessons WHERE owner = 'heir'"), 3);
-  EXPECT_EQ(rows("lessons"), 3);
-}
-
-TEST_F(Sync, AUserWhoHasOnlySomeOfTheSameMailInheritsNothing) {
-  fill(".Junk", 3);
-  fill(".Work", 3);
-  sync();
-  fs::remove_all(root_ / ".Work");
-  sync_as("colleague", {"pat", "colleague"});
-  DepartedUsers().hand_over(source_, {"colleague"});
-  EXPECT_EQ(count(Label::spam), 3);
+  forget_all();
+  sync_as("pat", {"pat"});
+  EXPECT_EQ(rows("lessons"), 0);
+  sync_as("heir", {"heir"});
+  EXPECT_EQ(rows("lessons"), 0);
 }
 
 }  // namespace

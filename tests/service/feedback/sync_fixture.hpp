@@ -40,8 +40,8 @@ struct CountingMailbox : Mailbox {
   Time arrival(const Folder& folder, const ListedMessage& message) override {
     return maildir.arrival(folder, message);
   }
-  FileOrigin origin(const Folder& folder, const ListedMessage& message) override {
-    return maildir.origin(folder, message);
+  bool is_restored(const Folder& folder, const ListedMessage& message) override {
+    return maildir.is_restored(folder, message);
   }
   bool read(const Folder& folder, std::span<const ListedMessage* const> messages, Extent extent,
             const Receiver& take) override {
@@ -78,8 +78,9 @@ class Sync : public testing::Test {
   }
 
   // As a restore does it, which also sets the time of tmp/ back.
-  void restore(const std::string& file, const std::string& subject, days age) {
-    add(file, subject, age);
+  void restore(const std::string& file, const std::string& subject, days age,
+               const std::string& headers = "") {
+    add(file, subject, age, headers);
     const fs::path tmp = (root_ / file).parent_path().parent_path() / "tmp";
     fs::create_directory(tmp);
     fs::last_write_time(tmp, fs::file_time_type::clock::now() - days(1));
@@ -118,7 +119,7 @@ class Sync : public testing::Test {
   // The same folders under another name.
   void sync_as(const std::string& user, const Owners& present) {
     Maildir maildir(root_, nullptr);
-    const MailboxName name{user, user};
+    const MailboxName name{"/elsewhere/" + user, user};
     MailboxSync sync(source_, maildir, name, 1, time_, present);
     while (sync.step()) continue;
   }
@@ -136,6 +137,14 @@ class Sync : public testing::Test {
 
   std::int64_t rows(const std::string& table) {
     return source_.store.read().integer("SELECT COUNT(*) FROM " + table);
+  }
+
+  void forget_all() {
+    const auto keys = [&] {
+      auto transaction = source_.store.read();
+      return lessons_of_user(transaction, "pat", Time());
+    }();
+    forget_lessons(source_.store, filter_.model().get()->key, keys);
   }
 
   void prune() {
