@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <span>
@@ -77,14 +78,16 @@ class Mailbox {
   const std::vector<MailboxProblem>& problems() const { return problems_; }
 
  protected:
-  void add_problem(MailboxProblem problem);
+  void add_problem(MailboxProblem problem) {
+    constexpr std::size_t kMostProblems = 20;
+    if (problems_.size() < kMostProblems && std::ranges::count(problems_, problem) == 0) {
+      problems_.push_back(std::move(problem));
+    }
+  }
   void clear_problems() { problems_.clear(); }
 
  private:
   std::vector<MailboxProblem> problems_;
 };
-
-/// A folder's name in UTF-8, from IMAP's modified UTF-7 or from UTF-8, with "/" for each `separator`.
-std::string folder_path(std::string_view name, char separator);
 
 }  // namespace thresher

@@ -1,10 +1,13 @@
 #include "core/feedback/folders.hpp"
 
+#include <unicode/unistr.h>
+
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <set>
 
-#include "core/feedback/fold.hpp"
+#include "core/feedback/identity.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/split.hpp"
 
@@ -114,6 +117,18 @@ bool hints_at_junk(std::string_view path) {
 }
 
 }  // namespace
+
+std::string folder_path(std::string_view name, char separator) {
+  std::string path;
+  if (name.find('&') != std::string_view::npos && ascii::is_7bit(name)) {
+    icu::UnicodeString(name.data(), static_cast<std::int32_t>(name.size()), "IMAP-mailbox-name")
+        .toUTF8String(path);
+  } else {
+    path = name;
+  }
+  std::ranges::replace(path, separator, '/');
+  return path;
+}
 
 FolderRole role_of_folder(std::string_view path, std::span<const std::string> special_use,
                           const FolderNames& names) {

@@ -26,7 +26,10 @@ struct FolderNames {
   bool operator==(const FolderNames&) const = default;
 };
 
-/// `path` is UTF-8 with "/" between its levels. `special_use` holds the IMAP attributes, such as
+/// A folder's name in UTF-8, from IMAP's modified UTF-7 or from UTF-8, with "/" for each `separator`.
+std::string folder_path(std::string_view name, char separator);
+
+/// `path` is as `folder_path` gives it. `special_use` holds the IMAP attributes, such as
 /// "\Junk", of the folder or else its nearest parent with any. A subfolder has its parent's role.
 FolderRole role_of_folder(std::string_view path, std::span<const std::string> special_use,
                           const FolderNames& names);

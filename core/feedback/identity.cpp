@@ -1,14 +1,16 @@
 #include "core/feedback/identity.hpp"
 
 #include <fmt/core.h>
+#include <unicode/normalizer2.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
-#include <array>
+
 #include <utility>
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/feedback/fold.hpp"
+
 #include "core/text/ascii.hpp"
 #include "core/text/lines.hpp"
 #include "core/text/printable.hpp"
@@ -103,6 +105,15 @@ bool ends_in_mail_folder(const PathLevels& levels, const PathLevels& pattern) {
 }
 
 }  // namespace
+
+std::string folded_name(std::string_view name) {
+  if (ascii::is_7bit(name)) return ascii::lower(name);
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* folding = icu::Normalizer2::getNFKCCasefoldInstance(status);
+  if (U_FAILURE(status)) throw Error(Fault::internal, std::string("ICU: ") + u_errorName(status));
+  std::string folded;
+  return folding->normalize(icu::UnicodeString::fromUTF8(name), status).toUTF8String(folded);
+}
 
 Identities::Identities(std::string_view alias_map) {
   if (alias_map.find('\0') != std::string_view::npos) {

@@ -8,6 +8,10 @@
 
 namespace thresher {
 
+/// The name of a user or a folder without its letter case, in any script, and in one Unicode form. Invalid
+/// UTF-8 is replaced.
+std::string folded_name(std::string_view name);
+
 /// The canonical names of the users who are known to have a mailbox.
 using Owners = std::set<std::string, std::less<>>;
 

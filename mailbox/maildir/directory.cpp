@@ -68,13 +68,7 @@ bool is_on_local_disk(const Descriptor& directory) {
          std::ranges::count(kLocal, static_cast<std::uint32_t>(system.f_type)) > 0;
 }
 
-DirectoryIdentity identity_of(const Descriptor& directory) {
-  struct stat status {};
-  if (fstat(directory.get(), &status) != 0) return {};
-  return {status.st_dev, status.st_ino};
-}
-
-DirectoryIdentity identity_at(const std::string& path) {
+DeviceAndInode device_and_inode(const std::string& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) != 0) return {};
   return {status.st_dev, status.st_ino};

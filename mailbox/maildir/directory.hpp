@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "platform/descriptor.hpp"
 
@@ -22,16 +23,9 @@ int list_directory(const Descriptor& directory, const std::function<void(const c
 /// Whether it is on a file system that only this host's kernel changes, so that inotify sees everything.
 bool is_on_local_disk(const Descriptor& directory);
 
-/// Tells one directory from another. Zero for one that cannot be reached.
-struct DirectoryIdentity {
-  dev_t device = 0;
-  ino_t inode = 0;
-
-  bool operator==(const DirectoryIdentity&) const = default;
-};
-
-DirectoryIdentity identity_of(const Descriptor& directory);
-DirectoryIdentity identity_at(const std::string& path);
+using DeviceAndInode = std::pair<dev_t, ino_t>;
+/// Both are zero if the path cannot be reached.
+DeviceAndInode device_and_inode(const std::string& path);
 
 /// Whether a failure only means that there is nothing to read.
 bool is_absence(int error_number);

@@ -7,10 +7,9 @@
 #include <filesystem>
 #include <utility>
 
-#include "core/error.hpp"
 #include "core/feedback/identity.hpp"
 #include "core/text/split.hpp"
-#include "mailbox/maildir/access.hpp"
+
 #include "mailbox/maildir/directory.hpp"
 
 namespace thresher {
@@ -91,8 +90,7 @@ class PatternWalk {
   }
 
   void add_problem(const std::string& path, int failure, const std::string& fix) {
-    found_.problems.push_back(
-        {path, system_failure("cannot read it", failure).what(), failure == EACCES ? fix : ""});
+    found_.problems.push_back(unreadable(path, failure, fix));
   }
 
   FoundMaildirs& found_;

@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/mail/message.hpp"
-#include "mailbox/maildir/access.hpp"
+
 #include "mailbox/maildir/directory.hpp"
 #include "mailbox/maildir/file_name.hpp"
 #include "mailbox/source.hpp"
@@ -49,8 +49,7 @@ std::string Maildir::directory_of(std::string_view id, std::string_view part) co
 // Reports any error but that the path does not exist. Returns false if it has reported one.
 bool Maildir::check_error(const std::string& path, int error_number) {
   if (error_number == 0 || is_absence(error_number)) return true;
-  add_problem({path, system_failure("cannot read it", error_number).what(),
-               error_number == EACCES ? command_to_read(path_) : ""});
+  add_problem(unreadable(path, error_number, command_to_read(path_)));
   return false;
 }
 
@@ -59,10 +58,10 @@ std::vector<Folder> Maildir::folders() {
   has_news_ = false;
   const Descriptor root = open_directory(path_);
   // A mailbox that is missing, as on a disk that is not mounted, must not look like an empty one.
-  if (!root) add_problem({path_, system_failure("cannot read it", errno).what(), ""});
+  if (!root) add_problem(unreadable(path_, errno));
   if (!std::exchange(trusts_events_, true)) {
     forget_watches();
-    root_ = identity_of(root);
+    root_ = device_and_inode(path_);
     is_watched_ = root && inotify_ != nullptr && is_on_local_disk(root);
   }
   std::vector<Folder> found;

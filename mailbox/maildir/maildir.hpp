@@ -77,7 +77,7 @@ class Maildir final : public Mailbox {
 
   std::string path_;
   Inotify* inotify_;
-  DirectoryIdentity root_;  ///< Where `path_` led when the watches were set.
+  DeviceAndInode root_;  ///< Where `path_` led when the watches were set.
   std::set<int> watches_;
   std::map<std::string, FolderNews> news_;
   /// For each folder id and message name that has arrived since the last complete sync, whether it has left

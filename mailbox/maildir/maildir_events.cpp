@@ -55,7 +55,7 @@ void Maildir::directory_event(std::uint32_t mask, std::string_view name) {
 }
 
 void Maildir::check_path() {
-  if (!is_watched_ || identity_at(path_) == root_) return;
+  if (!is_watched_ || device_and_inode(path_) == root_) return;
   trusts_events_ = false;
   has_news_ = true;
 }

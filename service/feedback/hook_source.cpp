@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/feedback/delivery.hpp"
-#include "mailbox/mailbox.hpp"
+
 #include "mailbox/maildir/find.hpp"
 #include "mailbox/maildir/inotify.hpp"
 #include "platform/clock.hpp"

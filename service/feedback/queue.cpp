@@ -12,7 +12,7 @@
 #include "core/error.hpp"
 #include "core/mail/message.hpp"
 #include "core/text/shell.hpp"
-#include "mailbox/maildir/access.hpp"
+
 #include "mailbox/maildir/directory.hpp"
 #include "mailbox/source.hpp"
 

@@ -1,4 +1,4 @@
-#include "mailbox/maildir/access.hpp"
+#include "mailbox/problem.hpp"
 
 #include <fmt/core.h>
 #include <grp.h>
@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 
+#include "core/error.hpp"
 #include "core/text/shell.hpp"
 
 namespace thresher {
@@ -27,6 +29,10 @@ std::string own_account() {
 }
 
 }  // namespace
+
+MailboxProblem unreadable(const std::string& path, int error_number, const std::string& fix) {
+  return {path, system_failure("cannot read it", error_number).what(), error_number == EACCES ? fix : ""};
+}
 
 std::string own_group() {
   return name_of_id(getegid(), getgrgid_r, &group::gr_name);
