@@ -47,9 +47,7 @@ class Differ {
     for (const DeliveryId delivery : left_remaining_junk_) diff_.in_vanished_folders.erase(delivery);
     recognise_folders_dragged_into_junk();
     recognise_beyond_import(store_, diff_, settings_.kept_for, time_);
-    diff_.former_owners = former_owners(store_, diff_, name_, present, read_ids);
-    // Importing a mailbox that we have known would bring back the lessons that were forgotten.
-    if (!diff_.former_owners.empty()) import_share = 0;
+    recognise_moved_mailbox(store_, diff_, name_, present, read_ids);
     choose_import(Label::spam, import_share / 2);
     choose_import(Label::ham, import_share - import_share / 2);
     for (FolderDiff& folder : diff_.folders) finish(folder);
@@ -305,7 +303,8 @@ class Differ {
     std::ranges::sort(candidates, std::greater(),
                       [](const Change* change) { return std::pair(*change->message.arrival, change->id); });
     for (std::size_t rank = 0; rank < candidates.size(); ++rank) {
-      if (rank < most) {
+      // Importing mail that we have known would bring back lessons that were forgotten.
+      if (rank < most && !candidates[rank]->was_known) {
         candidates[rank]->treatment = Treatment::import;
       } else if (label == Label::spam && rank < kMostJunkIdentified) {
         candidates[rank]->treatment = Treatment::identify_only;

@@ -39,6 +39,7 @@ struct Change {
   std::optional<CopyId> replaces;   ///< It only has a new UID or file name, and this was its old one.
   bool is_newly_discarded = false;  ///< It has just been flagged as deleted.
   bool has_lost_original = false;   ///< It was copied out of Junk, and the original has now been removed.
+  bool was_known = false;           ///< We had dealt with it before its mailbox was moved or renamed.
                                     // These are as in `FolderEvent`.
   bool is_restored = false;
   bool passed_through_junk = false;
@@ -78,8 +79,7 @@ struct MailboxDiff {
   Removals removals;
   /// The messages of folders that are gone or replaced. In a new folder, they show that it was renamed.
   std::set<DeliveryId> in_vanished_folders;
-  /// If the mailbox is new here, but we knew it at another location or under another login: who owned it.
-  Owners former_owners;
+  Owners former_owners;  ///< The user's earlier names, if the mailbox has been renamed.
 };
 
 /// Reads the messages' headers. One that cannot be read gets `DeliveryId::none`.

@@ -29,7 +29,7 @@ MailboxSync::MailboxSync(SourceContext& source, Mailbox& mailbox, const MailboxN
       diff_(diff_mailbox(source.store, mailbox, name, owners, delivery_id_reader(), source.settings->feedback,
                          import_share(source.settings->feedback.import, mailbox_count), time)) {
   for (const std::string& former : diff_.former_owners) {
-    if (former != name.user) hand_over_lessons(source, former, name.user);
+    hand_over_lessons(source, former, name.user);
   }
   add_batches();
 }

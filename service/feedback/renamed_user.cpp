@@ -21,25 +21,28 @@ constexpr std::int64_t kMostOwnersOfIdentity = 8;
 struct Comparison {
   std::size_t same = 0;
   std::size_t different = 0;
+  std::vector<Change*> known;
 };
 
 // Compares the messages that have the same name in both folders.
-void compare_folders(Store& store, const FolderDiff& folder, MailboxId mailbox, const FolderRecord& other,
+void compare_folders(Store& store, FolderDiff& folder, MailboxId mailbox, const FolderRecord& other,
                      const ReadDeliveryIds& read_ids, Comparison& comparison) {
-  std::map<CopyId, const ListedMessage*> listed;
-  for (const Change& change : folder.changes) listed[change.id] = &change.message;
+  std::map<CopyId, Change*> listed;
+  for (Change& change : folder.changes) listed[change.id] = &change;
   std::vector<MessageCopy> known = [&] {
     auto transaction = store.read();
     return copies_in_folder(transaction, other.id);
   }();
-  std::erase_if(known, [&](const MessageCopy& copy) {
-    return copy.delivery == DeliveryId::none || !listed.contains(copy.id);
-  });
+  std::erase_if(known, [&](const MessageCopy& copy) { return !listed.contains(copy.id); });
+  for (const MessageCopy& copy : known) {
+    if (!copy.kept_since) comparison.known.push_back(listed.at(copy.id));
+  }
+  std::erase_if(known, [](const MessageCopy& copy) { return copy.delivery == DeliveryId::none; });
   known.resize(std::min(known.size(), kMostCompared));
   if (known.empty()) return;
   std::vector<const ListedMessage*> messages(known.size());
   std::ranges::transform(known, messages.begin(),
-                         [&](const MessageCopy& copy) { return listed.at(copy.id); });
+                         [&](const MessageCopy& copy) { return &listed.at(copy.id)->message; });
   const std::vector<DeliveryId> deliveries = read_ids(folder.folder, messages);
   for (std::size_t i = 0; i < known.size(); ++i) {
     if (deliveries[i] == DeliveryId::none) continue;
@@ -66,10 +69,10 @@ void hand_over_part(Store& store, std::span<const LessonKey> keys, const std::st
 
 }  // namespace
 
-Owners former_owners(Store& store, const MailboxDiff& diff, const MailboxName& name, const Owners& present,
-                     const ReadDeliveryIds& read_ids) {
+void recognise_moved_mailbox(Store& store, MailboxDiff& diff, const MailboxName& name, const Owners& present,
+                             const ReadDeliveryIds& read_ids) {
   std::map<std::string, Comparison> candidates;
-  for (const FolderDiff& folder : diff.folders) {
+  for (FolderDiff& folder : diff.folders) {
     if (!folder.record.importing || folder.record.identity == 0 || folder.changes.empty()) continue;
     const auto others = [&]() -> std::vector<FolderRecord> {
       auto transaction = store.read();
@@ -81,11 +84,11 @@ Owners former_owners(Store& store, const MailboxDiff& diff, const MailboxName& n
       compare_folders(store, folder, id_of(name), other, read_ids, candidates[other.owner]);
     }
   }
-  Owners names;
   for (const auto& [owner, comparison] : candidates) {
-    if (!owner.empty() && comparison.same >= kFewestShared && comparison.different == 0) names.insert(owner);
+    if (owner.empty() || comparison.same < kFewestShared || comparison.different > 0) continue;
+    if (owner != name.user) diff.former_owners.insert(owner);
+    for (Change* change : comparison.known) change->was_known = true;
   }
-  return names;
 }
 
 void hand_over_lessons(SourceContext& source, const std::string& from, const std::string& to) {

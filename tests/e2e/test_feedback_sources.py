@@ -88,7 +88,7 @@ def test_notifications_are_renewed_after_an_overflow_and_polling_covers_the_next
             b"NOTIFY": [b"TAG OK\r\n* OK [NOTIFICATIONOVERFLOW] too many\r\n"],
         },
     )
-    wait_until(lambda: server.heard.count(b" LIST ") >= 3, "a visit that no report asked for")
+    wait_until(lambda: server.heard.count(b" LIST ") >= 3, "a sync that no report asked for")
     assert server.heard.count(b" NOTIFY ") == 2
 
 

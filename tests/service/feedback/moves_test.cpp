@@ -69,7 +69,7 @@ TEST_F(Sync, ACopyOutOfJunkIsARescueHoweverLateItsOriginalGoes) {
   sync();
   for (const char* name : {"flagged", "expunged"}) add(fmt::format("cur/{}:2,", name), name, days(1), flag);
   add(".Everything/cur/shown:2,", "shown", days(1), flag);
-  for (int look = 0; look < 2; ++look) {
+  for (int run = 0; run < 2; ++run) {
     sync();
     time_ += days(1);
   }

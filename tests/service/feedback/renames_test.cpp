@@ -101,8 +101,9 @@ TEST_F(Sync, ForgottenLessonsStayAwayWhenAMailboxIsMovedOrItsUserRenamed) {
   forget_all();
   sync_as("pat", {"pat"});
   EXPECT_EQ(rows("lessons"), 0);
+  add(".Junk/cur/late:2,", "junked while the daemon was stopped");
   sync_as("heir", {"heir"});
-  EXPECT_EQ(rows("lessons"), 0);
+  EXPECT_EQ(rows("lessons"), 1);
 }
 
 }  // namespace

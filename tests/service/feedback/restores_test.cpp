@@ -13,7 +13,7 @@ TEST_F(Sync, ARestoreThatAlsoDeletesReversesNothing) {
   for (const char* file : {".Junk/cur/a:2,", "cur/b:2,"}) fs::remove(root_ / file);
   restore("cur/a:2,", "junked", days(2));
   restore(".Junk/cur/b:2,", "rescued", days(3));
-  for (int look = 0; look < 2; ++look) sync();
+  for (int run = 0; run < 2; ++run) sync();
   EXPECT_EQ(labels(), (Labels{{"junked", Label::spam}, {"rescued", Label::ham}}));
 }
 

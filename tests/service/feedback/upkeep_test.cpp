@@ -66,7 +66,7 @@ class Upkeep : public testing::TestWithParam<int> {
   }
 
   // Each sync starts as after a restart, and some are cut short first.
-  void look() {
+  void run_sync() {
     history_ += "\n";
     for (const fs::path& file : files()) history_ += " " + file.lexically_relative(root_).string();
     for (const std::size_t most_steps : {1 + pick(3), std::size_t{1000}}) {
@@ -81,7 +81,7 @@ class Upkeep : public testing::TestWithParam<int> {
     const bool is_filed = number % 3 == 0;
     mail_[number] = {new_file(is_filed ? root_ / ".Junk" : root_, number), is_filed};
     write(mail_[number].file);
-    look();
+    run_sync();
   }
 
   void move_mail(int number, const fs::path& folder) {
@@ -89,7 +89,7 @@ class Upkeep : public testing::TestWithParam<int> {
     if (folder_of(mail.file) == folder) return;
     const fs::path old = std::exchange(mail.file, new_file(folder, number));
     fs::create_hard_link(old, mail.file);
-    if (pick(2) == 0) look();
+    if (pick(2) == 0) run_sync();
     pick(2) == 0 ? fs::rename(old, old.string() + "T") : static_cast<void>(fs::remove(old));
     const bool is_junk = folder.filename() == ".Junk";
     if (folder.filename() == ".Trash" || is_junk == mail.is_junk) return;
@@ -99,7 +99,7 @@ class Upkeep : public testing::TestWithParam<int> {
 
   void decide() {
     if (mail_.empty()) return;
-    look();
+    run_sync();
     time_ += 2 * kLongestMove;
     const int number = std::next(mail_.begin(), static_cast<int>(pick(mail_.size())))->first;
     if (pick(12) == 0) {
@@ -109,7 +109,7 @@ class Upkeep : public testing::TestWithParam<int> {
                 std::array{root_, root_ / ".Junk", root_ / ".Junk", root_ / ".Archive", root_ / ".Trash"}.at(
                     pick(5)));
     }
-    look();
+    run_sync();
     time_ += 2 * kLongestMove;
   }
 
@@ -133,7 +133,7 @@ class Upkeep : public testing::TestWithParam<int> {
 
   // A client makes the folder anew at once. The user leaves what was in it alone from then on.
   void rename_folder(const std::string& from, const std::string& to) {
-    look();
+    run_sync();
     fs::rename(root_ / from, root_ / fmt::format("{}{}", to, ++serial_));
     fs::create_directories(root_ / from / "cur");
     std::erase_if(mail_, [&](const auto& pair) { return folder_of(pair.second.file) == root_ / from; });
@@ -187,13 +187,13 @@ class Upkeep : public testing::TestWithParam<int> {
 TEST_P(Upkeep, TheLessonsAreThoseOfTheDecisionsAlone) {
   for (const char* folder : {".", ".Junk", ".Archive", ".Trash"})
     fs::create_directories(root_ / folder / "cur");
-  look();
+  run_sync();
   for (int turn = 0; turn < 50; ++turn) {
     if (mail_.size() < 4) deliver();
     pick(2) == 0 ? decide() : keep_up();
     ASSERT_EQ(lessons(), decided_) << "The files at each sync:" << history_;
   }
-  look();
+  run_sync();
   EXPECT_EQ(lessons(), decided_);
   EXPECT_FALSE(decided_.empty());
 }
