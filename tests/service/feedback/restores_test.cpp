@@ -68,6 +68,7 @@ class RestoredSpam : public Sync {
     fs::remove(root_ / ".Junk/cur/a:2,");
     restore("cur/a:2,", "offer", days(2));
     sync();
+    fs::remove(root_ / "tmp");  // From here on, no file looks restored.
     time_ += days(1);
   }
 };
