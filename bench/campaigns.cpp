@@ -14,8 +14,8 @@
 #include "core/text/ascii.hpp"
 #include "core/text/own_text.hpp"
 #include "mailbox/reader.hpp"
-#include "service/similarity/campaigns.hpp"
-#include "service/similarity/similar.hpp"
+#include "service/history/campaigns.hpp"
+#include "service/history/search.hpp"
 
 namespace thresher {
 namespace {

@@ -58,14 +58,14 @@ class Daemon {
     while (!stopping.empty()) stopping.pop_back();
   }
 
-  void run(Signals& signals) {
+  void run() {
     components_.with([this](Components& components) { start_components(context_, components); });
     const ControlServer control(*filter_.settings(),
                                 [this](std::string_view request) { return answer(request); });
     log(Level::info, "ready; the milter is at " + live_status()["milter"]["listen"].get<std::string>());
     notify_systemd("READY=1");
     const auto pause = watchdog_pause();
-    for (Signal signal{}; (signal = signals.wait(pause)) != Signal::stop;) {
+    for (Signal signal{}; (signal = wait_for_signal(pause)) != Signal::stop;) {
       if (signal == Signal::reload) reload();
       if (makes_progress()) notify_systemd("WATCHDOG=1");
     }
@@ -138,8 +138,8 @@ class Daemon {
 }  // namespace
 
 void run_daemon(const std::function<Settings()>& load) {
-  Signals signals;
-  Daemon(load).run(signals);
+  catch_signals();
+  Daemon(load).run();
 }
 
 }  // namespace thresher

@@ -27,19 +27,18 @@ void note_signal(int number) {
 
 // A handler rather than a signalfd: Linux offers a signal first to the main thread unless that blocks it,
 // which keeps it from the thread in which libmilter waits for the same three.
-Signals::Signals() {
+void catch_signals() {
   if (pipe2(signal_pipe.data(), O_CLOEXEC | O_NONBLOCK) != 0)
     throw system_failure("cannot make a pipe", errno);
-  caught_ = signal_pipe[0];
   for (const int number : {SIGHUP, SIGTERM, SIGINT}) std::signal(number, note_signal);
   std::signal(SIGPIPE, SIG_IGN);
 }
 
-Signal Signals::wait(std::chrono::milliseconds timeout) const {
-  pollfd readable{.fd = caught_, .events = POLLIN};
+Signal wait_for_signal(std::chrono::milliseconds timeout) {
+  pollfd readable{.fd = signal_pipe[0], .events = POLLIN};
   poll(&readable, 1, static_cast<int>(timeout.count()));
   Signal signal{};
-  return read(caught_, &signal, sizeof signal) == sizeof signal ? signal : Signal::none;
+  return read(signal_pipe[0], &signal, sizeof signal) == sizeof signal ? signal : Signal::none;
 }
 
 }  // namespace thresher

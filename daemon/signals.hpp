@@ -7,15 +7,9 @@ namespace thresher {
 enum class Signal { none, reload, stop };
 
 /// Catches SIGHUP, SIGTERM and SIGINT for the rest of the process, and ignores SIGPIPE.
-class Signals {
- public:
-  Signals();
+void catch_signals();
 
-  /// Returns the next signal, or `none` after `timeout`.
-  Signal wait(std::chrono::milliseconds timeout) const;
-
- private:
-  int caught_;
-};
+/// Returns the next signal, or `none` after `timeout`.
+Signal wait_for_signal(std::chrono::milliseconds timeout);
 
 }  // namespace thresher

@@ -7,7 +7,7 @@
 #include "config/quantity.hpp"
 #include "core/error.hpp"
 #include "platform/clock.hpp"
-#include "service/similarity/campaigns.hpp"
+#include "service/history/campaigns.hpp"
 
 namespace thresher {
 namespace {

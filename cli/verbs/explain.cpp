@@ -7,8 +7,8 @@
 #include "cli/output.hpp"
 #include "config/quantity.hpp"
 #include "core/error.hpp"
+#include "service/history/search.hpp"
 #include "service/json.hpp"
-#include "service/scanning/history.hpp"
 #include "service/scanning/model_reader.hpp"
 
 namespace thresher {

@@ -9,7 +9,7 @@
 #include "core/categories/name.hpp"
 #include "core/error.hpp"
 #include "platform/clock.hpp"
-#include "service/scanning/history.hpp"
+#include "service/history/search.hpp"
 #include "service/scanning/model_reader.hpp"
 #include "service/users.hpp"
 

@@ -7,8 +7,8 @@
 #include "config/quantity.hpp"
 #include "core/error.hpp"
 #include "platform/clock.hpp"
+#include "service/history/search.hpp"
 #include "service/json.hpp"
-#include "service/scanning/history.hpp"
 
 namespace thresher {
 namespace {

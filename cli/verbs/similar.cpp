@@ -11,8 +11,8 @@
 #include "core/similarity/passages.hpp"
 #include "core/text/own_text.hpp"
 #include "core/text/printable.hpp"
+#include "service/history/search.hpp"
 #include "service/json.hpp"
-#include "service/similarity/similar.hpp"
 
 namespace thresher {
 namespace {

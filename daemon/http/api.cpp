@@ -5,9 +5,9 @@
 #include "config/quantity.hpp"
 #include "platform/clock.hpp"
 #include "service/health/status.hpp"
+#include "service/history/campaigns.hpp"
+#include "service/history/search.hpp"
 #include "service/learning/train.hpp"
-#include "service/scanning/history.hpp"
-#include "service/similarity/campaigns.hpp"
 #include "service/users.hpp"
 
 namespace thresher {

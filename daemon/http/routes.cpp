@@ -8,7 +8,6 @@
 #include "daemon/http/api.hpp"
 #include "daemon/http/guard.hpp"
 #include "daemon/http/metrics.hpp"
-#include "daemon/http/page.hpp"
 
 namespace thresher {
 namespace {

@@ -10,7 +10,7 @@ foreach(file IN LISTS page_files)
 endforeach()
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/page.cpp @ONLY CONTENT [[
-#include "daemon/http/page.hpp"
+#include "daemon/http/routes.hpp"
 
 std::span<const thresher::PageFile> thresher::page_files() {
   static constexpr PageFile files[]{@page_entries@};

@@ -1,5 +1,7 @@
 #include "service/evaluation/backtest.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -32,6 +34,15 @@ std::size_t batch_size(std::size_t done, std::size_t total) {
 }
 
 }  // namespace
+
+void SampleCounts::set_judged(std::size_t judged, std::string_view needs) {
+  warm_up = given - repeats - judged;
+  if (judged > 0) return;
+  throw Error(
+      Fault::bad_data,
+      fmt::format("nothing was left to judge: all {} distinct messages went into the warm-up, which {}",
+                  warm_up, needs));
+}
 
 Backtest::Backtest()
     : folder_(make_scratch_folder()),

@@ -28,6 +28,10 @@ struct SampleCounts {
   std::size_t repeats = 0;  ///< Left out: they would be judged after they were learnt.
   std::size_t undated = 0;  ///< Taken as the oldest.
   std::size_t warm_up = 0;  ///< Only learnt.
+
+  /// Takes all that were not judged as the warm-up. Throws if that leaves none, and the error says what the
+  /// warm-up `needs`.
+  void set_judged(std::size_t judged, std::string_view needs);
 };
 
 /// Replays mail in date order on a scratch database, which is removed with this object. Features wait

@@ -77,13 +77,7 @@ CategoryResults backtest_categories(Backtest& backtest, std::vector<std::string>
     apply_category_lessons(transaction, kBacktestKey, std::move(lessons));
   };
   results.counts = backtest.replay(judge_and_learn, progress);
-  results.counts.warm_up = seen - results.outcomes.size();
-  if (results.outcomes.empty()) {
-    throw Error(Fault::bad_data,
-                fmt::format("nothing was left to judge: all {} distinct messages went into the "
-                            "warm-up, which lasts until two categories have lessons",
-                            seen));
-  }
+  results.counts.set_judged(results.outcomes.size(), "lasts until two categories have lessons");
   return results;
 }
 

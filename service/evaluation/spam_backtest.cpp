@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/classify/judge.hpp"
-#include "core/error.hpp"
 #include "service/evaluation/spam_charts.hpp"
 #include "service/learning/learn.hpp"
 #include "storage/model/stored_model.hpp"
@@ -126,13 +125,8 @@ SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::siz
     apply_lessons(transaction, kBacktestKey, std::move(lessons));
   };
   results.counts = backtest.replay(judge_and_learn, progress);
-  results.counts.warm_up = seen - results.outcomes.size();
-  if (results.outcomes.empty()) {
-    throw Error(Fault::bad_data,
-                fmt::format("nothing was left to judge: all {} distinct messages went into the "
-                            "warm-up, which takes at least {} spam and {} ham",
-                            seen, kTuning.fewest_lessons, kTuning.fewest_lessons));
-  }
+  results.counts.set_judged(results.outcomes.size(),
+                            fmt::format("takes at least {0} spam and {0} ham", kTuning.fewest_lessons));
   return results;
 }
 

@@ -1,11 +1,11 @@
-#include "service/similarity/campaigns.hpp"
+#include "service/history/campaigns.hpp"
 
 #include <gmock/gmock.h>
 
 #include "core/error.hpp"
 #include "platform/clock.hpp"
+#include "service/history/search.hpp"
 #include "service/scanning/filter.hpp"
-#include "service/similarity/similar.hpp"
 #include "service/upkeep/prune.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/service/contract/lessons.hpp"

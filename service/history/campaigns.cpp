@@ -1,4 +1,4 @@
-#include "service/similarity/campaigns.hpp"
+#include "service/history/campaigns.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "service/similarity/similar.hpp"
+#include "service/history/search.hpp"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,20 @@
 
 #include "core/error.hpp"
 #include "core/text/own_text.hpp"
+#include "service/learning/learn.hpp"
 #include "storage/tables/model_heads.hpp"
 
 namespace thresher {
+
+std::vector<ScanRecord> list_history(Store& store, const HistoryQuery& query) {
+  auto transaction = store.read();
+  return search_history(transaction, query);
+}
+
+ScanRecord scan_with_id(Store& store, const std::string& id) {
+  auto transaction = store.read();
+  return require_scan(transaction, id);
+}
 
 std::vector<SimilarScan> similar_scans(Store& store, const Message& message, std::size_t limit) {
   auto transaction = store.read();
