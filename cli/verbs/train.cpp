@@ -63,7 +63,7 @@ void require_sound_labels(const Invocation& invocation) {
 
 LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Settings& settings,
                             const std::string& user) {
-  BatchTrainer<Lesson> trainer(store);
+  BulkLearner<Lesson> trainer(store);
   const HashKey key = trainer.key();
   Inputs inputs(Inputs::Deleted::skip);
   Progress progress("Learning");
@@ -105,7 +105,7 @@ void train_spam_and_ham(const Invocation& invocation, const Settings& settings, 
 
 LessonCounts train_category_on(std::span<const std::string> paths, const std::string& name, Store& store,
                                const std::string& user) {
-  BatchTrainer<CategoryLesson> trainer(store);
+  BulkLearner<CategoryLesson> trainer(store);
   Inputs inputs(Inputs::Deleted::skip);
   Progress progress("Learning " + name);
   inputs.for_each(paths, [&](MailItem& item) -> Finish {

@@ -29,16 +29,16 @@ LessonCounts learn_message(Store& store, std::string_view bytes, const Settings&
 }
 
 template <class Kind>
-BatchTrainer<Kind>::BatchTrainer(Store& store) : store_(store), key_(hash_key(store)) {}
+BulkLearner<Kind>::BulkLearner(Store& store) : store_(store), key_(hash_key(store)) {}
 
 template <class Kind>
-void BatchTrainer<Kind>::add(Kind lesson) {
+void BulkLearner<Kind>::add(Kind lesson) {
   batch_.push_back(std::move(lesson));
   if (is_batch_full()) store_batch();
 }
 
 template <class Kind>
-LessonCounts BatchTrainer<Kind>::finish() {
+LessonCounts BulkLearner<Kind>::finish() {
   store_batch();
   return counts_;
 }
@@ -46,7 +46,7 @@ LessonCounts BatchTrainer<Kind>::finish() {
 // A transaction rewrites most of the model, so a larger database takes larger batches. There is a limit,
 // because other writers wait for the transaction.
 template <class Kind>
-bool BatchTrainer<Kind>::is_batch_full() {
+bool BulkLearner<Kind>::is_batch_full() {
   constexpr std::int64_t kDatabaseBytesPerLesson = 4 << 10;
   constexpr std::size_t kLargestBatch = 4 * kMostLessonsRebuiltAtOnce;
   if (batch_.size() % kMostLessonsRebuiltAtOnce != 0) return false;
@@ -55,7 +55,7 @@ bool BatchTrainer<Kind>::is_batch_full() {
 }
 
 template <class Kind>
-void BatchTrainer<Kind>::store_batch() {
+void BulkLearner<Kind>::store_batch() {
   constexpr std::size_t kFewestForHugePages = 200;
   if (batch_.size() >= kFewestForHugePages) keep_heap_in_huge_pages();
   auto transaction = store_.write();
@@ -67,7 +67,7 @@ void BatchTrainer<Kind>::store_batch() {
   transaction.commit();
 }
 
-template class BatchTrainer<Lesson>;
-template class BatchTrainer<CategoryLesson>;
+template class BulkLearner<Lesson>;
+template class BulkLearner<CategoryLesson>;
 
 }  // namespace thresher

@@ -16,9 +16,9 @@ LessonCounts learn_message(Store& store, std::string_view bytes, const Settings&
 /// Stores any number of lessons, many to a transaction. `Kind` is `Lesson` or `CategoryLesson`.
 /// It may leave a `Lesson` waiting to be learnt, so call `learn_waiting_lessons` afterwards.
 template <class Kind>
-class BatchTrainer {
+class BulkLearner {
  public:
-  explicit BatchTrainer(Store& store);
+  explicit BulkLearner(Store& store);
 
   /// The key to make the lessons with. Safe on any thread.
   HashKey key() const { return key_; }
