@@ -10,7 +10,6 @@
 #include "core/features/features.hpp"
 #include "core/text/ascii.hpp"
 #include "storage/migrations/convert.hpp"
-#include "storage/migrations/steps.hpp"
 #include "storage/schema.hpp"
 
 namespace thresher {

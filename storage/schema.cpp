@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "core/error.hpp"
 #include "core/features/features.hpp"
-#include "storage/table_groups.hpp"
 #include "storage/tables/model_heads.hpp"
 #include "storage/tables/summary.hpp"
 

@@ -16,7 +16,9 @@ struct Learning {
 };
 
 /// Unlearns `removed`, learns `added`, and writes each added lesson's appraisal into it. A relabelled lesson
-/// is in both. `added` are oldest first. Looks up entries once, and the result depends only on the arguments.
+/// is in both. `added` are oldest first. They are scored by cross-validation, and the model is trained again
+/// without those that are probably wrong. It looks up entries once, and the result depends only on the
+/// arguments.
 Learning learn(ModelState model, std::span<Lesson> added, std::span<const Lesson> removed,
                const Tuning& tuning = kTuning);
 

@@ -6,7 +6,6 @@
 
 #include "core/classify/lesson.hpp"
 #include "core/classify/summary.hpp"
-#include "core/classify/unlearning.hpp"
 
 namespace thresher {
 

@@ -29,9 +29,19 @@ struct TrackRecord {
   std::int64_t doubt = 0;      ///< In percent: 100 is one lesson that is surely wrong.
 
   /// Adds a lesson, or with a `step` of -1 takes it off.
-  void add(const Appraisal& appraisal, int step = 1);
+  void add(const Appraisal& appraisal, int step = 1) {
+    if (appraisal.standing == Standing::waiting) return;
+    lessons += step;
+    if (appraisal.standing == Standing::set_aside) set_aside += step;
+    doubt += step * appraisal.doubt;
+  }
+
   /// The estimated share of wrong lessons, which starts out low for a new user.
-  double error_rate(const Tuning& tuning = kTuning) const;
+  double error_rate(const Tuning& tuning = kTuning) const {
+    const double first_lessons = tuning.reliability.first_lessons;
+    return (static_cast<double>(doubt) / 100 + first_lessons * tuning.reliability.first_error_rate) /
+           (static_cast<double>(lessons) + first_lessons);
+  }
 
   bool operator==(const TrackRecord&) const = default;
 };

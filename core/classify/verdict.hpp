@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string_view>
+
+#include "core/text/ascii.hpp"
 
 namespace thresher {
 
@@ -21,12 +24,30 @@ constexpr double sign_of(Label label) {
 }
 
 /// `score` is the natural log of the odds of spam.
-Verdict decide(double score, const Thresholds& thresholds);
-double probability_of(double score);
+inline Verdict decide(double score, const Thresholds& thresholds) {
+  if (score > std::log(thresholds.bad)) return Verdict::spam;
+  return -score > std::log(thresholds.good) ? Verdict::ham : Verdict::unsure;
+}
 
-std::string_view name_of(Label label);
-std::string_view name_of(Verdict verdict);
+inline double probability_of(double score) {
+  return 1 / (1 + std::exp(-score));
+}
+
+inline std::string_view name_of(Label label) {
+  return label == Label::spam ? "spam" : "ham";
+}
+
+inline std::string_view name_of(Verdict verdict) {
+  if (verdict == Verdict::unsure) return "unsure";
+  return verdict == Verdict::spam ? "spam" : "ham";
+}
+
 /// In any letter case.
-std::optional<Verdict> verdict_named(std::string_view name);
+inline std::optional<Verdict> verdict_named(std::string_view name) {
+  for (const Verdict verdict : {Verdict::ham, Verdict::unsure, Verdict::spam}) {
+    if (ascii::equals(name, name_of(verdict))) return verdict;
+  }
+  return std::nullopt;
+}
 
 }  // namespace thresher

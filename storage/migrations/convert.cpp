@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cassert>
+#include <ranges>
 
 #include "core/error.hpp"
-#include "storage/migrations/steps.hpp"
 #include "storage/model/rebuilding.hpp"
 #include "storage/schema.hpp"
 #include "storage/sqlite/sqlite.hpp"
@@ -86,6 +88,20 @@ std::unique_ptr<Backend> converted_copy(Backend& original, const std::string& na
   const auto tables = tables_of(version);
   return converted_copy(
       version, [&](const RowSink& take) { read_rows(snapshot, tables, take); }, name);
+}
+
+std::span<const MigrationStep> steps_from(int version) {
+  static const std::array steps{step_from_format_1()};
+  static_assert(steps.size() == kSchemaVersion - 1, "each earlier schema version needs a step");
+  assert(version >= 1 && version <= kSchemaVersion);
+  return std::span(steps).subspan(version - 1);
+}
+
+std::vector<Table> tables_of(int version) {
+  std::vector<Table> tables = all_tables();
+  const auto steps = steps_from(version);
+  for (const MigrationStep& step : std::views::reverse(steps)) step.describe(tables);
+  return tables;
 }
 
 }  // namespace thresher

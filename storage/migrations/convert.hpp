@@ -1,10 +1,31 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "storage/rows.hpp"
 
 namespace thresher {
+
+/// How one schema version differs from the next. The tables and columns that come or go follow from
+/// `describe`, and the model is rebuilt after the last step, so a step states only what is left.
+struct MigrationStep {
+  /// Turns the description of the next version's tables into that of this version's.
+  void (*describe)(std::vector<Table>& tables);
+  /// Throws if a backup or export of this version has damage that rebuilding the model would hide.
+  void (*verify)(Transaction& transaction);
+  /// Fills the new tables and columns, while the old ones are still there. New columns come last.
+  void (*convert)(Transaction& transaction);
+};
+
+/// Format 1 had no records of users and senders, and did not say which ham was only read and kept.
+MigrationStep step_from_format_1();
+
+/// The steps that lead from `version` to `kSchemaVersion`, in order.
+std::span<const MigrationStep> steps_from(int version);
+
+/// The tables as that schema version had them.
+std::vector<Table> tables_of(int version);
 
 /// Brings a database of schema `version` up to this release's, and rebuilds its model. The caller commits.
 void convert_tables(Transaction& transaction, int version);

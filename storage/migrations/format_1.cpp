@@ -1,5 +1,3 @@
-#include "storage/migrations/format_1.hpp"
-
 #include <algorithm>
 #include <array>
 #include <set>
@@ -8,6 +6,7 @@
 #include "core/classify/learner.hpp"
 #include "core/parts.hpp"
 #include "storage/checksum.hpp"
+#include "storage/migrations/convert.hpp"
 #include "storage/tables/lessons.hpp"
 #include "storage/tables/users.hpp"
 

@@ -11,7 +11,6 @@
 #include "platform/private_file.hpp"
 #include "storage/checksum.hpp"
 #include "storage/migrations/convert.hpp"
-#include "storage/migrations/steps.hpp"
 #include "storage/schema.hpp"
 
 namespace thresher {

@@ -18,7 +18,7 @@
 #include "service/upkeep/backup.hpp"
 #include "storage/checksum.hpp"
 #include "storage/export_format.hpp"
-#include "storage/migrations/steps.hpp"
+#include "storage/migrations/convert.hpp"
 #include "storage/model/stored_model.hpp"
 
 namespace thresher {
