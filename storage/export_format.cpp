@@ -141,7 +141,7 @@ void write_export(Transaction& transaction, std::ostream& output) {
   };
   write({{"format", kExportName}, {"schema_version", kSchemaVersion}, {"feature_version", kFeatureVersion}});
   std::size_t rows = 0;
-  read_all_rows(transaction, [&](const Table& table, std::span<const Value> row) {
+  read_rows(transaction, all_tables(), [&](const Table& table, std::span<const Value> row) {
     ExportLine line;
     line["table"] = table.name;
     for (std::size_t i = 0; i < row.size(); ++i) {
@@ -161,7 +161,7 @@ void read_export(std::istream& input, const std::string& name, const RowSink& ta
   const auto copy = converted_copy(
       version, [&](const RowSink& keep) { reader.read_rows(tables, keep); }, name);
   Transaction converted(*copy, Mode::read);
-  read_all_rows(converted, take);
+  read_rows(converted, all_tables(), take);
 }
 
 }  // namespace thresher

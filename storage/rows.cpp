@@ -60,10 +60,6 @@ void read_rows(Transaction& transaction, std::span<const Table> tables, const Ro
   }
 }
 
-void read_all_rows(Transaction& transaction, const RowSink& take) {
-  read_rows(transaction, all_tables(), take);
-}
-
 void insert_rows(Transaction& transaction, const RowSource& source) {
   RowInserter inserter(transaction);
   source([&](const Table& table, std::span<const Value> row) { inserter.add(table, row); });

@@ -12,8 +12,6 @@ using RowSource = std::function<void(const RowSink& take)>;
 
 /// Passes on every row of these tables.
 void read_rows(Transaction& transaction, std::span<const Table> tables, const RowSink& take);
-/// Passes on every row of every table.
-void read_all_rows(Transaction& transaction, const RowSink& take);
 
 void insert_rows(Transaction& transaction, const RowSource& source);
 /// Empties every table first.

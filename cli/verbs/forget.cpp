@@ -78,8 +78,7 @@ Command forget_command() {
       .details =
           "Removes what anyone taught about the given messages, or what one user or the admin taught. That "
           "includes lessons of categories, unless --spam or --ham is given. It then rebuilds the model from "
-          "the other lessons, so that no trace stays. Only up to ten named messages on a model of over 8,192 "
-          "lessons keep some influence until the next rebuild, or `thresher retrain`. If it is interrupted, "
+          "the other lessons, so that no trace stays. If it is interrupted, "
           "run it again. A label that a forgotten lesson replaced does not come back. Exits 66 if there is "
           "no such user.",
       .options = {{"--user", "USER", one,

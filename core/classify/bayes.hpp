@@ -14,7 +14,7 @@ constexpr double feature_probability(double holding, double messages) {
   return messages > 0 ? holding / messages : 0;
 }
 
-/// Pw(f|c): P(f|c) drawn towards the assumed value, the less the more messages of any category hold f.
+/// Pw(f|c): P(f|c), smoothed towards the assumed value. Common features are smoothed less.
 template <class Real>
 constexpr Real weighted_probability(Real probability, Real holding_anywhere, Smoothing<Real> smoothing) {
   return (smoothing.weight * smoothing.assumed + holding_anywhere * probability) /

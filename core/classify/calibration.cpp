@@ -54,13 +54,13 @@ void Calibration::fit(const Tuning& tuning) {
 
   const Tuning::Calibration& prior = tuning.calibration;
   const double times_firmer = std::clamp(hams / prior.ham_for_firmness, 1.0, prior.most_times_firmer);
-  double new_slope = prior.first_slope;
-  double new_offset = prior.first_offset;
+  double new_slope = prior.prior_slope;
+  double new_offset = prior.prior_offset;
   for (int step = 0; step < kMostSteps; ++step) {
     const double offset_firmness =
-        prior.offset_firmness * (new_offset < prior.first_offset ? times_firmer : 1);
-    double slope_pull = prior.slope_firmness * (prior.first_slope - new_slope);
-    double offset_pull = offset_firmness * (prior.first_offset - new_offset);
+        prior.offset_firmness * (new_offset < prior.prior_offset ? times_firmer : 1);
+    double slope_pull = prior.slope_firmness * (prior.prior_slope - new_slope);
+    double offset_pull = offset_firmness * (prior.prior_offset - new_offset);
     double slope_curve = prior.slope_firmness;
     double offset_curve = offset_firmness;
     double cross_curve = 0;

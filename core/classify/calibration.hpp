@@ -15,8 +15,8 @@ struct Calibration {
   using Histogram = std::array<float, 49>;
 
   explicit Calibration(const Tuning& tuning = kTuning)
-      : slope(static_cast<float>(tuning.calibration.first_slope)),
-        offset(static_cast<float>(tuning.calibration.first_offset)) {}
+      : slope(static_cast<float>(tuning.calibration.prior_slope)),
+        offset(static_cast<float>(tuning.calibration.prior_offset)) {}
 
   double score(double raw) const { return slope * raw + offset; }
   /// The share of the recorded spam that scores above `least`. Zero if there is none.

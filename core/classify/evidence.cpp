@@ -11,7 +11,7 @@ namespace thresher {
 namespace {
 
 constexpr auto kItself = [](float value) { return value; };
-constexpr auto kSize = [](float value) { return std::abs(value); };
+constexpr auto kAbsolute = [](float value) { return std::abs(value); };
 constexpr auto kSquare = [](float value) { return value * value; };
 
 // A count without the message itself.
@@ -50,7 +50,7 @@ Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own, c
 
 // From -1 if all the votes are for ham to 1 if all are for spam.
 float balance_of(std::span<const float> votes, float abstentions) {
-  return sum_of(votes, kItself) / (abstentions + sum_of(votes, kSize));
+  return sum_of(votes, kItself) / (abstentions + sum_of(votes, kAbsolute));
 }
 
 // Spammers bury their pitch in ordinary words. `context` is the balance of all that is not text.
@@ -100,7 +100,8 @@ Evidence weigh(const Features& features, std::span<const Entry> entries, Totals 
     scale(votes, group_weight);
   }
   if (tuning.bayes.range > 0) {
-    scale(evidence.votes, tuning.bayes.range / (tuning.bayes.abstentions + sum_of(evidence.votes, kSize)));
+    scale(evidence.votes,
+          tuning.bayes.range / (tuning.bayes.abstentions + sum_of(evidence.votes, kAbsolute)));
   }
   evidence.bayes = sum_of(evidence.votes, kItself);
   return evidence;

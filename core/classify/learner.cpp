@@ -103,10 +103,10 @@ class BatchTrainer {
   // unbelieved. That needs enough others to judge them by: earlier lessons, the admin's, or those of smaller
   // sources.
   void put_large_sources_on_probation() {
-    std::map<LessonSource, std::vector<NoisyLabel*>> sources;
+    std::map<UserAct, std::vector<NoisyLabel*>> sources;
     Totals in_batch;
     for (NoisyLabel& noisy : labels_) {
-      sources[source_of(*noisy.lesson)].push_back(&noisy);
+      sources[user_act_of(*noisy.lesson)].push_back(&noisy);
       ++in_batch.of(noisy.lesson->label);
     }
     std::multimap<std::size_t, std::span<NoisyLabel*>> by_size;
@@ -228,7 +228,7 @@ Learning learn(ModelState model, std::span<Lesson> added, std::span<const Lesson
   votes.reserve(added.size());
   for (std::size_t i = 0; i < added.size(); ++i) {
     added[i].appraisal = trainer.appraisal_of(i);
-    update.track_records[source_of(added[i])].add(added[i].appraisal);
+    update.track_records[user_act_of(added[i])].add(added[i].appraisal);
     votes.push_back(sender_vote(added[i], is_scored ? trainer.held_out_score(i) : 0));
     update.senders.add(votes.back(), tuning);
   }

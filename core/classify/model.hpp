@@ -12,7 +12,7 @@ namespace thresher {
 
 /// What one user has taught for their own mail.
 struct UserRecord {
-  std::map<FeatureId, UsersSender> senders;
+  std::map<FeatureId, SenderBias> senders;
   /// The `remembered_text` of each lesson that they gave, all in one sorted list for each label.
   std::vector<FeatureId> spam_texts;
   std::vector<FeatureId> ham_texts;

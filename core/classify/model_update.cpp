@@ -63,7 +63,7 @@ void ModelUpdate::remove(const IndexedLesson& indexed, Unlearning unlearning) {
     --summary.waiting;
     return;
   }
-  track_records[source_of(lesson)].add(lesson.appraisal, -1);
+  track_records[user_act_of(lesson)].add(lesson.appraisal, -1);
   senders.remove(sender_vote(lesson), unlearning);
   if (lesson.appraisal.standing != Standing::shared) return;
   --summary.counted.of(lesson.label);

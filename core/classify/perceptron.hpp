@@ -37,9 +37,9 @@ class Perceptrons {
   /// its label, but no larger than it may take. It changes nothing if the example is there already.
   void train(const TrainingExample& example, const Tuning& tuning = kTuning);
 
-  /// The same for an example that the model disputes. Its step falls on each feature the less, the more
-  /// lessons hold that feature, so that it turns the verdict on the example's near-copies and little else.
-  /// `entries` are by slot.
+  /// The same for an example that the model disputes. Each feature's step is divided by the number of lessons
+  /// that hold it, so that the verdict turns on the example's near-copies and little else. `entries` are by
+  /// slot.
   void train_rare_features(const TrainingExample& example, std::span<const Entry> entries,
                            float largest_change, const Tuning& tuning = kTuning);
 

@@ -39,7 +39,7 @@ double discount_of_lone_report(const JunkedSender& junked, const SharedScore& sh
                                const Tuning::Personal& tuning) {
   const double largest = junked.largest_discount;
   if (largest >= 0) return 0;
-  // A feature that no more spam holds than those lessons may well have been taught by them alone.
+  // A feature that is in no more spam than this sender's lessons probably came from them.
   double taught = 0;
   for (std::size_t i = 0; i < shared.parts.size(); ++i) {
     const std::uint32_t in_spam = shared.entries[i].spam;

@@ -10,8 +10,8 @@ namespace thresher {
 /// Pruning leaves the shared model at least this many lessons of each label.
 inline constexpr std::uint32_t kLessonsAlwaysKept = 50;
 
-/// Where in `lessons` those are that can go: the same `share` of each label, which is at most 1. Most are
-/// those that the model would judge most surely without them.
+/// The indexes of the lessons to drop: `share` of each label, which is at most 1. Most are those that the
+/// model would judge most surely without them.
 std::vector<std::size_t> least_needed(const EntrySource& entries, const Summary& summary,
                                       std::span<const Lesson> lessons, double share);
 

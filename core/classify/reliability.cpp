@@ -19,16 +19,16 @@ struct Estimate {
 double sharpness_for(const Lesson& lesson, const Summary& summary, const Tuning& tuning) {
   if (!lesson.user.empty() && lesson.manner != Manner::kept) return tuning.reliability.sharpness;
   return tuning.reliability.sharpness /
-         (1 + tuning.reliability.ham_for_half / std::max(summary.counted.ham, 1U));
+         (1 + tuning.reliability.ham_for_half_evidence / std::max(summary.counted.ham, 1U));
 }
 
 }  // namespace
 
 void mark_bulk_decisions(std::span<Lesson> lessons, const Tuning& tuning) {
-  std::map<LessonSource, std::size_t> sizes;
-  for (const Lesson& lesson : lessons) ++sizes[source_of(lesson)];
+  std::map<UserAct, std::size_t> sizes;
+  for (const Lesson& lesson : lessons) ++sizes[user_act_of(lesson)];
   for (Lesson& lesson : lessons) {
-    if (lesson.manner == Manner::singly && sizes[source_of(lesson)] > tuning.reliability.most_at_once) {
+    if (lesson.manner == Manner::singly && sizes[user_act_of(lesson)] > tuning.reliability.most_at_once) {
       lesson.manner = Manner::in_bulk;
     }
   }
@@ -36,10 +36,10 @@ void mark_bulk_decisions(std::span<Lesson> lessons, const Tuning& tuning) {
 
 void estimate_doubts(std::span<NoisyLabel> labels, const Summary& summary, const TrackRecords& records,
                      const Tuning& tuning) {
-  std::map<LessonSource, Estimate> estimates;
+  std::map<UserAct, Estimate> estimates;
   std::vector<std::pair<NoisyLabel*, Estimate*>> with_sources;
   for (NoisyLabel& noisy : labels) {
-    const auto [found, is_new] = estimates.try_emplace(source_of(*noisy.lesson));
+    const auto [found, is_new] = estimates.try_emplace(user_act_of(*noisy.lesson));
     if (const auto record = records.find(found->first); is_new && record != records.end()) {
       found->second.earlier = record->second;
     }

@@ -7,7 +7,7 @@
 
 namespace thresher {
 
-/// Sets the manner of those new lessons, all given at one time, that one user has given many of.
+/// Marks new lessons as `in_bulk` if one user has given more than `most_at_once` of one kind.
 void mark_bulk_decisions(std::span<Lesson> lessons, const Tuning& tuning = kTuning);
 
 /// A lesson's label, and how far it is believed.

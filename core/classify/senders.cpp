@@ -13,7 +13,7 @@ void SenderRecords::add(const SenderVote& vote, const Tuning& tuning) {
   std::uint32_t junked_by_user = 0;
   if (!vote.user.empty()) {
     // Spam that the shared model nearly marks needs little bias, so it does a forged sender little harm.
-    UsersSender& own = of_users[{vote.user, vote.sender}];
+    SenderBias& own = of_users[{vote.user, vote.sender}];
     ++own.lessons.of(vote.label);
     const double sign = sign_of(vote.label);
     const double shortfall = tuning.personal.corrected_score - sign * (vote.score + own.bias);
@@ -30,7 +30,7 @@ void SenderRecords::add(const SenderVote& vote, const Tuning& tuning) {
 
 void SenderRecords::remove(const SenderVote& vote, Unlearning unlearning) {
   if (const auto found = of_users.find({vote.user, vote.sender}); found != of_users.end()) {
-    UsersSender& own = found->second;
+    SenderBias& own = found->second;
     take_off_lesson(vote.label, unlearning, own.lessons.of(vote.label), own.bias);
     if (own.lessons.both() == 0) own = {};
   }

@@ -10,18 +10,18 @@
 namespace thresher {
 
 /// What one user has taught about one sender.
-struct UsersSender {
+struct SenderBias {
   Totals lessons;
   float bias = 0;  ///< Added to the score of this sender's mail to this user.
 
-  bool operator==(const UsersSender&) const = default;
+  bool operator==(const SenderBias&) const = default;
 };
 
 /// What the site knows about a sender whom anybody has junked.
 struct JunkedSender {
   std::uint32_t lessons = 0;
-  /// As long as only one user has junked them, the most by which that may be taken back for the others.
-  /// It is negative then, and otherwise zero.
+  /// The most that other users' scores are lowered. Negative while only one user has junked the sender, and
+  /// otherwise zero.
   float largest_discount = 0;
 
   bool operator==(const JunkedSender&) const = default;
@@ -43,7 +43,7 @@ SenderVote sender_vote(const Lesson& lesson, double score = 0);
 /// The records of senders, or those of them that a change touches. One that has lost its last lesson stays,
 /// empty.
 struct SenderRecords {
-  std::map<std::pair<std::string, FeatureId>, UsersSender> of_users;
+  std::map<std::pair<std::string, FeatureId>, SenderBias> of_users;
   JunkedSenders junked;
 
   /// A user's latest word on a sender weighs most, so add votes oldest first.

@@ -8,7 +8,8 @@ namespace {
 
 double confidence_of(const Summary& summary, const Tuning& tuning) {
   if (summary.counted.ham == 0) return 0;
-  return tuning.calibration.allowance_for_drift / (1 + tuning.calibration.ham_for_half / summary.counted.ham);
+  return tuning.calibration.allowance_for_drift /
+         (1 + tuning.calibration.ham_for_half_score / summary.counted.ham);
 }
 
 }  // namespace

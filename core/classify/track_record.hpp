@@ -11,18 +11,18 @@ namespace thresher {
 
 /// One user's acts of one kind. Reliability is measured for each: a user who junks with care may still keep
 /// everything that they read.
-struct LessonSource {
+struct UserAct {
   std::string user;  ///< Empty for the admin.
   Act act = Act::junked;
 
-  auto operator<=>(const LessonSource&) const = default;
+  auto operator<=>(const UserAct&) const = default;
 };
 
-inline LessonSource source_of(const Lesson& lesson) {
+inline UserAct user_act_of(const Lesson& lesson) {
   return {lesson.user, lesson.act()};
 }
 
-/// The sums over the learnt lessons of one source.
+/// The sums over the learnt lessons of one `UserAct`.
 struct TrackRecord {
   std::int64_t lessons = 0;
   std::int64_t set_aside = 0;  ///< Those that count for their user alone.
@@ -38,14 +38,14 @@ struct TrackRecord {
 
   /// The estimated share of wrong lessons, which starts out low for a new user.
   double error_rate(const Tuning& tuning = kTuning) const {
-    const double first_lessons = tuning.reliability.first_lessons;
-    return (static_cast<double>(doubt) / 100 + first_lessons * tuning.reliability.first_error_rate) /
-           (static_cast<double>(lessons) + first_lessons);
+    const double prior_lessons = tuning.reliability.prior_lessons;
+    return (static_cast<double>(doubt) / 100 + prior_lessons * tuning.reliability.prior_error_rate) /
+           (static_cast<double>(lessons) + prior_lessons);
   }
 
   bool operator==(const TrackRecord&) const = default;
 };
 
-using TrackRecords = std::map<LessonSource, TrackRecord>;
+using TrackRecords = std::map<UserAct, TrackRecord>;
 
 }  // namespace thresher

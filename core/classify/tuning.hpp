@@ -66,15 +66,15 @@ struct Tuning {
 
   struct Calibration {
     /// The line before any evidence, and how firmly it is held (one over the variance).
-    double first_slope = 6.5;
-    double first_offset = 3;
+    double prior_slope = 6.5;
+    double prior_offset = 3;
     double slope_firmness = 3.5;
     double offset_firmness = 0.3;
     /// Keeps the order of scores, whatever the lessons say.
     double least_slope = 0.5;
-    /// The offset is that much firmer against falling for each this many ham lessons, up to a limit. Among a
-    /// few, hard ones warn of unseen kinds of good mail. Among many they do not, and would only stop the
-    /// marking of clear spam.
+    /// Each this many ham lessons make the offset harder to lower, up to a limit. Among a few ham lessons,
+    /// hard ones warn of unseen kinds of good mail. Among many, they would only stop the marking of clear
+    /// spam.
     double ham_for_firmness = 25;
     double most_times_firmer = 20;
     /// With `classifier: bayes`, the Bayes score is multiplied by this, to reach as far as both together do.
@@ -86,7 +86,7 @@ struct Tuning {
     /// other.
     double allowance_for_drift = 0.6;
     /// Scores are halved with this many ham lessons, since a few cannot show what good mail looks like.
-    double ham_for_half = 5;
+    double ham_for_half_score = 5;
   } calibration;
 
   struct Reliability {
@@ -95,8 +95,8 @@ struct Tuning {
     /// In each round, the doubts and the error rates are worked out from each other this often.
     int iterations = 6;
     /// A user, or the admin, starts as if they had given this many lessons, with this share of them wrong.
-    double first_lessons = 20;
-    double first_error_rate = 0.025;
+    double prior_lessons = 20;
+    double prior_error_rate = 0.025;
     /// A user who errs less than this is believed even against the model when they junk or rescue mail,
     /// unless they do it to more messages than this at once.
     double trusted_error_rate = 0.12;
@@ -106,14 +106,14 @@ struct Tuning {
     double sharpness = 1.55;
     /// For kept mail and the admin's lessons, that evidence is halved with this many ham lessons, since good
     /// mail of a new kind then looks like spam.
-    double ham_for_half = 150;
+    double ham_for_half_evidence = 150;
     /// A source that gives this share of a batch's lessons of one label is first judged by the others alone.
     double probation_share = 1.0 / 3;
   } reliability;
 
   /// Texts are copies of each other if this many of their lowest feature ids agree. Zero finds no copies.
   std::size_t ids_of_a_copy = 8;
-  /// A text with fewer features than this is compared together with its headers.
+  /// A text with fewer features than this is compared together with its headers. Only `kTuning` counts.
   std::size_t shortest_text = 48;
 
   struct Personal {
@@ -121,17 +121,15 @@ struct Tuning {
     double corrected_score = 12;
     /// Each lesson moves a user's bias about its sender by this share of what it lacks of that score.
     double sender_rate = 0.5;
-    /// What only one user has junked is held against its sender for nobody else. The others' scores are
-    /// lowered by this many times the say of the features that nothing but those lessons can have taught,
-    /// since the lessons have moved common features too. They are never lowered by more than the lessons
-    /// lacked of `corrected_score`.
+    /// If only one user has junked a sender, the others' scores are lowered by this multiple of what those
+    /// lessons' own features add. It is more than 1, since the lessons have moved common features too.
     double lone_report_discount = 2;
     /// A text is unrelated to a user's decisions up to the first share in common, and a near-copy from the
     /// second.
     double unrelated = 0.3;
     double near_copy = 0.55;
     /// That share is of this many features of the text, and of some weight that no lesson can match, so that
-    /// a few everyday words are no near-copy.
+    /// a few everyday words are no near-copy. The size is stored, so only that of `kTuning` counts.
     std::size_t sample_size = 48;
     double unmatched_weight = 0.5;
   } personal;

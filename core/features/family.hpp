@@ -10,9 +10,10 @@ namespace thresher {
 
 /// A kind of feature. bench_ablation leaves out each family in turn, to measure what it is worth.
 ///
-/// To add a family, add it here and to `kFamilies`, and call `out.add(Family::NAME, "prefix:", value)` from
-/// one of the functions in sources.hpp. `thresher tokens FILE` then shows its features. If existing features
-/// change their meaning, also raise `kFeatureVersion`.
+/// To add a family, add it here and at the same place in `kFamilies`, in the group of the part of the message
+/// that it comes from. Then call `out.add(Family::NAME, "prefix:", value)` from one of the files that
+/// sources.hpp names, and `thresher tokens FILE` shows its features. Old lessons simply lack them. Lessons
+/// keep only hashes and cannot be converted, so a feature whose meaning changes needs a new prefix.
 enum class Family : std::uint8_t {
   route,
   addresses,
@@ -52,6 +53,8 @@ inline constexpr auto kFamilies = std::to_array<FamilyTraits>({
     {"punctuation", Group::words},
     {"style", Group::words},
 });
+
+static_assert(kFamilies.size() == static_cast<std::size_t>(Family::style) + 1, "each family needs a row");
 
 using FamilySet = std::bitset<kFamilies.size()>;
 

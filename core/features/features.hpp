@@ -12,7 +12,7 @@ namespace thresher {
 /// A keyed hash, uniform in all its bits.
 using FeatureId = std::uint32_t;
 
-/// Goes up when a release changes what a stored feature means.
+/// Stored with the lessons. A release refuses those of any other version, since hashes cannot be converted.
 inline constexpr int kFeatureVersion = 1;
 
 /// The perceptron scales each group of features on its own, so that twenty headers cannot outvote the text.

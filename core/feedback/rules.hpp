@@ -17,14 +17,16 @@ namespace thresher {
 // but they do not remove it from another one. So a message that comes out of Junk, or returns to a kind of
 // folder where it has been, teaches only once the copy that it came from is gone.
 //
-// To add a rule, write a function in rules.cpp, call it from `apply_rules`, and add a row to
+// To add a rule, write a function in rules.cpp, call it from `outcome_for_label`, and add a row to
 // tests/core/feedback/rules_table_test.cpp. If it needs a new fact, add that to `FolderEvent`, which
-// `event_for` in service/feedback/decide.cpp fills in.
+// `event_for` in service/feedback/decide.cpp fills in. For a new flag, see `MessageFlags`.
 
 /// A move is a copy and then a removal. If they are further apart than this, the copy may be a restore.
 inline constexpr Duration kLongestMove{60};
 
-/// The IMAP flags and keywords of a message, as far as they matter.
+/// The IMAP flags and keywords of a message, as far as they matter. A new one is read in `parse_flags` and
+/// mailbox/maildir/file_name.cpp, and stored in storage/tables/folders.cpp. A change to it reaches the rules
+/// only if `keywords_differ` in service/feedback/mailbox_diff.cpp compares it.
 struct MessageFlags {
   bool read = false;
   bool discarded = false;  ///< It is flagged as deleted, or as a draft.

@@ -45,7 +45,7 @@ std::optional<Explanation> blame_recent_lessons(const MarkingSigns& signs, const
 // A careless user whose lessons are already set aside does no harm, so only those that count are weighed.
 // A spoilt model doubts everybody, so the user must also err far more than the others do.
 std::optional<Explanation> blame_careless_user(const MarkingSigns& signs, const Circumstances& site) {
-  const LessonSource* worst = nullptr;
+  const UserAct* worst = nullptr;
   TrackRecord of_worst;
   std::map<Act, TrackRecord> of_all;
   for (const auto& [source, record] : site.records) {

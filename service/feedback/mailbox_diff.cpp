@@ -331,8 +331,7 @@ class Differ {
 
 Phase phase_of(const Change& change, FolderRole role) {
   enum { kEarlyJunk, kUsual, kLateJunk, kOpenedDiscard, kUnopenedDiscard };
-  // Like a departure, a new deleted flag is the evidence of a move, so it is stored_copies after all
-  // arrivals.
+  // Like a departure, a new deleted flag is the evidence of a move, so it is stored after all arrivals.
   if (change.is_newly_discarded) {
     return {Treatment::may_teach,
             change.treatment == Treatment::record_only ? kUnopenedDiscard : kOpenedDiscard};

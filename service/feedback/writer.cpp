@@ -9,7 +9,7 @@
 namespace thresher {
 namespace {
 
-// The milter saw more than the file holds, such as the client's address, so the scan's features are better.
+// The scan's features are better than the file's, since delivery may have changed the message.
 // But anyone can write an id into a header, so a scan counts only if it is of this very message.
 void link_to_scans(Transaction& transaction, std::span<PendingLesson> pending) {
   std::vector<ScanId> ids;

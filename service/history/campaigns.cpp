@@ -43,7 +43,7 @@ Campaign describe_campaign(Transaction& transaction, std::vector<ScanId> members
   Campaign campaign{.members = std::move(members)};
   std::map<std::string, std::size_t> senders;
   for (const auto part : in_parts<const ScanId>(campaign.members, kLessonsPerTransaction)) {
-    for (const ScanRecord& scan : scan_headings(transaction, part)) {
+    for (const ScanRecord& scan : scans_without_features(transaction, part)) {
       if (senders.empty()) campaign.subject = scan.subject;
       ++senders[scan.sender];
       ++campaign.by_verdict.at(static_cast<std::size_t>(scan.verdict));
@@ -81,7 +81,7 @@ std::vector<Campaign> list_campaigns(Store& store, const CampaignQuery& query) {
 
 Campaign campaign_of(Store& store, ScanId member) {
   auto transaction = store.read();
-  if (scan_headings(transaction, {&member, 1}).empty()) {
+  if (scans_without_features(transaction, {&member, 1}).empty()) {
     throw Error(Fault::no_input, "history has no campaign or message with the id " + to_string(member));
   }
   for (Campaign& campaign : cluster_history(transaction)) {
@@ -94,7 +94,7 @@ Campaign campaign_of(Store& store, ScanId member) {
 
 std::vector<ScanRecord> messages_of(Store& store, const Campaign& campaign) {
   auto transaction = store.read();
-  return scan_headings(transaction, campaign.members);
+  return scans_without_features(transaction, campaign.members);
 }
 
 LessonCounts label_campaign(Store& store, ScanId member, Label label, const std::string& user, Time time) {

@@ -40,7 +40,7 @@ std::vector<SimilarScan> similar_scans(Store& store, const Message& message, std
   std::vector<SimilarScan> similar;
   similar.reserve(found.size());
   for (const auto& [share, id] : found)
-    similar.push_back({scan_headings(transaction, {&id, 1}).at(0), share});
+    similar.push_back({scans_without_features(transaction, {&id, 1}).at(0), share});
   return similar;
 }
 

@@ -10,7 +10,7 @@ namespace thresher {
 namespace {
 
 struct ChosenLessons {
-  std::vector<LessonKey> of_spam;
+  std::vector<LessonKey> of_labels;
   std::vector<LessonKey> of_categories;
 };
 
@@ -25,7 +25,7 @@ ChosenLessons lessons_chosen(Store& store, const LessonChoice& choice) {
   } else {
     const Time since = choice.since.value_or(Time());
     const auto label = choice.labels.size() == 1 ? std::optional(*choice.labels.begin()) : std::nullopt;
-    chosen.of_spam = lessons_of_user(transaction, choice.user.value(), since, label);
+    chosen.of_labels = lessons_of_user(transaction, choice.user.value(), since, label);
     if (choice.labels.empty())
       chosen.of_categories = category_lessons_of_user(transaction, choice.user.value(), since);
   }
@@ -35,7 +35,7 @@ ChosenLessons lessons_chosen(Store& store, const LessonChoice& choice) {
     return (choice.user && lesson.user != *choice.user) ||
            (choice.messages && !messages.contains(lesson.digest));
   };
-  std::erase_if(chosen.of_spam, is_spared);
+  std::erase_if(chosen.of_labels, is_spared);
   std::erase_if(chosen.of_categories, is_spared);
   return chosen;
 }
@@ -49,10 +49,10 @@ bool is_rebuild_due(Store& store) {
 
 ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice, const ProgressReport& report) {
   const ChosenLessons chosen = lessons_chosen(store, choice);
-  const std::size_t of_spam = forget_lessons(store, key, chosen.of_spam).forgotten;
+  const std::size_t of_labels = forget_lessons(store, key, chosen.of_labels).forgotten;
   const std::size_t of_categories = forget_category_lessons(store, key, chosen.of_categories).forgotten;
   if (is_rebuild_due(store)) rebuild_when_free(store.location(), report);
-  return {of_spam, of_categories};
+  return {of_labels, of_categories};
 }
 
 }  // namespace thresher

@@ -21,12 +21,12 @@ struct LessonChoice {
 };
 
 struct ForgottenLessons {
-  std::size_t of_spam = 0;  ///< Both spam and ham.
+  std::size_t of_labels = 0;  ///< Spam and ham.
   std::size_t of_categories = 0;
 };
 
 /// Forgets the chosen lessons. It then rebuilds the model, which also weighs everybody else's lessons anew.
-/// The rebuild is left out only for a few single messages on a large model. A rebuild that is due is done
+/// A rebuild that is due is done
 /// even if nothing was chosen, so that repeating an interrupted call completes it.
 /// `key` is the one that the digests were made with.
 ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice,

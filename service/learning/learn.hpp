@@ -32,8 +32,8 @@ Lesson lesson_from(const TokenizedMessage& reading, HashKey key, Label label, st
 LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
                            std::span<const LessonKey> unwanted = {});
 
-/// Like `apply_lessons`, but so many lessons that a large model will have to be rebuilt for them are only
-/// stored. The caller then ends with `learn_waiting_lessons`.
+/// Like `apply_lessons`, but a large batch for a large model is only stored.
+/// The caller then ends with `learn_waiting_lessons`.
 LessonCounts import_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted);
 
 /// Forgets any number of lessons, in several transactions if need be. The scans of a message that has

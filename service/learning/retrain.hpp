@@ -10,14 +10,14 @@
 // or pruning runs at a time.
 namespace thresher {
 
-/// Rebuilds the categories too. Throws if it is not this one's turn.
+/// Rebuilds the categories too. Throws if another rebuild, a restore or pruning is running.
 Totals retrain(const std::string& database, const ProgressReport& report = {});
 
-/// Returns nothing if it is not this one's turn.
+/// Returns nothing if one of those is running.
 std::optional<Totals> rebuild_unless_busy(const std::string& database, const ProgressReport& report = {});
-/// Waits for its turn.
+/// Waits until none is running.
 void rebuild_when_free(const std::string& database, const ProgressReport& report = {});
-/// Does that if `import_lessons` has left any lessons waiting.
+/// Waits and rebuilds if `import_lessons` has left any lessons waiting.
 void learn_waiting_lessons(Store& store, const ProgressReport& report = {});
 
 }  // namespace thresher

@@ -14,6 +14,7 @@
 #include "service/upkeep/check.hpp"
 #include "storage/export_format.hpp"
 #include "storage/model/stored_model.hpp"
+#include "storage/schema.hpp"
 #include "storage/tables/categories.hpp"
 
 namespace thresher {
@@ -120,7 +121,7 @@ void back_up(Store& store, const std::string& file, Existing existing) {
   write_whole_file(store, file, existing, [&](const std::string& partial) {
     Store copy(partial, Access::archive);
     auto transaction = copy.write();
-    replace_all_rows(transaction, [&](const RowSink& take) { read_all_rows(snapshot, take); });
+    replace_all_rows(transaction, [&](const RowSink& take) { read_rows(snapshot, all_tables(), take); });
     StoredModel(transaction).whole();  // A damaged model must not take the place of a good backup.
     transaction.commit();
   });
@@ -146,7 +147,8 @@ Totals restore(Store& store, const std::string& file, Existing existing) {
   Store backup(file, Access::inspect);
   require_content(backup);
   auto snapshot = backup.read();
-  return replace_content(store, file, existing, [&](const RowSink& take) { read_all_rows(snapshot, take); });
+  return replace_content(store, file, existing,
+                         [&](const RowSink& take) { read_rows(snapshot, all_tables(), take); });
 }
 
 Totals import_from(Store& store, std::istream& input, const std::string& name, Existing existing) {

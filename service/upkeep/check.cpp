@@ -31,7 +31,7 @@ struct LessonRecount {
       return;
     }
     if (lesson.appraisal.standing == Standing::shared) ++summary.counted.of(lesson.label);
-    track_records[source_of(lesson)].add(lesson.appraisal);
+    track_records[user_act_of(lesson)].add(lesson.appraisal);
     senders.add(sender_vote(lesson));
   }
 };

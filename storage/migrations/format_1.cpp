@@ -77,11 +77,11 @@ void fill_user_texts(Transaction& transaction) {
 // record.
 void convert_format_1(Transaction& transaction) {
   transaction.run(
-      "UPDATE lessons SET standing = 0, doubt = 0, manner = CASE"
-      " WHEN owner = '' THEN 0 WHEN label <> $1 THEN 2"
-      " WHEN digest IN (SELECT digest FROM history WHERE label = $1 AND verdict = $2) THEN 0"
-      " ELSE 1 END",
-      {Label::ham, Verdict::spam});
+      "UPDATE lessons SET standing = $3, doubt = 0, manner = CASE"
+      " WHEN owner = '' THEN $4 WHEN label <> $1 THEN $5"
+      " WHEN digest IN (SELECT digest FROM history WHERE label = $1 AND verdict = $2) THEN $4"
+      " ELSE $6 END",
+      {Label::ham, Verdict::spam, Standing::waiting, Manner::singly, Manner::in_bulk, Manner::kept});
   convert_head(transaction, "model");
   convert_head(transaction, "category_model");
   fill_user_texts(transaction);

@@ -94,7 +94,7 @@ class Sqlite final : public Backend {
     try {
       write_lock_.acquire();
       execute("BEGIN EXCLUSIVE");  // With a log, this keeps out only writers.
-      write_lock_.acquire();       // Another connection may have begun to use one meanwhile.
+      write_lock_.acquire();       // Again, since another connection may have switched to a log.
     } catch (...) {
       rollback();
       throw;

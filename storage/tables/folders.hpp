@@ -11,7 +11,8 @@ namespace thresher {
 // Our record of users' mailboxes. The table `folders` holds FolderRecords, `folder_messages` holds
 // MessageCopies, and `trails` holds MessageRecords.
 
-// The first three are hashes of names. The last is a hash of a message's headers and its mailbox.
+// The ids of mailboxes, folders and copies hash their names. A DeliveryId hashes a message's headers and its
+// mailbox.
 enum class MailboxId : std::int64_t {};
 enum class FolderId : std::int64_t {};
 enum class CopyId : std::int64_t {};

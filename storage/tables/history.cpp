@@ -135,7 +135,7 @@ std::vector<ScanRecord> scans_numbered(Transaction& transaction, std::span<const
   return scans_where(transaction, "id = $1", batch);
 }
 
-std::vector<ScanRecord> scan_headings(Transaction& transaction, std::span<const ScanId> ids) {
+std::vector<ScanRecord> scans_without_features(Transaction& transaction, std::span<const ScanId> ids) {
   Batch batch;
   for (const ScanId id : ids) batch.add({id});
   std::vector<ScanRecord> records;

@@ -42,7 +42,7 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
 /// Those that are still kept.
 std::vector<ScanRecord> scans_numbered(Transaction& transaction, std::span<const ScanId> ids);
 /// The same without their features.
-std::vector<ScanRecord> scan_headings(Transaction& transaction, std::span<const ScanId> ids);
+std::vector<ScanRecord> scans_without_features(Transaction& transaction, std::span<const ScanId> ids);
 /// By our id or the queue id, newest first. Mail servers reuse queue ids.
 std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& id);
 

@@ -12,7 +12,7 @@
 namespace thresher {
 namespace {
 
-// A follower that is further behind than this reads the whole model.
+// A daemon that is further behind than this reads the whole model.
 constexpr std::int64_t kVersionsLogged = 64;
 
 constexpr std::array kModelKinds{ModelKind::spam, ModelKind::categories};

@@ -42,13 +42,13 @@ void require_key(Transaction& transaction, HashKey key);
 
 void log_changed_buckets(Transaction& transaction, ModelKind kind, std::int64_t version,
                          std::span<const BucketNumber> numbers);
-/// Makes every follower of the model read all of it again.
+/// Makes every running daemon read the whole model again.
 void clear_change_log(Transaction& transaction, ModelKind kind);
 /// The buckets that differ between two versions, sorted. Nothing if the log does not reach back that far.
 std::optional<std::vector<BucketNumber>> changed_buckets(Transaction& transaction, ModelKind kind,
                                                          std::int64_t older, std::int64_t newer);
 
-/// After the tables were filled from elsewhere: gives the models versions that no follower has seen.
+/// After the tables were filled from elsewhere: gives the models versions that no running daemon has seen.
 void announce_new_model(Transaction& transaction, std::int64_t replaced_version);
 
 }  // namespace thresher

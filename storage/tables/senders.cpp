@@ -17,7 +17,7 @@ JunkedSenders junked_senders_where(Transaction& transaction, const std::string& 
 const std::string kSelectUserSenders =
     "SELECT owner, sender, ham, spam, bias FROM user_senders WHERE owner = $1";
 
-UsersSender users_sender_in(const Row& row) {
+SenderBias sender_bias_in(const Row& row) {
   return {{static_cast<std::uint32_t>(row.integer(2)), static_cast<std::uint32_t>(row.integer(3))},
           static_cast<float>(row.real(4))};
 }
@@ -49,10 +49,10 @@ JunkedSenders junked_senders_changed_since(Transaction& transaction, std::int64_
   return junked_senders_where(transaction, "version > $1", batch);
 }
 
-std::map<FeatureId, UsersSender> senders_of_user(Transaction& transaction, const std::string& user) {
-  std::map<FeatureId, UsersSender> senders;
+std::map<FeatureId, SenderBias> senders_of_user(Transaction& transaction, const std::string& user) {
+  std::map<FeatureId, SenderBias> senders;
   transaction.run(kSelectUserSenders, {user}, [&](const Row& row) {
-    senders[static_cast<FeatureId>(row.integer(1))] = users_sender_in(row);
+    senders[static_cast<FeatureId>(row.integer(1))] = sender_bias_in(row);
   });
   return senders;
 }
@@ -67,7 +67,7 @@ void add_sender_records(Transaction& transaction, std::span<const Lesson> lesson
   records.junked.merge(find_junked_senders(transaction, junked));
   transaction.run_each(kSelectUserSenders + " AND sender = $2", of_users, [&](const Row& row) {
     records.of_users[{std::string(row.bytes(0)), static_cast<FeatureId>(row.integer(1))}] =
-        users_sender_in(row);
+        sender_bias_in(row);
   });
 }
 

@@ -4,12 +4,12 @@
 #include "storage/store.hpp"
 
 // A sender is the keyed hash of an address. A row whose last lesson has gone stays, empty, until the next
-// rebuild, so that followers of the model see it change.
+// rebuild, so that running daemons see it change.
 namespace thresher {
 
 JunkedSenders find_junked_senders(Transaction& transaction, std::span<const FeatureId> senders);
 JunkedSenders junked_senders_changed_since(Transaction& transaction, std::int64_t version);
-std::map<FeatureId, UsersSender> senders_of_user(Transaction& transaction, const std::string& user);
+std::map<FeatureId, SenderBias> senders_of_user(Transaction& transaction, const std::string& user);
 
 /// Adds to `records` those stored ones that these lessons touch.
 void add_sender_records(Transaction& transaction, std::span<const Lesson> lessons, SenderRecords& records);

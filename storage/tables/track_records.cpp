@@ -34,8 +34,8 @@ TrackRecords all_track_records(Transaction& transaction) {
 }
 
 TrackRecords track_records_of(Transaction& transaction, std::span<const Lesson> lessons) {
-  std::set<LessonSource> sources;
-  for (const Lesson& lesson : lessons) sources.insert(source_of(lesson));
+  std::set<UserAct> sources;
+  for (const Lesson& lesson : lessons) sources.insert(user_act_of(lesson));
   Batch batch;
   for (const auto& [user, act] : sources) batch.add({user, act});
   TrackRecords records;

@@ -19,14 +19,14 @@ Tuning textbook(float smoothing_weight, double odds_of_spam) {
                   .group_weights = {1, 1, 1, 1, 1, 1},
                   .range = 0};
   constexpr double kImmovable = 1e12;
-  tuning.calibration = {.first_slope = 1,
-                        .first_offset = 0,
+  tuning.calibration = {.prior_slope = 1,
+                        .prior_offset = 0,
                         .slope_firmness = kImmovable,
                         .offset_firmness = kImmovable,
                         .bayes_alone = 1,
                         .prior = std::log(odds_of_spam),
                         .allowance_for_drift = 1,
-                        .ham_for_half = 0};
+                        .ham_for_half_score = 0};
   return tuning;
 }
 

@@ -144,7 +144,7 @@ TEST_F(Learner, CountsAreAlwaysTheSumOfTheLessons) {
   TrackRecords records;
   for (const auto& [key, lesson] : model.lessons) {
     ++stored.of(lesson.label);
-    records[source_of(lesson)].add(lesson.appraisal);
+    records[user_act_of(lesson)].add(lesson.appraisal);
     if (lesson.appraisal.standing != Standing::shared) continue;
     for (const FeatureId id : lesson.features.ids) ++expected[id].of(lesson.label);
   }
@@ -211,7 +211,7 @@ TEST(Calibration, ApproachesTheTrueOddsAsScoresComeIn) {
     }
     return double{calibration.slope};
   };
-  EXPECT_NEAR(slope_after(5), kTuning.calibration.first_slope, 0.5);
+  EXPECT_NEAR(slope_after(5), kTuning.calibration.prior_slope, 0.5);
   EXPECT_NEAR(slope_after(5000), true_slope, 0.2 * true_slope);
 }
 
