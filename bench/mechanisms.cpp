@@ -205,26 +205,20 @@ class Trial {
     return worst;
   }
 
-  // The admin gives ten messages the label that the model is surest they do not have. Then each comes again,
-  // from another address.
+  // The admin gives the first ten messages of each label the other one, and the model is then rebuilt.
   void correct_as_admin(MemoryModel model) {
-    constexpr std::size_t kOfEachLabel = 5;
-    std::multimap<double, std::size_t> by_score;
-    for (std::size_t i = mail_.size() / 2; i < mail_.size(); ++i)
-      by_score.emplace(model.judged(mail_[i].lesson.features).score, i);
-    const auto correct = [&](std::size_t i, Label label, Verdict wanted) {
-      model.teach({{.label = label, .features = mail_[i].lesson.features}});
-      Message again = corpus_[i].message;
-      for (Header& header : again.headers) {
-        if (header.name == "from") header.value = "somebody@example.org";
-      }
-      figures_.corrections_held += model.judged(features_of(again)).verdict == wanted ? 1 : 0;
-    };
-    auto lowest = by_score.begin();
-    auto highest = by_score.rbegin();
-    for (std::size_t i = 0; i < kOfEachLabel; ++i) {
-      correct((lowest++)->second, Label::spam, Verdict::spam);
-      correct((highest++)->second, Label::ham, Verdict::ham);
+    constexpr std::uint32_t kOfEachLabel = 10;
+    std::vector<Lesson> corrections;
+    Totals given;
+    for (const SiteMail& mail : second_half()) {
+      const Label other = mail.lesson.label == Label::spam ? Label::ham : Label::spam;
+      if (++given.of(other) > kOfEachLabel) continue;
+      model.teach({corrections.emplace_back(Lesson{.label = other, .features = mail.lesson.features})});
+    }
+    model.rebuild();
+    for (const Lesson& lesson : corrections) {
+      const Verdict wanted = lesson.label == Label::spam ? Verdict::spam : Verdict::ham;
+      figures_.corrections_held += model.judged(lesson.features).verdict == wanted ? 1 : 0;
     }
   }
 
