@@ -23,9 +23,10 @@ std::vector<LessonNumber> sorted_difference(std::vector<LessonNumber> all, std::
   return rest;
 }
 
-enum class Categories { keep, rebuild };
+// A routine rebuild leaves alone what is always exact, unless it is damaged.
+enum class RebuildExtent { routine, everything };
 
-std::optional<Totals> rebuild_and_swap(const std::string& database, Categories categories,
+std::optional<Totals> rebuild_and_swap(const std::string& database, RebuildExtent extent,
                                        const ProgressReport& report) {
   Store reader(database, Access::existing);
   Store writer(database, Access::existing);
@@ -49,9 +50,12 @@ std::optional<Totals> rebuild_and_swap(const std::string& database, Categories c
     rebuild.remove(lessons);
   }
   add_stored_lessons(swap, sorted_difference(now_stored, before), rebuild);
-  if (categories == Categories::rebuild) clear_damaged_models(swap);
+  if (extent == RebuildExtent::everything) {
+    clear_damaged_models(swap);
+    rewrite_user_texts(swap);
+    rebuild_categories(swap);
+  }
   store_rebuild(swap, rebuild);
-  if (categories == Categories::rebuild) rebuild_categories(swap);
   swap.commit();
   snapshot.commit();
   claim.commit();
@@ -67,12 +71,12 @@ bool has_waiting_lessons(Store& store) {
 }  // namespace
 
 Totals retrain(const std::string& database, const ProgressReport& report) {
-  if (const auto totals = rebuild_and_swap(database, Categories::rebuild, report)) return *totals;
+  if (const auto totals = rebuild_and_swap(database, RebuildExtent::everything, report)) return *totals;
   throw Error(Fault::try_again, "another retrain, a restore or pruning is running; try again after it");
 }
 
 std::optional<Totals> rebuild_unless_busy(const std::string& database, const ProgressReport& report) {
-  return rebuild_and_swap(database, Categories::keep, report);
+  return rebuild_and_swap(database, RebuildExtent::routine, report);
 }
 
 void rebuild_when_free(const std::string& database, const ProgressReport& report) {

@@ -10,7 +10,8 @@
 // or pruning runs at a time.
 namespace thresher {
 
-/// Rebuilds the categories too. Throws if another rebuild, a restore or pruning is running.
+/// Also mends the categories and all else that follows from the lessons. Throws if another rebuild, a restore
+/// or pruning is running.
 Totals retrain(const std::string& database, const ProgressReport& report = {});
 
 /// Returns nothing if one of those is running.

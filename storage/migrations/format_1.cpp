@@ -3,12 +3,9 @@
 #include <set>
 
 #include "core/bytes.hpp"
-#include "core/classify/learner.hpp"
-#include "core/parts.hpp"
 #include "storage/checksum.hpp"
 #include "storage/migrations/convert.hpp"
 #include "storage/tables/lessons.hpp"
-#include "storage/tables/users.hpp"
 
 namespace thresher {
 namespace {
@@ -66,12 +63,6 @@ void convert_head(Transaction& transaction, const std::string& table) {
   transaction.run("UPDATE " + table + " SET checksum = $1", {*checksum});
 }
 
-void fill_user_texts(Transaction& transaction) {
-  const auto numbers = list_lessons(transaction);
-  for (const auto part : in_parts(std::span(numbers), kLessonsPerBatch))
-    insert_user_texts(transaction, lessons_numbered(transaction, part));
-}
-
 // A user's ham was only kept, unless history shows that the message was rescued from being marked. Spam
 // may well have come in bulk, so no lesson is believed against the model on the strength of its user's
 // record.
@@ -84,7 +75,7 @@ void convert_format_1(Transaction& transaction) {
       {Label::ham, Verdict::spam, Standing::waiting, Manner::singly, Manner::in_bulk, Manner::kept});
   convert_head(transaction, "model");
   convert_head(transaction, "category_model");
-  fill_user_texts(transaction);
+  rewrite_user_texts(transaction);
   transaction.run("UPDATE folders SET identity = 0, owner = ''");
   transaction.run("CREATE INDEX folders_2 ON folders (identity)");
   transaction.run("CREATE INDEX folder_messages_1 ON folder_messages (folder, arrival)");

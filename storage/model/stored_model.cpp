@@ -12,7 +12,8 @@ StoredModel::StoredModel(Transaction& transaction)
     : transaction_(transaction), features_(transaction), summary_(read_summary(transaction)) {}
 
 std::shared_ptr<const UserRecord> StoredModel::user_record(const std::string& user) const {
-  return read_user_record(transaction_, user);
+  if (!users_.contains(user)) users_[user] = read_user_record(transaction_, user);
+  return users_[user];
 }
 
 JunkedSender StoredModel::junked_sender(FeatureId sender) const {
@@ -51,6 +52,7 @@ ModelState StoredModel::state_for(std::span<const Lesson> added, std::span<const
 void StoredModel::change(ModelChange change) {
   features_.change(std::move(change.entries));
   summary_ = change.summary;
+  users_.clear();
   save_track_records(transaction_, change.track_records);
   save_sender_records(transaction_, change.senders, version() + 1);
   mark_users_changed(transaction_, change.track_records, version() + 1);

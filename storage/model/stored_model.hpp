@@ -37,6 +37,7 @@ class StoredModel final : public ModelSource {
   Transaction& transaction_;
   StoredFeatures features_;
   Summary summary_;
+  mutable std::map<std::string, std::shared_ptr<const UserRecord>> users_;  ///< Those read so far.
 };
 
 }  // namespace thresher

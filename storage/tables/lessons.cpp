@@ -1,6 +1,7 @@
 #include "storage/tables/lessons.hpp"
 
 #include "core/bytes.hpp"
+#include "core/parts.hpp"
 #include "storage/tables/users.hpp"
 
 namespace thresher {
@@ -178,6 +179,16 @@ void rewrite_features(Transaction& transaction, std::span<const Lesson> lessons)
   // SQLite reuses the gaps that deleted rows leave in a page only if their neighbours are written afresh.
   transaction.run_each("DELETE FROM lesson_features WHERE number = $1", numbers);
   transaction.run_each("INSERT INTO lesson_features VALUES ($1, $2)", batch);
+}
+
+void rewrite_user_texts(Transaction& transaction) {
+  constexpr std::size_t kLessonsInMemory = 4096;
+  std::vector<LessonNumber> numbers;
+  transaction.run("SELECT number FROM lessons WHERE owner <> ''", {},
+                  [&](const Row& row) { numbers.push_back(row.integer(0)); });
+  transaction.run("DELETE FROM user_texts");
+  for (const auto part : in_parts(std::span(numbers), kLessonsInMemory))
+    insert_user_texts(transaction, lessons_numbered(transaction, part));
 }
 
 void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons) {

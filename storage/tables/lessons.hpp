@@ -56,6 +56,8 @@ void insert_lessons(Transaction& transaction, std::span<const Lesson> lessons);
 /// Writes their features afresh, which closes the gaps that deleted lessons left. Only for the holder of the
 /// maintenance claim.
 void rewrite_features(Transaction& transaction, std::span<const Lesson> lessons);
+/// Works out the samples of users' texts anew from their lessons.
+void rewrite_user_texts(Transaction& transaction);
 void rewrite_appraisals(Transaction& transaction, const std::map<LessonNumber, Appraisal>& appraisals);
 void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons);
 

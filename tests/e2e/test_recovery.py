@@ -45,6 +45,18 @@ def test_retrain_mends_a_damaged_head(trained, damage):
     assert trained.json("classify", "-", stdin=spam())["score"] == before
 
 
+@pytest.mark.parametrize(
+    "damage",
+    ["UPDATE user_texts SET sample = x'01000000'", "DELETE FROM user_senders", "DELETE FROM junked_senders"],
+)
+def test_retrain_mends_the_records_of_users_and_senders(trained, damage):
+    trained.run("train", "--user", "pat", "--spam", "-", stdin=spam(500))
+    change(trained.database, damage)
+    assert "users and senders" in trained.run("check", code=BAD_DATA).stderr
+    trained.run("retrain")
+    trained.run("check")
+
+
 def test_retrain_does_not_guess_a_lost_key(trained):
     change(trained.database, "UPDATE model SET hash_key = 7", "UPDATE category_model SET hash_key = 8")
     advice = trained.run("retrain", code=BAD_DATA).stderr
