@@ -3,7 +3,6 @@
 #include <type_traits>
 #include <utility>
 
-#include "platform/heap.hpp"
 #include "storage/tables/model_heads.hpp"
 
 namespace thresher {
@@ -56,8 +55,6 @@ bool BulkLearner<Kind>::is_batch_full() {
 
 template <class Kind>
 void BulkLearner<Kind>::store_batch() {
-  constexpr std::size_t kFewestForHugePages = 200;
-  if (batch_.size() >= kFewestForHugePages) keep_heap_in_huge_pages();
   auto transaction = store_.write();
   if constexpr (std::is_same_v<Kind, Lesson>) {
     counts_ += import_lessons(transaction, key_, std::exchange(batch_, {}));
