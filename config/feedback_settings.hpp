@@ -1,10 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "config/setting.hpp"
 #include "core/feedback/folders.hpp"
+#include "core/time.hpp"
 
 namespace thresher {
 
@@ -28,7 +29,5 @@ struct FeedbackSettings {
 
   bool operator==(const FeedbackSettings&) const = default;
 };
-
-std::vector<Setting> settings_table(FeedbackSettings& feedback);
 
 }  // namespace thresher

@@ -1,15 +1,18 @@
 #include "config/load.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <sstream>
+#include <utility>
 
 #include "config/spelling.hpp"
-#include "config/yaml.hpp"
 #include "core/error.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/lines.hpp"
@@ -21,6 +24,40 @@ namespace {
 constexpr std::size_t kLargestConfigFile = 64 << 20;
 // YAML's aliases let a small file repeat a mistake without end.
 constexpr std::size_t kMaxErrors = 20;
+
+// At a stray comma, yaml-cpp finds one empty document after another until memory runs out.
+class ProgressCheck final : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a stray comma or sign");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
+                       YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
+  }
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
+
+// Throws `YAML::Exception`.
+std::vector<YAML::Node> yaml_documents(const std::string& text) {
+  // yaml-cpp would take such a file for one line, and ignore all of it after a comment.
+  if (has_bare_cr_line_ends(text))
+    throw YAML::ParserException(YAML::Mark(), "lines end in CR alone; save the file with LF or CRLF");
+  std::istringstream input(text);
+  YAML::Parser parser(input);
+  for (ProgressCheck check; parser.HandleNextDocument(check);) {
+  }
+  return YAML::LoadAll(text);
+}
 
 class ConfigReader {
  public:
@@ -77,7 +114,6 @@ class ConfigReader {
 
   void read_value(const Setting& setting, const YAML::Node& value, const YAML::Mark& where) {
     if (setting.shape == Setting::Shape::single) return take(setting, "", value, where);
-    setting.clear();
     if (value.IsNull()) return;
     if (setting.shape == Setting::Shape::map) {
       if (!value.IsMap())

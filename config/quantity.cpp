@@ -1,6 +1,6 @@
 #include "config/quantity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include <array>
 #include <charconv>
@@ -126,11 +126,7 @@ std::string format_size(std::int64_t bytes) {
 }
 
 std::string format_moment(Time time) {
-  const std::time_t seconds = time.time_since_epoch().count();
-  std::tm parts{};
-  localtime_r(&seconds, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%F %T", &parts)};
+  return fmt::format("{:%F %T}", fmt::localtime(time.time_since_epoch().count()));
 }
 
 }  // namespace thresher

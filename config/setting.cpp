@@ -38,8 +38,23 @@ Setting list_setting(std::string_view key, std::vector<std::string>& member, std
                                      member.push_back(text);
                                    });
   setting.shape = Setting::Shape::list;
-  setting.clear = [&member] { member.clear(); };
   return setting;
+}
+
+Setting networks_setting(std::string_view key, std::vector<Network>& member, std::string_view help) {
+  Setting setting = single_setting(
+      key, help, "list", "[]", [&member](const std::string& text) { member.push_back(parse_network(text)); });
+  setting.shape = Setting::Shape::list;
+  return setting;
+}
+
+Setting map_setting(std::string_view key, std::string type, std::string_view help, Setting::Take take) {
+  return {.key = key,
+          .help = help,
+          .type = std::move(type),
+          .value = "{}",
+          .shape = Setting::Shape::map,
+          .take = std::move(take)};
 }
 
 Setting switch_setting(std::string_view key, bool& member, std::string_view help) {
@@ -56,6 +71,13 @@ Setting switch_setting(std::string_view key, bool& member, std::string_view help
 Setting odds_setting(std::string_view key, double& member, std::string_view help) {
   return single_setting(key, help, "odds", fmt::to_string(member),
                         [&member](const std::string& text) { member = parse_odds(text); });
+}
+
+Setting optional_odds_setting(std::string_view key, std::optional<double>& member, std::string_view help) {
+  return single_setting(
+      key, help, "odds or off", member ? fmt::to_string(*member) : "off", [&member](const std::string& text) {
+        member = ascii::equals(text, "off") ? std::nullopt : std::optional(parse_odds(text));
+      });
 }
 
 Setting count_setting(std::string_view key, std::int64_t& member, std::int64_t least, std::int64_t most,

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "config/network.hpp"
 #include "core/time.hpp"
 
 namespace thresher {
@@ -13,7 +15,8 @@ namespace thresher {
 /// One key of the config file, bound to the member that it sets. One row drives loading, checking
 /// and the reference.
 struct Setting {
-  enum class Shape { single, list, map };
+  enum class Shape { single, list, map };  ///< A list or a map is empty by default.
+  using Take = std::function<void(const std::string& name, const std::string& value)>;
 
   std::string_view key;  ///< With dots between its levels.
   std::string_view help;
@@ -24,9 +27,7 @@ struct Setting {
 
   /// Takes the value, or each item of a list, or each name and value of a map (`name` is otherwise
   /// empty). Throws an Error that says what is wrong; the loader adds the file, line and key.
-  std::function<void(const std::string& name, const std::string& value)> take;
-  /// Empties a list or map, so that the file's items replace the default ones.
-  std::function<void()> clear;
+  Take take;
 };
 
 /// Throws an Error that says what is wrong with a value.
@@ -35,8 +36,11 @@ using ValueCheck = std::function<void(const std::string&)>;
 Setting text_setting(std::string_view key, std::string& member, std::string_view help, ValueCheck check = {});
 Setting list_setting(std::string_view key, std::vector<std::string>& member, std::string_view help,
                      ValueCheck check = {});
+Setting networks_setting(std::string_view key, std::vector<Network>& member, std::string_view help);
+Setting map_setting(std::string_view key, std::string type, std::string_view help, Setting::Take take);
 Setting switch_setting(std::string_view key, bool& member, std::string_view help);
 Setting odds_setting(std::string_view key, double& member, std::string_view help);
+Setting optional_odds_setting(std::string_view key, std::optional<double>& member, std::string_view help);
 Setting count_setting(std::string_view key, std::int64_t& member, std::int64_t least, std::int64_t most,
                       std::string_view help);
 /// "90s", "10m", "12h", "14d"; "off" is zero.

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "config/feedback_settings.hpp"
-#include "config/milter_settings.hpp"
+#include "config/network.hpp"
 #include "config/setting.hpp"
-#include "config/web_settings.hpp"
+#include "config/socket_address.hpp"
 #include "core/categories/categorise.hpp"
 #include "core/classify/verdict.hpp"
 #include "core/feedback/identity.hpp"
@@ -18,9 +19,33 @@ namespace thresher {
 inline constexpr std::string_view kDefaultConfigFile = "/etc/thresher/thresher.yaml";
 inline constexpr std::string_view kDefaultStateFolder = "/var/lib/thresher";
 
-/// To add a setting, add a member with its default here, and a row to `settings_table` in settings.cpp.
-/// Settings for the milter, feedback and the web page have their own struct and table, in NAME_settings.hpp
-/// and .cpp. The row drives loading and checking, and scripts/update-reference writes it into the manual.
+enum class MilterEngine { asio, libmilter };
+
+struct MilterSettings {
+  std::string listen = "unix:/var/spool/postfix/thresher/milter.sock";
+  std::string socket_group;
+  MilterEngine engine = MilterEngine::asio;
+  std::vector<Network> skip_networks;
+  std::optional<double> reject_above;      ///< Odds.
+  std::optional<double> quarantine_above;  ///< Odds.
+  std::string subject_tag;
+  bool x_spam = false;
+  bool x_spam_level = false;
+  std::int64_t max_connections = 8000;
+  Duration idle_timeout = std::chrono::hours(2);
+};
+
+struct WebSettings {
+  std::string listen = "127.0.0.1:8425";
+  std::vector<std::string> hosts;
+  std::string token_file;
+
+  /// Nothing if the web server is off.
+  std::optional<SocketAddress> address() const;
+};
+
+/// To add a setting, add a member with its default here, and a row to `settings_table` in settings.cpp. The
+/// row drives loading and checking, and scripts/update-reference writes it into the manual.
 struct Settings {
   std::string database = std::string(kDefaultStateFolder) + "/thresher.db";
   std::string state_folder;
