@@ -9,7 +9,6 @@
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
 #include "core/text/split.hpp"
-#include "service/json.hpp"
 #include "service/learning/learn.hpp"
 
 namespace thresher {
@@ -24,7 +23,7 @@ void print_line(std::string_view line) {
   print_text(printable(line) + '\n');
 }
 
-void print_json(const nlohmann::ordered_json& json) {
+void print_json(const Json& json) {
   print_text(to_text(json) + '\n');
 }
 

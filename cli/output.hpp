@@ -1,21 +1,19 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
 #include "core/classify/summary.hpp"
+#include "service/json.hpp"
 
 namespace thresher {
-
-struct LessonCounts;
 
 /// Writes to standard output as it is. Throws if that fails.
 void print_text(std::string_view text);
 /// Writes one `printable` line to standard output.
 void print_line(std::string_view line);
 /// Writes one line of JSON to standard output.
-void print_json(const nlohmann::ordered_json& json);
+void print_json(const Json& json);
 /// "Learnt 3 new messages; ..."
 void print_lesson_counts(const LessonCounts& counts);
 void flush_output();

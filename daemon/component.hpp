@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "service/health/marking.hpp"
 #include "service/json.hpp"
@@ -36,5 +37,11 @@ class Component {
   /// False if it has been stuck since the last call. If that lasts, systemd restarts the daemon.
   virtual bool makes_progress() { return true; }
 };
+
+// Each is described in its file: maintenance.cpp, milter/milter.cpp, marking_watch.cpp and http/web.cpp.
+std::unique_ptr<Component> start_maintenance(Filter& filter);
+std::unique_ptr<Component> start_milter(Filter& filter);
+std::unique_ptr<Component> start_marking_watch(const DaemonContext& context);
+std::unique_ptr<Component> start_web(const DaemonContext& context);
 
 }  // namespace thresher

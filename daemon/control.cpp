@@ -3,8 +3,6 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include <nlohmann/json.hpp>
-
 #include "core/error.hpp"
 #include "platform/log.hpp"
 

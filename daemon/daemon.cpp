@@ -2,15 +2,9 @@
 
 #include <unistd.h>
 
-#include <nlohmann/json.hpp>
-
 #include "core/error.hpp"
 #include "daemon/component.hpp"
 #include "daemon/control.hpp"
-#include "daemon/http/web.hpp"
-#include "daemon/maintenance.hpp"
-#include "daemon/marking_watch.hpp"
-#include "daemon/milter/milter.hpp"
 #include "daemon/signals.hpp"
 #include "daemon/systemd.hpp"
 #include "platform/clock.hpp"
@@ -39,11 +33,11 @@ using Components = std::vector<std::unique_ptr<Component>>;
 
 // They stop in the opposite order.
 void start_components(const DaemonContext& context, Components& components) {
-  components.push_back(std::make_unique<Maintenance>(context.filter));
-  components.push_back(std::make_unique<Milter>(context.filter));
+  components.push_back(start_maintenance(context.filter));
+  components.push_back(start_milter(context.filter));
   components.push_back(std::make_unique<FeedbackComponent>(context.filter));
-  components.push_back(std::make_unique<MarkingWatch>(context));
-  components.push_back(std::make_unique<Web>(context));
+  components.push_back(start_marking_watch(context));
+  components.push_back(start_web(context));
 }
 
 class Daemon {
@@ -108,12 +102,11 @@ class Daemon {
   }
 
   Json live_status() {
-    const std::string problem = filter_.database_problem();
     Json status;
     status["version"] = THRESHER_VERSION;
     status["pid"] = getpid();
     status["started"] = iso_time(started_);
-    status["database_problem"] = problem.empty() ? Json() : Json(problem);
+    status["database_problem"] = text_or_null(filter_.database_problem());
     status["has_model"] = filter_.model().get() != nullptr;
     for (const Verdict verdict : {Verdict::spam, Verdict::unsure, Verdict::ham}) {
       status["scanned"][name_of(verdict)] =

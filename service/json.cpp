@@ -1,8 +1,6 @@
 #include "service/json.hpp"
 
-#include <array>
-#include <ctime>
-#include <nlohmann/json.hpp>
+#include <fmt/chrono.h>
 
 #include "core/language/language.hpp"
 #include "core/text/own_text.hpp"
@@ -10,10 +8,6 @@
 
 namespace thresher {
 namespace {
-
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
 
 Json json_of_reasons(std::span<const NamedReason> reasons) {
   Json list = Json::array();
@@ -27,12 +21,12 @@ std::string to_text(const Json& json) {
   return json.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
 std::string iso_time(Time time) {
-  const std::time_t seconds = time.time_since_epoch().count();
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(time.time_since_epoch().count()));
 }
 
 Json json_of(const ScanResult& result) {
@@ -46,8 +40,7 @@ Json json_of(const ScanResult& result) {
 }
 
 Json json_of(const std::string& path, const ScanResult& result) {
-  Json json;
-  json["path"] = path;
+  Json json{{"path", path}};
   json.update(json_of(result));
   return json;
 }

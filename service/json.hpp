@@ -1,6 +1,6 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+#include <nlohmann/json.hpp>
 #include <string>
 
 #include "core/categories/categorise.hpp"
@@ -10,11 +10,13 @@ namespace thresher {
 
 struct LessonCounts;
 
-/// The JSON that the CLI and the web API share. Include <nlohmann/json.hpp> to look inside.
+/// The JSON that the CLI and the web API share.
 using Json = nlohmann::ordered_json;
 
 /// One line of ASCII, so that it is safe for a terminal too. Invalid UTF-8 is replaced.
 std::string to_text(const Json& json);
+
+Json text_or_null(const std::string& text);
 
 /// "2027-01-31T18:05:00Z".
 std::string iso_time(Time time);

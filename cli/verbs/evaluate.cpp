@@ -1,7 +1,6 @@
 #include <atomic>
 #include <csignal>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"

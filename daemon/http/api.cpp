@@ -1,7 +1,5 @@
 #include "daemon/http/api.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "config/quantity.hpp"
 #include "platform/clock.hpp"
 #include "service/health/status.hpp"
@@ -44,8 +42,9 @@ std::optional<Time> since_in(const Request& request) {
   return parsed(request, "since", [](const auto& text) { return parse_moment(text, now()); });
 }
 
-std::optional<std::int64_t> limit_in(const Request& request) {
-  return parsed(request, "limit", [](const auto& text) { return parse_count(text, 1, kMostListed); });
+std::size_t count_in(const Request& request, const std::string& name, std::size_t otherwise) {
+  return parsed(request, name, [](const auto& text) { return parse_count(text, 1, kMostListed); })
+      .value_or(otherwise);
 }
 
 Label label_in(const Request& request) {
@@ -91,9 +90,7 @@ Json answer_after_learning(const DaemonContext& context, const LessonCounts& cou
 std::size_t user_limit_in(const Request& request) {
   if (request.parameters.contains("user") && request.parameters.contains("users"))
     throw Error(Fault::usage, "send either user or users");
-  if (request.parameter("users") == "all") return kAllUsers;
-  return parsed(request, "users", [](const auto& text) { return parse_count(text, 1, kMostListed); })
-      .value_or(kUsersInStatus);
+  return request.parameter("users") == "all" ? kAllUsers : count_in(request, "users", kUsersInStatus);
 }
 
 Json get_status(const DaemonContext& context, const Request& request) {
@@ -128,7 +125,7 @@ Json get_history(const DaemonContext& context, const Request& request) {
                                        }),
                      .before = scan_id_in(request, "before"),
                      .since = since_in(request).value_or(Time())};
-  query.limit = limit_in(request).value_or(query.limit);
+  query.limit = count_in(request, "limit", query.limit);
   Store store = open_store(*context.filter.settings());
   const auto records = list_history(store, query);
   Json messages = Json::array();
@@ -164,7 +161,7 @@ Json post_learn(const DaemonContext& context, const Request& request) {
 
 Json get_campaigns(const DaemonContext& context, const Request& request) {
   CampaignQuery query{.since = since_in(request).value_or(Time())};
-  query.limit = limit_in(request).value_or(query.limit);
+  query.limit = count_in(request, "limit", query.limit);
   Store store = open_store(*context.filter.settings());
   Json campaigns = Json::array();
   for (const Campaign& campaign : list_campaigns(store, query)) campaigns.push_back(json_of(campaign));

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
 #include "platform/clock.hpp"
@@ -16,7 +14,7 @@ namespace {
 // Each user adds up to nine time series.
 constexpr std::size_t kUsersInMetrics = 100;
 
-using Labels = std::vector<std::pair<std::string_view, std::string>>;
+using Labels = std::vector<std::pair<std::string_view, std::string_view>>;
 
 std::string escaped_label(std::string_view value) {
   std::string escaped;
@@ -48,10 +46,6 @@ class Exposition {
                          (value.is_boolean() ? Json(value ? 1 : 0) : value).dump());
   }
 
-  void sample(const Json& value, std::string_view label, std::string_view label_value) {
-    sample(value, {{label, std::string(label_value)}});
-  }
-
   const std::string& text() const { return text_; }
 
  private:
@@ -61,9 +55,9 @@ class Exposition {
 
 void expose_scans(Exposition& out, const Json& live, const ScanCounters& counters) {
   constexpr double kMicrosecondsPerSecond = 1e6;
-  out.family("build_info", "The running release.").sample(1, "version", THRESHER_VERSION);
+  out.family("build_info", "The running release.").sample(1, {{"version", THRESHER_VERSION}});
   out.family("messages_total", "Messages scanned. Unjudged ones were delivered without a verdict.");
-  for (const auto& [verdict, count] : live.at("scanned").items()) out.sample(count, "verdict", verdict);
+  for (const auto& [verdict, count] : live.at("scanned").items()) out.sample(count, {{"verdict", verdict}});
   out.family("scan_seconds_total", "Time spent judging messages.")
       .sample(static_cast<double>(counters.microseconds) / kMicrosecondsPerSecond);
   out.family("history_dropped_total", "History records lost while the database failed.")
@@ -82,7 +76,7 @@ void expose_milter(Exposition& out, const Json& milter) {
 void expose_feedback(Exposition& out, const Json& sources) {
   const auto for_each_source = [&](const auto& value_of) {
     for (const Json& source : sources)
-      out.sample(value_of(source), "source", source.at("kind").get<std::string>());
+      out.sample(value_of(source), {{"source", source.at("kind").get<std::string>()}});
   };
   out.family("feedback_mailboxes", "Mailboxes that a feedback source follows.");
   for_each_source([](const Json& source) { return source.at("mailboxes"); });
@@ -99,15 +93,15 @@ void expose_model(Exposition& out, const Model* model) {
       .sample(model != nullptr && missing_training(model->summary).empty());
   if (model == nullptr) return;
   out.family("lessons", "Messages that the model has learnt.");
-  out.sample(model->summary.totals.spam, "label", "spam");
-  out.sample(model->summary.totals.ham, "label", "ham");
+  out.sample(model->summary.totals.spam, {{"label", "spam"}});
+  out.sample(model->summary.totals.ham, {{"label", "ham"}});
 }
 
 void expose_marking(Exposition& out, const MarkingHealth& health) {
   const auto& problem = health.problem;
   out.family("marking_fails", "Whether marking has collapsed or never started, with the likely cause.")
-      .sample(problem.has_value(), {{"state", std::string(problem ? name_of(problem->failure) : "ok")},
-                                    {"cause", std::string(problem ? name_of(problem->cause) : "none")}});
+      .sample(problem.has_value(), {{"state", problem ? name_of(problem->failure) : "ok"},
+                                    {"cause", problem ? name_of(problem->cause) : "none"}});
   out.family("marking_estimate_ratio", "Share of its spam lessons that the model would have marked unlearnt.")
       .sample(health.estimate);
 }
@@ -117,14 +111,14 @@ void expose_lessons(Exposition& out, const LessonsByUser& lessons, UserNames nam
     for (const UserLessons& one : lessons.users) {
       for (const Act act : kActs) {
         if (one.of(act).lessons == 0) continue;
-        Labels labels{{"user", one.pseudonym}, {"act", std::string(name_of(act))}};
+        Labels labels{{"user", one.pseudonym}, {"act", name_of(act)}};
         if (names == UserNames::shown) labels.emplace_back("name", one.user);
         out.sample(value_of(one.of(act)), labels);
       }
     }
   };
   out.family("admin_lessons", "The admin's lessons, which all count for everybody.");
-  for (const Act act : kActs) out.sample(lessons.admin.of(act).lessons, "act", name_of(act));
+  for (const Act act : kActs) out.sample(lessons.admin.of(act).lessons, {{"act", name_of(act)}});
   out.family("users", "Users who have given lessons.").sample(lessons.user_count);
   out.family("user_lessons", "The lessons of each of the least reliable users.");
   for_each_user([](const TrackRecord& record) { return record.lessons; });

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/asio/io_context.hpp>
 #include <thread>
 
@@ -85,12 +86,7 @@ class HttpServer::Loop {
   }
 
   // This keeps clients without the token from locking out the others by holding connections open.
-  bool evict_oldest() {
-    for (HttpConnection* connection : state_.connections) {
-      if (connection->evict()) return true;
-    }
-    return false;
-  }
+  bool evict_oldest() { return std::ranges::any_of(state_.connections, &HttpConnection::evict); }
 
   HttpServerState state_;
   boost::asio::io_context io_{1};

@@ -1,15 +1,14 @@
-#include "daemon/milter/milter.hpp"
-
 #include <fmt/core.h>
 #include <grp.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "core/error.hpp"
+#include "daemon/component.hpp"
+#include "daemon/milter/engine.hpp"
 #include "daemon/systemd.hpp"
 #include "platform/log.hpp"
 
@@ -87,50 +86,67 @@ void drain(const SharedMilterState& shared) {
   }
 }
 
+/// The milter: a listener, and the engine that the settings choose.
+class Milter final : public Component {
+ public:
+  explicit Milter(Filter& filter)
+      : started_with_(filter.settings()->milter),
+        shared_{.filter = filter, .affordable_connections = raise_descriptor_limit()} {
+    open_listener(listener_, started_with_);
+    const auto start =
+        started_with_.engine == MilterEngine::asio ? start_asio_engine : start_libmilter_engine;
+    engine_ = start(shared_, *listener_);
+  }
+
+  /// Lets the messages in flight finish.
+  ~Milter() override {
+    engine_->stop_accepting();
+    listener_.reset();
+    log(Level::info, "no longer accepting connections");
+    drain(shared_);
+  }
+
+  void check(const Settings& next) const override {
+    const auto require_same = [&](const char* key, auto member) {
+      if (next.milter.*member == started_with_.*member) return;
+      throw Error(Fault::config, fmt::format("{}: changing it takes a restart", key));
+    };
+    require_same("milter.listen", &MilterSettings::listen);
+    require_same("milter.socket_group", &MilterSettings::socket_group);
+    require_same("milter.engine", &MilterSettings::engine);
+    if (started_with_.engine == MilterEngine::libmilter)
+      require_same("milter.idle_timeout", &MilterSettings::idle_timeout);
+  }
+
+  void report(Json& status) const override {
+    Json& milter = status["milter"];
+    milter["listen"] = to_string(listener_->address());
+    milter["engine"] = started_with_.engine == MilterEngine::asio ? "asio" : "libmilter";
+    milter["connections"] = shared_.connections.load();
+    milter["refused_connections"] = shared_.refused.load();
+    milter["messages_in_flight"] = shared_.messages_in_flight.load();
+    milter["skipped"] = shared_.skipped.load();
+    milter["pooled_bytes"] = shared_.pool.used();
+  }
+
+  bool makes_progress() override {
+    const std::uint64_t ended = shared_.scans_ended;
+    const bool stuck = std::exchange(scans_at_last_check_, ended) == ended && shared_.scans_begun > ended;
+    return engine_->responsive() && !stuck;
+  }
+
+ private:
+  const MilterSettings started_with_;
+  SharedMilterState shared_;
+  std::optional<Listener> listener_;
+  std::unique_ptr<Engine> engine_;
+  std::uint64_t scans_at_last_check_ = 0;
+};
+
 }  // namespace
 
-Milter::Milter(Filter& filter)
-    : started_with_(filter.settings()->milter),
-      shared_{.filter = filter, .affordable_connections = raise_descriptor_limit()} {
-  open_listener(listener_, started_with_);
-  const auto start = started_with_.engine == MilterEngine::asio ? start_asio_engine : start_libmilter_engine;
-  engine_ = start(shared_, *listener_);
-}
-
-Milter::~Milter() {
-  engine_->stop_accepting();
-  listener_.reset();
-  log(Level::info, "no longer accepting connections");
-  drain(shared_);
-}
-
-void Milter::check(const Settings& next) const {
-  const auto require_same = [&](const char* key, auto member) {
-    if (next.milter.*member == started_with_.*member) return;
-    throw Error(Fault::config, fmt::format("{}: changing it takes a restart", key));
-  };
-  require_same("milter.listen", &MilterSettings::listen);
-  require_same("milter.socket_group", &MilterSettings::socket_group);
-  require_same("milter.engine", &MilterSettings::engine);
-  if (started_with_.engine == MilterEngine::libmilter)
-    require_same("milter.idle_timeout", &MilterSettings::idle_timeout);
-}
-
-void Milter::report(Json& status) const {
-  Json& milter = status["milter"];
-  milter["listen"] = to_string(listener_->address());
-  milter["engine"] = started_with_.engine == MilterEngine::asio ? "asio" : "libmilter";
-  milter["connections"] = shared_.connections.load();
-  milter["refused_connections"] = shared_.refused.load();
-  milter["messages_in_flight"] = shared_.messages_in_flight.load();
-  milter["skipped"] = shared_.skipped.load();
-  milter["pooled_bytes"] = shared_.pool.used();
-}
-
-bool Milter::makes_progress() {
-  const std::uint64_t ended = shared_.scans_ended;
-  const bool stuck = std::exchange(scans_at_last_check_, ended) == ended && shared_.scans_begun > ended;
-  return engine_->responsive() && !stuck;
+std::unique_ptr<Component> start_milter(Filter& filter) {
+  return std::make_unique<Milter>(filter);
 }
 
 }  // namespace thresher

@@ -1,7 +1,6 @@
 #include "service/health/lessons_by_user.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "core/health/pseudonym.hpp"
 #include "service/users.hpp"

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "core/location.hpp"
 #include "service/health/marking.hpp"
@@ -92,12 +91,11 @@ TrainingState training_state(Store& store) {
 Json database_status(Store& store, const Settings& settings, Time time) {
   auto transaction = store.read();
   const StoredModel model(transaction);
-  const std::string missing = missing_training(model.summary());
   Json json;
   json["database"] = shown_location(store.location());
   json["spam"] = model.summary().totals.spam;
   json["ham"] = model.summary().totals.ham;
-  json["still_learning"] = missing.empty() ? Json() : Json(missing);
+  json["still_learning"] = text_or_null(missing_training(model.summary()));
   json["waiting"] = model.summary().waiting;
   json["categories"] = Json::object();
   for (const Category& category : list_categories(transaction))
