@@ -10,7 +10,7 @@
 #include "bench/cpu_time.hpp"
 #include "core/error.hpp"
 #include "core/language/language.hpp"
-#include "core/similarity/clusters.hpp"
+#include "core/similarity/sketch.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/own_text.hpp"
 #include "mailbox/reader.hpp"

@@ -10,9 +10,6 @@ class Decompressor;
 /// The content of an open file or pipe, decompressed if it is gzip or zstd.
 class Source {
  public:
-  /// Past its first kMaxMessageBytes, a file may grow to this many times its compressed size.
-  static constexpr std::size_t kMaxExpansion = 200;
-
   explicit Source(int descriptor);
   ~Source();
 

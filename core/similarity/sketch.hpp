@@ -2,7 +2,9 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "core/hash_key.hpp"
 
@@ -34,5 +36,9 @@ double resemblance(const Sketch& one, const Sketch& other);
 /// Whether they share most of their text and begin alike. Short notes above the same long disclaimer
 /// do only the first.
 bool are_near_copies(const Sketch& one, const Sketch& other);
+
+/// Groups near-copies, in linear time. Returns for each sketch the index of its group's first one, of
+/// which it is itself a near-copy: a chain of small changes cannot join unrelated texts.
+std::vector<std::size_t> cluster(std::span<const Sketch> sketches);
 
 }  // namespace thresher

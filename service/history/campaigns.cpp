@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "core/similarity/clusters.hpp"
+#include "core/similarity/sketch.hpp"
 
 namespace thresher {
 namespace {

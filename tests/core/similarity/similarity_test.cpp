@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "core/similarity/clusters.hpp"
 #include "core/similarity/passages.hpp"
+#include "core/similarity/sketch.hpp"
 #include "tests/support/made_up_text.hpp"
 
 namespace thresher {
