@@ -53,8 +53,7 @@ struct Command {
   std::string_view details;
   std::vector<Option> options;  ///< Beside `common_options()`.
   std::vector<UsageExample> examples;
-  /// Returns the exit code, or throws an Error.
-  int (*run)(const Invocation&);
+  void (*run)(const Invocation&);  ///< Throws an Error if it fails.
 };
 
 /// Every verb, in the order of --help. A new one goes into cli/verbs/, and into the list in command.cpp.

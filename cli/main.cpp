@@ -77,15 +77,15 @@ std::vector<std::string>::iterator find_verb(std::vector<std::string>& arguments
   return at;
 }
 
-int run_command(const Command& command, const Invocation& invocation) {
+void run_command(const Command& command, const Invocation& invocation) {
   // The config's database is the live one, even if it is a backup that was copied into place.
   using enum MigrationPolicy::Backups;
   const MigrationPolicy policy([&] { migrate_and_wait(invocation.settings()); },
                                invocation.has("--db") ? leave_unchanged : migrate);
-  return command.run(invocation);
+  command.run(invocation);
 }
 
-int dispatch(std::vector<std::string> arguments) {
+void dispatch(std::vector<std::string> arguments) {
   const auto place = find_verb(arguments);
   if (place == arguments.end()) throw Error(Fault::usage, "name a command; `thresher --help` lists them");
   const std::string verb = *place;
@@ -100,7 +100,6 @@ int dispatch(std::vector<std::string> arguments) {
     if (const auto invocation = parse_options(command, arguments)) return run_command(command, *invocation);
     print_text(help_for(command));
   }
-  return 0;
 }
 
 }  // namespace
@@ -110,9 +109,9 @@ int main(int count, char** arguments) {
   using namespace thresher;
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
   try {
-    const int code = dispatch({arguments + 1, arguments + count});
+    dispatch({arguments + 1, arguments + count});
     flush_output();
-    return code;
+    return 0;
   } catch (const std::exception& error) {
     print_problem(cause_of(error));
     return static_cast<int>(as_error(error).fault());

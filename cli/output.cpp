@@ -28,8 +28,8 @@ void print_json(const Json& json) {
 }
 
 void print_lesson_counts(const LessonCounts& counts) {
-  print_line(fmt::format("Learnt {}; {} relabelled, {} already known.", counted(counts.learnt, "new message"),
-                         counts.relabelled, counts.known));
+  print_line("Learnt {}; {} relabelled, {} already known.", counted(counts.learnt, "new message"),
+             counts.relabelled, counts.known);
 }
 
 void flush_output() {
@@ -44,7 +44,7 @@ void print_problem(std::string_view lines) {
 }
 
 void print_totals(std::string_view done, const Totals& totals) {
-  print_line(fmt::format("{} {} spam and {} ham lessons.", done, totals.spam, totals.ham));
+  print_line("{} {} spam and {} ham lessons.", done, totals.spam, totals.ham);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <string>
 #include <string_view>
 
@@ -12,6 +14,11 @@ namespace thresher {
 void print_text(std::string_view text);
 /// Writes one `printable` line to standard output.
 void print_line(std::string_view line);
+template <class First, class... Rest>
+void print_line(fmt::format_string<const First&, const Rest&...> form, const First& first,
+                const Rest&... rest) {
+  print_line(fmt::format(form, first, rest...));
+}
 /// Writes one line of JSON to standard output.
 void print_json(const Json& json);
 /// "Learnt 3 new messages; ..."

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
 #include "core/style/attribute.hpp"
@@ -57,30 +55,28 @@ Json json_of_attribution(const Attribution& result) {
 void print_attribution(const Attribution& result) {
   using enum Attribution::Answer;
   if (result.answer == too_short) {
-    return print_line(fmt::format("Too short to tell: the sender wrote {}, and it takes {}.",
-                                  counted(result.words, "word"), kFewestQuestionedWords));
+    return print_line("Too short to tell: the sender wrote {}, and it takes {}.",
+                      counted(result.words, "word"), kFewestQuestionedWords);
   }
   const std::string& best = result.ranking[0].name;
   const std::string rival = result.rival.empty() ? "someone else" : result.rival;
   const std::string answer = result.answer == candidate   ? "Reads like " + best
                              : result.answer == undecided ? "Undecided"
                                                           : "None of them";
-  print_line(fmt::format("{}, on {}.", answer, counted(result.words, "word")));
+  print_line("{}, on {}.", answer, counted(result.words, "word"));
   for (const auto& [name, known_words, probability] : result.ranking) {
-    print_line(
-        fmt::format("  {:3.0f}%  {}, known from {}", 100 * probability, name, counted(known_words, "word")));
+    print_line("  {:3.0f}%  {}, known from {}", 100 * probability, name, counted(known_words, "word"));
   }
-  print_line(fmt::format("  {:3.0f}%  someone else", 100 * result.someone_else));
+  print_line("  {:3.0f}%  someone else", 100 * result.someone_else);
   print_line("");
-  print_line(fmt::format("{:26} {:>8} {:>12} {:>12}  speaks for", "Markers (words: per 1,000)", "message",
-                         best, rival));
+  print_line("{:26} {:>8} {:>12} {:>12}  speaks for", "Markers (words: per 1,000)", "message", best, rival);
   for (const auto& [name, weight, in_text, in_best, in_rival] : result.markers) {
-    print_line(fmt::format("  {:24} {:8.1f} {:12.1f} {:12.1f}  {}", name, in_text, in_best, in_rival,
-                           weight > 0 ? best : rival));
+    print_line("  {:24} {:8.1f} {:12.1f} {:12.1f}  {}", name, in_text, in_best, in_rival,
+               weight > 0 ? best : rival);
   }
 }
 
-int run_author(const Invocation& invocation) {
+void run_author(const Invocation& invocation) {
   const auto known = named_paths(invocation, "--known");
   const std::string text = own_text(only_message(*invocation.value("PATH")).text, kMostStyledBytes);
   std::vector<Writer> writers;
@@ -88,7 +84,6 @@ int run_author(const Invocation& invocation) {
   for (const NamedPaths& one : known) writers.push_back(read_writer(one, text));
   const Attribution result = attribute(text, writers);
   invocation.has("--json") ? print_json(json_of_attribution(result)) : print_attribution(result);
-  return 0;
 }
 
 }  // namespace

@@ -19,21 +19,19 @@ Existing if_existing(const Invocation& invocation) {
   return invocation.has("--force") ? Existing::replace : Existing::keep;
 }
 
-int run_backup(const Invocation& invocation) {
+void run_backup(const Invocation& invocation) {
   Store store(invocation.settings().database, Access::existing);
   const std::string file = *invocation.value("FILE");
   back_up(store, file, if_existing(invocation));
   print_line("Backed up to " + file + ".");
-  return 0;
 }
 
-int run_restore(const Invocation& invocation) {
+void run_restore(const Invocation& invocation) {
   Store store(invocation.settings().database, Access::create);
   print_totals("Restored", restore(store, *invocation.value("FILE"), if_existing(invocation)));
-  return 0;
 }
 
-int run_export(const Invocation& invocation) {
+void run_export(const Invocation& invocation) {
   Store store(invocation.settings().database, Access::existing);
   const std::string file = invocation.value("FILE").value_or("-");
   if (file == "-") {
@@ -42,10 +40,9 @@ int run_export(const Invocation& invocation) {
     export_to(store, file, if_existing(invocation));
     print_line("Exported to " + file + ".");
   }
-  return 0;
 }
 
-int run_import(const Invocation& invocation) {
+void run_import(const Invocation& invocation) {
   Store store(invocation.settings().database, Access::create);
   const std::string file = *invocation.value("FILE");
   std::ifstream opened;
@@ -56,7 +53,6 @@ int run_import(const Invocation& invocation) {
   }
   std::istream& input = file == "-" ? std::cin : opened;
   print_totals("Imported", import_from(store, input, file, if_existing(invocation)));
-  return 0;
 }
 
 }  // namespace

@@ -19,9 +19,9 @@ ScanId campaign_id(const std::string& text) {
 void print_campaign(const Campaign& campaign) {
   const auto& [ham, unsure, spam] = campaign.by_verdict;
   const auto& [called_ham, called_spam] = campaign.by_label;
-  print_line(fmt::format("{}  {}: {} spam, {} unsure, {} ham{}", to_string(campaign.members.front()),
-                         counted(campaign.members.size(), "message"), spam, unsure, ham,
-                         campaign.has_mixed_verdicts() ? "  MIXED VERDICTS" : ""));
+  print_line("{}  {}: {} spam, {} unsure, {} ham{}", to_string(campaign.members.front()),
+             counted(campaign.members.size(), "message"), spam, unsure, ham,
+             campaign.has_mixed_verdicts() ? "  MIXED VERDICTS" : "");
   print_line("  Subject  " + campaign.subject);
   std::string senders;
   for (const auto& [sender, messages] : campaign.senders) {
@@ -29,10 +29,9 @@ void print_campaign(const Campaign& campaign) {
   }
   const std::size_t others = campaign.distinct_senders - campaign.senders.size();
   print_line("  From     " + senders + (others > 0 ? " and " + counted(others, "other") : ""));
-  print_line(fmt::format("  Seen     {} to {}", format_moment(time_of(campaign.members.front())),
-                         format_moment(time_of(campaign.members.back()))));
-  if (called_spam + called_ham > 0)
-    print_line(fmt::format("  Learnt   {} as spam, {} as ham", called_spam, called_ham));
+  print_line("  Seen     {} to {}", format_moment(time_of(campaign.members.front())),
+             format_moment(time_of(campaign.members.back())));
+  if (called_spam + called_ham > 0) print_line("  Learnt   {} as spam, {} as ham", called_spam, called_ham);
 }
 
 void show_campaign(Store& store, ScanId id, bool as_json) {
@@ -45,8 +44,7 @@ void show_campaign(Store& store, ScanId id, bool as_json) {
   }
   print_campaign(campaign);
   for (const ScanRecord& scan : scans) {
-    print_line(fmt::format("  {}  {:6} {}  {}", to_string(scan.id), name_of(scan.verdict), scan.sender,
-                           scan.subject));
+    print_line("  {}  {:6} {}  {}", to_string(scan.id), name_of(scan.verdict), scan.sender, scan.subject);
   }
 }
 
@@ -64,7 +62,7 @@ void show_campaigns(const Invocation& invocation, Store& store, const Settings& 
   }
 }
 
-int run_campaigns(const Invocation& invocation) {
+void run_campaigns(const Invocation& invocation) {
   const auto id = invocation.value("ID");
   const bool as_spam = invocation.has("--spam");
   const bool labels = as_spam || invocation.has("--ham");
@@ -82,7 +80,6 @@ int run_campaigns(const Invocation& invocation) {
   } else {
     show_campaigns(invocation, store, settings);
   }
-  return 0;
 }
 
 }  // namespace

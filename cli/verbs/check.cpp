@@ -9,7 +9,7 @@
 namespace thresher {
 namespace {
 
-int run_check(const Invocation& invocation) {
+void run_check(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   Store store(settings.database, Access::inspect);
   const auto require_none = [](const std::vector<std::string>& faults, const std::string& advice) {
@@ -25,10 +25,9 @@ int run_check(const Invocation& invocation) {
     print_line(warning_of_waiting_lessons(summary.waiting) + ".");
     print_line("  " + invocation.program() + " retrain");
   }
-  if (!problem) return 0;
+  if (!problem) return;
   print_line(problem->text);
   for (const std::string& line : problem->fix) print_line("  " + line);
-  return 0;
 }
 
 }  // namespace

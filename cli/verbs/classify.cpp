@@ -24,7 +24,7 @@ std::string json_line(const std::string& path, const ScanResult& result, const M
   return to_text(json) + '\n';
 }
 
-int run_classify(const Invocation& invocation) {
+void run_classify(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   const auto users = users_given(invocation, settings);
   const bool as_json = invocation.has("--json");
@@ -48,7 +48,6 @@ int run_classify(const Invocation& invocation) {
     });
   }
   inputs.report();
-  return 0;
 }
 
 }  // namespace

@@ -5,12 +5,11 @@
 namespace thresher {
 namespace {
 
-int run_config(const Invocation& invocation) {
+void run_config(const Invocation& invocation) {
   if (invocation.value("check") != "check") throw Error(Fault::usage, "usage: thresher config check");
   const Settings settings = invocation.settings();
   print_line(settings.file.empty() ? "There is no config file: the defaults apply."
                                    : settings.file + " is valid.");
-  return 0;
 }
 
 }  // namespace

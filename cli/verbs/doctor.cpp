@@ -1,8 +1,8 @@
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "cli/command.hpp"
 #include "cli/doctor/checks.hpp"
@@ -54,16 +54,17 @@ void print_finding(const Finding& finding, bool as_json) {
     return print_json(
         {{"subject", finding.subject}, {"severity", severity}, {"text", finding.text}, {"fix", finding.fix}});
   }
-  print_line(fmt::format("{:8} {:9} {}", severity, finding.subject, finding.text));
-  for (const std::string& line : finding.fix) print_line(fmt::format("{:21}{}", "", line));
+  print_line("{:8} {:9} {}", severity, finding.subject, finding.text);
+  for (const std::string& line : finding.fix) print_line("{:21}{}", "", line);
 }
 
-int run_doctor(const Invocation& invocation) {
+void run_doctor(const Invocation& invocation) {
   const Findings findings = check_all(invocation);
   for (const Finding& finding : findings) print_finding(finding, invocation.has("--json"));
   const auto faults = std::ranges::count(findings, Severity::fault, &Finding::severity);
   if (!invocation.has("--json")) print_line(faults == 0 ? "No faults." : counted(faults, "fault") + ".");
-  return faults == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  flush_output();
+  if (faults > 0) std::exit(EXIT_FAILURE);
 }
 
 }  // namespace

@@ -102,7 +102,7 @@ void require_report_place(const std::string& path) {
   if (is_new) std::filesystem::remove(path, ignored);
 }
 
-int run_evaluate(const Invocation& invocation) {
+void run_evaluate(const Invocation& invocation) {
   const bool of_categories = invocation.has("--category");
   if (invocation.has("--spam") == of_categories || invocation.has("--ham") == of_categories) {
     throw Error(Fault::usage, "give both --spam PATH... and --ham PATH..., or else --category NAME=PATH...");
@@ -121,7 +121,6 @@ int run_evaluate(const Invocation& invocation) {
   };
   of_categories ? present(evaluate_categories(invocation, settings, warm_up))
                 : present(evaluate_spam(invocation, settings, warm_up));
-  return 0;
 }
 
 }  // namespace

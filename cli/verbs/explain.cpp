@@ -23,11 +23,11 @@ std::string odds_in_words(double score) {
 }
 
 void print_explanation(const std::string& name, const ScanResult& result, const Thresholds& thresholds) {
-  print_line(fmt::format("{}: {} (probability {:.4f}, score {:.2f})", name, name_of(result.verdict),
-                         probability_of(result.score), result.score));
+  print_line("{}: {} (probability {:.4f}, score {:.2f})", name, name_of(result.verdict),
+             probability_of(result.score), result.score);
   if (result.still_learning.empty()) {
-    print_line(fmt::format("It is {}; spam takes {} to 1, and ham {} to 1.", odds_in_words(result.score),
-                           thresholds.bad, thresholds.good));
+    print_line("It is {}; spam takes {} to 1, and ham {} to 1.", odds_in_words(result.score), thresholds.bad,
+               thresholds.good);
   } else {
     print_line("Thresher is still learning: " + result.still_learning + ".");
   }
@@ -36,7 +36,7 @@ void print_explanation(const std::string& name, const ScanResult& result, const 
     for (const auto& [feature, weight] : result.reasons) {
       if ((weight > 0) != towards_spam) continue;
       if (std::exchange(first, false)) print_line(towards_spam ? "Signs of spam:" : "Signs of good mail:");
-      print_line(fmt::format("  {:+6.2f}  {}", weight, feature));
+      print_line("  {:+6.2f}  {}", weight, feature);
     }
   }
 }
@@ -45,7 +45,7 @@ void explain_scan(const Invocation& invocation, const Settings& settings) {
   Store store(settings.database, Access::existing);
   const ScanRecord scan = scan_with_id(store, *invocation.value("--id"));
   if (invocation.has("--json")) return print_json(json_of(scan));
-  print_line(fmt::format("{}, from {}: {}", format_moment(time_of(scan.id)), scan.sender, scan.subject));
+  print_line("{}, from {}: {}", format_moment(time_of(scan.id)), scan.sender, scan.subject);
   print_explanation(to_string(scan.id),
                     {.score = scan.score, .verdict = scan.verdict, .reasons = scan.reasons},
                     settings.thresholds);
@@ -67,11 +67,10 @@ void explain_paths(const Invocation& invocation, const Settings& settings) {
   inputs.report();
 }
 
-int run_explain(const Invocation& invocation) {
+void run_explain(const Invocation& invocation) {
   if (invocation.has("--id") == invocation.has("PATH"))
     throw Error(Fault::usage, "give either a PATH or --id");
   (invocation.has("--id") ? explain_scan : explain_paths)(invocation, invocation.settings());
-  return 0;
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ void require_sound_choice(const Invocation& invocation, bool names_messages) {
     throw Error(Fault::usage, "say what to forget: PATH, --id, --user, --admin or --category");
 }
 
-int run_forget(const Invocation& invocation) {
+void run_forget(const Invocation& invocation) {
   const bool names_messages = invocation.has("PATH") || invocation.has("--id");
   require_sound_choice(invocation, names_messages);
   const Settings settings = invocation.settings();
@@ -65,7 +65,6 @@ int run_forget(const Invocation& invocation) {
   const auto [of_spam, of_categories] = forget(store, key, choice, Progress("Retraining").reporter());
   const std::string kinds = fmt::format(": {} of spam or ham, and {} of categories", of_spam, of_categories);
   print_line("Forgot " + counted(of_spam + of_categories, "lesson") + (of_categories > 0 ? kinds : "") + ".");
-  return 0;
 }
 
 }  // namespace

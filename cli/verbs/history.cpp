@@ -11,7 +11,7 @@
 namespace thresher {
 namespace {
 
-int run_history(const Invocation& invocation) {
+void run_history(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   HistoryQuery query{.text = invocation.value("TEXT").value_or("")};
   query.limit = invocation.count("--limit", query.limit);
@@ -27,16 +27,14 @@ int run_history(const Invocation& invocation) {
       print_json(json_of(scan));
       continue;
     }
-    print_line(
-        fmt::format("{}  {}  {}  {:6} {:.4f}{}  {:2}{}  {}  {}", format_moment(time_of(scan.id)),
-                    to_string(scan.id), scan.queue_id, name_of(scan.verdict), probability_of(scan.score),
-                    scan.label ? fmt::format(" (learnt as {})", name_of(*scan.label)) : "", scan.language,
-                    scan.category.empty() ? "" : " [" + scan.category + "]", scan.sender, scan.subject));
+    print_line("{}  {}  {}  {:6} {:.4f}{}  {:2}{}  {}  {}", format_moment(time_of(scan.id)),
+               to_string(scan.id), scan.queue_id, name_of(scan.verdict), probability_of(scan.score),
+               scan.label ? fmt::format(" (learnt as {})", name_of(*scan.label)) : "", scan.language,
+               scan.category.empty() ? "" : " [" + scan.category + "]", scan.sender, scan.subject);
   }
   if (records.empty()) {
     print_problem(settings.keep_history == Duration::zero() ? "history.keep is off" : "no message matches");
   }
-  return 0;
 }
 
 }  // namespace

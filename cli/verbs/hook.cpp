@@ -8,7 +8,7 @@
 namespace thresher {
 namespace {
 
-int run_hook(const Invocation& invocation) {
+void run_hook(const Invocation& invocation) {
   MailItem item = read_message_file(STDIN_FILENO, "-");
   if (!item.problem.empty()) throw Error(Fault::bad_data, "standard input: " + item.problem);
   const QueuedMove move{.login = *invocation.value("--user"),
@@ -18,7 +18,6 @@ int run_hook(const Invocation& invocation) {
                         .message = std::move(item.bytes)};
   if (owner_named(move.login).empty()) throw Error(Fault::usage, "--user: the name is empty");
   enqueue_move(invocation.value("--queue").value_or("/var/spool/thresher"), move);
-  return 0;
 }
 
 }  // namespace

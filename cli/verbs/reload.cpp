@@ -1,4 +1,3 @@
-
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/error.hpp"
@@ -14,14 +13,13 @@ std::string advice_after(Fault fault) {
   return "is the daemon running? A change to `database` or `state_folder` takes a restart";
 }
 
-int run_reload(const Invocation& invocation) {
+void run_reload(const Invocation& invocation) {
   try {
     ask_daemon(invocation.settings(), "reload");
   } catch (const Error& error) {
     throw Error(error.fault(), error.what() + ('\n' + advice_after(error.fault())));
   }
   print_line("The daemon runs with the new config.");
-  return 0;
 }
 
 }  // namespace

@@ -6,10 +6,9 @@
 namespace thresher {
 namespace {
 
-int run_retrain(const Invocation& invocation) {
+void run_retrain(const Invocation& invocation) {
   const Totals totals = retrain(invocation.settings().database, Progress("Retraining").reporter());
   print_totals("Rebuilt the model from", totals);
-  return 0;
 }
 
 }  // namespace

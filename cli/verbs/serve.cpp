@@ -33,14 +33,13 @@ void serve_until_stopped(const Invocation& invocation) {
   if (migration.is_running()) std::_Exit(0);
 }
 
-int run_serve(const Invocation& invocation) {
+void run_serve(const Invocation& invocation) {
   try {
     serve_until_stopped(invocation);
   } catch (...) {
     turn_away_waiting_connections();
     throw;
   }
-  return 0;
 }
 
 }  // namespace

@@ -59,10 +59,10 @@ void print_similar(const SimilarFile& file, bool as_json) {
     return print_json(
         {{"path", file.path}, {"share", share}, {"share_of_other", share_of_other}, {"passages", passages}});
   }
-  print_line(fmt::format("{:3.0f}%  {} ({:.0f}% of that one)", 100 * share, file.path, 100 * share_of_other));
+  print_line("{:3.0f}%  {} ({:.0f}% of that one)", 100 * share, file.path, 100 * share_of_other);
   for (const std::string& passage : std::span(passages).first(std::min(passages.size(), kPassagesShown))) {
-    print_line(fmt::format("      \"{}{}\"", first_bytes(passage, kPassageBytesShown),
-                           passage.size() > kPassageBytesShown ? "..." : ""));
+    print_line("      \"{}{}\"", first_bytes(passage, kPassageBytesShown),
+               passage.size() > kPassageBytesShown ? "..." : "");
   }
   if (passages.size() > kPassagesShown)
     print_line("      and " + counted(passages.size() - kPassagesShown, "more passage"));
@@ -75,11 +75,11 @@ void print_similar(const SimilarScan& found, bool as_json) {
     json["share"] = share;
     return print_json(json);
   }
-  print_line(fmt::format("{:3.0f}%  {}  {}  {:6} {}  {}", 100 * share, format_moment(time_of(scan.id)),
-                         to_string(scan.id), name_of(scan.verdict), scan.sender, scan.subject));
+  print_line("{:3.0f}%  {}  {}  {:6} {}  {}", 100 * share, format_moment(time_of(scan.id)),
+             to_string(scan.id), name_of(scan.verdict), scan.sender, scan.subject);
 }
 
-int run_similar(const Invocation& invocation) {
+void run_similar(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   const std::size_t limit = invocation.count("--limit", kSimilarListed);
   const std::span paths(invocation.values("PATH"));
@@ -94,7 +94,6 @@ int run_similar(const Invocation& invocation) {
     Store store(settings.database, Access::existing);
     print_all(similar_scans(store, message, limit));
   }
-  return 0;
 }
 
 }  // namespace

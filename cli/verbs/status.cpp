@@ -12,50 +12,42 @@
 namespace thresher {
 namespace {
 
-std::int64_t number_in(const Json& json) {
-  return json;
-}
-
+// A string without its quotes, or a number in digits.
 std::string text_in(const Json& json) {
-  return json;
+  return json.is_string() ? json.get<std::string>() : json.dump();
 }
 
-void print_status_row(std::string_view name, std::string_view text) {
-  print_line(fmt::format("{:10} {}", name, text));
+// The values fill the braces in `form`.
+void print_row(std::string_view name, std::string_view form, const auto&... values) {
+  print_line("{:10} {}", name, fmt::format(fmt::runtime(form), text_in(values)...));
 }
 
 void print_database_status(const Json& status, const std::string& program) {
-  const auto percent = [](const Json& json) { return 100 * json.get<double>(); };
-  const auto budget = number_in(status["size_budget_bytes"]);
-  print_status_row("Database", fmt::format("{}, {}{}", text_in(status["database"]),
-                                           format_size(number_in(status["size_bytes"])),
-                                           budget > 0 ? " of " + format_size(budget) : ""));
-  print_status_row("Learnt", fmt::format("{} spam and {} ham, with {} features", number_in(status["spam"]),
-                                         number_in(status["ham"]), number_in(status["features"])));
-  if (status["still_learning"].is_string()) {
-    print_status_row("", "still learning: " + text_in(status["still_learning"]));
+  const auto percent = [](double share) { return fmt::format("{:.2f}%", 100 * share); };
+  const std::int64_t budget = status["size_budget_bytes"];
+  print_row("Database", "{}, {}{}", status["database"], format_size(status["size_bytes"]),
+            budget > 0 ? " of " + format_size(budget) : "");
+  print_row("Learnt", "{} spam and {} ham, with {} features", status["spam"], status["ham"],
+            status["features"]);
+  if (status["still_learning"].is_string()) print_row("", "still learning: {}", status["still_learning"]);
+  if (status["waiting"] > 0) {
+    print_row("Problem", "{}", warning_of_waiting_lessons(status["waiting"]));
+    print_row("Fix", "{} retrain", program);
   }
-  if (const auto waiting = number_in(status["waiting"]); waiting > 0) {
-    print_status_row("Problem", warning_of_waiting_lessons(waiting));
-    print_status_row("Fix", program + " retrain");
-  }
-  for (const auto& [name, messages] : status["categories"].items()) {
-    print_status_row("Category", fmt::format("{}, from {}", name, counted(number_in(messages), "message")));
-  }
+  for (const auto& [name, messages] : status["categories"].items())
+    print_row("Category", "{}, from {}", name, counted(messages, "message"));
   const Json& rates = status["last_30_days"];
-  print_status_row("30 days", fmt::format("{} spam, {} unsure, {} ham", number_in(rates["spam"]),
-                                          number_in(rates["unsure"]), number_in(rates["ham"])));
-  print_status_row("Corrected",
-                   fmt::format("false positives: {} ({:.2f}% of good mail); misses: {} ({:.2f}% of spam)",
-                               number_in(rates["false_positives"]), percent(rates["false_positive_rate"]),
-                               number_in(rates["misses"]), percent(rates["miss_rate"])));
+  print_row("30 days", "{} spam, {} unsure, {} ham", rates["spam"], rates["unsure"], rates["ham"]);
+  print_row("Corrected", "false positives: {} ({} of good mail); misses: {} ({} of spam)",
+            rates["false_positives"], percent(rates["false_positive_rate"]), rates["misses"],
+            percent(rates["miss_rate"]));
 }
 
 void print_marking_status(const Json& marking) {
   const Json& problem = marking["problem"];
   if (problem.is_null()) return;
-  print_status_row("Problem", text_in(problem["text"]));
-  for (const Json& line : problem["fix"]) print_status_row("Fix", text_in(line));
+  print_row("Problem", "{}", problem["text"]);
+  for (const Json& line : problem["fix"]) print_row("Fix", "{}", line);
 }
 
 std::string text_of_record(const Json& record) {
@@ -70,63 +62,54 @@ void print_lessons_status(const Json& lessons, bool is_one_user) {
   const auto print_columns = [](const auto& text_of, std::string_view name) {
     std::string row;
     for (const Act act : kActs) row += fmt::format("{:19} ", text_of(name_of(act)));
-    print_status_row("", row.append(name));
+    print_row("", "{}{}", row, name);
   };
   const auto print_user = [&](const Json& acts, std::string_view name) {
     print_columns([&](std::string_view act) { return text_of_record(acts[act]); }, name);
   };
-  print_status_row("Lessons",
-                   "how many count for everybody, of how many, and the estimated share that is wrong");
+  print_row("Lessons", "how many count for everybody, of how many, and the estimated share that is wrong");
   print_columns(std::identity(), "pseudonym    user");
   print_user(lessons["admin"], "the admin");
   for (const Json& user : lessons["users"])
     print_user(user, text_in(user["pseudonym"]) + " " + text_in(user["user"]));
   if (const std::size_t all = lessons["user_count"]; !is_one_user && all > lessons["users"].size()) {
-    print_status_row("",
-                     fmt::format("these are the {} least reliable of {} users; --all-users lists them all",
-                                 lessons["users"].size(), all));
+    print_row("", "these are the {} least reliable of {} users; --all-users lists them all",
+              lessons["users"].size(), all);
   }
 }
 
 void print_feedback_status(const Json& sources) {
-  if (sources.empty()) print_status_row("Feedback", "off; feedback.maildirs turns it on");
+  if (sources.empty()) print_row("Feedback", "off; feedback.maildirs turns it on");
   for (const Json& source : sources) {
-    const auto mailboxes = source["mailboxes"].get<std::size_t>();
-    print_status_row("Feedback", fmt::format("{} {}, {} mailbox{}", text_in(source["kind"]),
-                                             text_in(source["name"]), mailboxes, mailboxes == 1 ? "" : "es"));
-    print_status_row(
-        "", fmt::format("taught {} spam and {} ham; {}", number_in(source["spam"]), number_in(source["ham"]),
-                        source["last_event"].is_null() ? "no event yet"
-                                                       : "last event " + text_in(source["last_event"])));
+    print_row("Feedback", "{} {}, {} mailbox{}", source["kind"], source["name"], source["mailboxes"],
+              source["mailboxes"] == 1 ? "" : "es");
+    print_row(
+        "", "taught {} spam and {} ham; {}", source["spam"], source["ham"],
+        source["last_event"].is_null() ? "no event yet" : "last event " + text_in(source["last_event"]));
     for (const Json& problem : source["problems"]) {
-      print_status_row("Problem", text_in(problem["where"]) + ": " + text_in(problem["cause"]));
-      if (!text_in(problem["fix"]).empty()) print_status_row("Fix", text_in(problem["fix"]));
+      print_row("Problem", "{}: {}", problem["where"], problem["cause"]);
+      if (!text_in(problem["fix"]).empty()) print_row("Fix", "{}", problem["fix"]);
     }
     const auto more = source["problem_count"].get<std::size_t>() - source["problems"].size();
-    if (more > 0) print_status_row("", "and " + counted(more, "more problem"));
+    if (more > 0) print_row("", "and {}", counted(more, "more problem"));
   }
 }
 
 void print_daemon_status(const Json& daemon) {
-  if (daemon.is_null()) return print_status_row("Daemon", "not running");
-  if (daemon.contains("unreachable")) return print_status_row("Daemon", text_in(daemon["unreachable"]));
+  if (daemon.is_null()) return print_row("Daemon", "not running");
+  if (daemon.contains("unreachable")) return print_row("Daemon", "{}", daemon["unreachable"]);
   const Json& milter = daemon["milter"];
   const Json& scanned = daemon["scanned"];
-  print_status_row("Daemon", fmt::format("running since {}, process {}", text_in(daemon["started"]),
-                                         number_in(daemon["pid"])));
-  print_status_row("Milter",
-                   fmt::format("{} ({}), {} open", text_in(milter["listen"]), text_in(milter["engine"]),
-                               counted(number_in(milter["connections"]), "connection")));
-  print_status_row("This run", fmt::format("{} spam, {} unsure, {} ham, {} skipped, {} unjudged",
-                                           number_in(scanned["spam"]), number_in(scanned["unsure"]),
-                                           number_in(scanned["ham"]), number_in(milter["skipped"]),
-                                           number_in(scanned["unjudged"])));
+  print_row("Daemon", "running since {}, process {}", daemon["started"], daemon["pid"]);
+  print_row("Milter", "{} ({}), {} open", milter["listen"], milter["engine"],
+            counted(milter["connections"], "connection"));
+  print_row("This run", "{} spam, {} unsure, {} ham, {} skipped, {} unjudged", scanned["spam"],
+            scanned["unsure"], scanned["ham"], milter["skipped"], scanned["unjudged"]);
   print_feedback_status(daemon["feedback"]["sources"]);
-  if (daemon["database_problem"].is_string()) {
-    print_status_row("Outage", text_in(daemon["database_problem"]));
-    print_status_row(
-        "", daemon["has_model"] == true ? "mail is judged by the model in memory" : "mail passes unjudged");
-  }
+  if (daemon["database_problem"].is_null()) return;
+  print_row("Outage", "{}", daemon["database_problem"]);
+  print_row("",
+            daemon["has_model"] == true ? "mail is judged by the model in memory" : "mail passes unjudged");
 }
 
 // Null if none is running.
@@ -138,7 +121,7 @@ Json daemon_status(const Settings& settings) {
   }
 }
 
-int run_status(const Invocation& invocation) {
+void run_status(const Invocation& invocation) {
   if (invocation.has("--user") && invocation.has("--all-users"))
     throw Error(Fault::usage, "--user and --all-users do not go together");
   const Settings settings = invocation.settings();
@@ -168,7 +151,7 @@ int run_status(const Invocation& invocation) {
       print_marking_status(status["marking"]);
     }
   }
-  if (!failure) return 0;
+  if (!failure) return;
   flush_output();
   throw Error(*failure);
 }

@@ -6,7 +6,7 @@
 namespace thresher {
 namespace {
 
-int run_tokens(const Invocation& invocation) {
+void run_tokens(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   Inputs inputs;
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
@@ -17,7 +17,6 @@ int run_tokens(const Invocation& invocation) {
     return [&, lines = std::move(lines)] { print_text(inputs.messages() > 1 ? '\n' + lines : lines); };
   });
   inputs.report();
-  return 0;
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <set>
 
 #include "cli/inputs.hpp"
@@ -139,11 +137,10 @@ void train_category(const Invocation& invocation, const Settings& settings, cons
   }
 }
 
-int run_train(const Invocation& invocation) {
+void run_train(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   const auto train = invocation.has("--category") ? train_category : train_spam_and_ham;
   train(invocation, settings, user_given(invocation, settings));
-  return 0;
 }
 
 }  // namespace

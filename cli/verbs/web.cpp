@@ -1,4 +1,3 @@
-
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "core/error.hpp"
@@ -23,13 +22,12 @@ std::string url_of_running_daemon(const Settings& settings) {
   throw Error(Fault::unavailable, "the daemon is not serving the page: " + web["problem"].get<std::string>());
 }
 
-int run_web(const Invocation& invocation) {
+void run_web(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   const std::string url = url_of_running_daemon(settings);
   const std::string token = read_token(token_path(settings));
   // A browser keeps what follows the # to itself, so the token reaches no log.
   print_line(invocation.has("--token") ? token : url + "#token=" + token);
-  return 0;
 }
 
 }  // namespace
