@@ -39,25 +39,21 @@ std::string Installation::advice_to_set(std::string_view setting) const {
   return fmt::format("# In {}, set {}", settings.file.empty() ? kDefaultConfigFile : settings.file, setting);
 }
 
-Findings check_other_filters(const std::vector<std::string>& entries) {
-  Findings findings;
-  for (const std::string& entry : entries) {
-    const std::string text = ascii::lower(entry);
-    const auto* const known = std::ranges::find_if(kKnownFilters, [&](const KnownFilter& filter) {
-      return text.find(filter.word) != std::string::npos ||
-             (!filter.port.empty() && text.find(filter.port) != std::string::npos);
-    });
-    if (known == kKnownFilters.end()) continue;
-    findings.push_back(
-        {"filters",
-         Severity::warning,
-         fmt::format("{} is in the chain too ({}); once Thresher is trained, the later of the two replaces "
-                     "the other's X-Spam-Flag",
-                     known->name, entry),
-         {"# Keep both while Thresher learns. When `thresher status` shows that it is trained, and you trust",
-          "# its verdicts, switch the other filter's spam checks off."}});
-  }
-  return findings;
+void check_other_filter(const std::string& entry, Findings& findings) {
+  const std::string text = ascii::lower(entry);
+  const auto* const known = std::ranges::find_if(kKnownFilters, [&](const KnownFilter& filter) {
+    return text.find(filter.word) != std::string::npos ||
+           (!filter.port.empty() && text.find(filter.port) != std::string::npos);
+  });
+  if (known == kKnownFilters.end()) return;
+  findings.push_back(
+      {"filters",
+       Severity::warning,
+       fmt::format("{} is in the chain too ({}); once Thresher is trained, the later of the two replaces "
+                   "the other's X-Spam-Flag",
+                   known->name, entry),
+       {"# Keep both while Thresher learns. When `thresher status` shows that it is trained, and you trust",
+        "# its verdicts, switch the other filter's spam checks off."}});
 }
 
 }  // namespace thresher

@@ -53,9 +53,9 @@ Findings check_web(const Installation& installation);
 /// Sends the GTUBE message, which the daemon counts and keeps in history like any other.
 Findings check_milter(const Installation& installation);
 
-/// Names the spam filters among the mail server's other milters and content filters, which it knows by their
-/// usual names and ports.
-Findings check_other_filters(const std::vector<std::string>& entries);
+/// Adds a warning if another milter or content filter of the mail server is a spam filter, going by the usual
+/// names and ports.
+void check_other_filter(const std::string& entry, Findings& findings);
 
 /// Nothing if this host has no Postfix. $MAIL_CONFIG selects an instance, as for postconf.
 std::optional<Findings> check_postfix(const Installation& installation);

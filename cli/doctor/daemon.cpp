@@ -30,32 +30,21 @@ Json settled_status(const Settings& settings) {
   }
 }
 
-Finding absent_daemon(const Installation& installation, const Error& error) {
-  Finding finding{"daemon",
-                  Severity::fault,
-                  fmt::format("it is not running ({})", error.what()),
-                  {"systemctl enable --now thresher", kShowDaemonLog}};
-  const std::string socket = control_address(installation.settings).path;
-  if (!socket.starts_with(std::string(kDefaultStateFolder) + '/')) {
-    finding.text += ", or its sandbox keeps it out of that folder";
-    std::ranges::copy(open_sandbox_to(std::filesystem::absolute(socket).parent_path()),
-                      std::back_inserter(finding.fix));
-  }
-  return finding;
-}
-
 Finding silent_daemon(const Installation& installation, const Error& error) {
   const auto fault = [&](std::string_view text, std::vector<std::string> fix) {
     return Finding{"daemon", Severity::fault, fmt::format("{} ({})", text, error.what()), std::move(fix)};
   };
-  switch (error.fault()) {
-    case Fault::permission:
-      return fault("this user may not ask it", {"sudo " + installation.program + " doctor"});
-    case Fault::unavailable:
-      return absent_daemon(installation, error);
-    default:
-      return fault("it does not answer", {kRestartDaemon});
+  if (error.fault() == Fault::permission)
+    return fault("this user may not ask it", {"sudo " + installation.program + " doctor"});
+  if (error.fault() != Fault::unavailable) return fault("it does not answer", {kRestartDaemon});
+  Finding absent = fault("it is not running", {"systemctl enable --now thresher", kShowDaemonLog});
+  const std::string socket = control_address(installation.settings).path;
+  if (!socket.starts_with(std::string(kDefaultStateFolder) + '/')) {
+    absent.text += ", or its sandbox keeps it out of that folder";
+    std::ranges::copy(open_sandbox_to(std::filesystem::absolute(socket).parent_path()),
+                      std::back_inserter(absent.fix));
   }
+  return absent;
 }
 
 std::vector<std::string> fix_for_problem(const Json& problem, const Installation& installation) {

@@ -127,19 +127,17 @@ Findings check_training(const Installation& installation) {
   const std::string learnt =
       fmt::format("{} spam and {} ham learnt", summary.totals.spam, summary.totals.ham);
   const std::string missing = missing_training(summary);
-  Findings findings{{"training", Severity::ok, learnt}};
-  if (!missing.empty()) {
-    findings = {{"training",
-                 Severity::fault,
-                 fmt::format("{}; no mail is marked yet, as it {}", learnt, missing),
-                 {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"}}};
-  }
+  Finding training{"training", Severity::fault};
   if (summary.waiting > 0) {
-    findings = {{"training",
-                 Severity::fault,
-                 warning_of_waiting_lessons(summary.waiting),
-                 {installation.program + " retrain"}}};
+    training.text = warning_of_waiting_lessons(summary.waiting);
+    training.fix = {installation.program + " retrain"};
+  } else if (!missing.empty()) {
+    training.text = fmt::format("{}; no mail is marked yet, as it {}", learnt, missing);
+    training.fix = {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"};
+  } else {
+    training = {"training", Severity::ok, learnt};
   }
+  Findings findings{training};
   if (problem) findings.push_back({"marking", Severity::fault, problem->text, problem->fix});
   return findings;
 }

@@ -71,9 +71,9 @@ class PostfixCheck {
       found.push_back({"postfix", Severity::ok,
                        fmt::format("{} uses the milter, and accepts mail without it", postfix_.service)});
     }
-    auto filters = others_;
-    filters.insert(filters.end(), {postfix_.content_filter.value, postfix_.proxy_filter.value});
-    std::ranges::move(check_other_filters(filters), std::back_inserter(found));
+    for (const std::string& entry : others_) check_other_filter(entry, found);
+    check_other_filter(postfix_.content_filter.value, found);
+    check_other_filter(postfix_.proxy_filter.value, found);
     return found;
   }
 

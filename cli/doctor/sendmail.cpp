@@ -42,17 +42,12 @@ SendmailFilter sendmail_filter_from(const std::string& line) {
   return filter;
 }
 
-std::optional<SendmailFilter> filter_at(const SocketAddress& ours, const std::vector<std::string>& lines) {
-  for (const std::string& line : lines) {
-    if (!line.starts_with('X')) continue;
-    try {
-      SendmailFilter filter = sendmail_filter_from(line);
-      if (leads_to(parse_socket_address(filter.socket), ours)) return filter;
-    } catch (const Error&) {
-      // An address that Thresher cannot listen on is another filter's.
-    }
+bool is_filter_at(const SendmailFilter& filter, const SocketAddress& ours) {
+  try {
+    return leads_to(parse_socket_address(filter.socket), ours);
+  } catch (const Error&) {
+    return false;  // An address that Thresher cannot listen on is another filter's.
   }
-  return std::nullopt;
 }
 
 // For all ports, or in the options of one.
@@ -62,18 +57,6 @@ bool is_input_filter(const std::string& name, const std::vector<std::string>& li
     if (!line.starts_with('O') || option == std::string::npos) return false;
     return std::ranges::count(sendmail_fields(line.substr(option), "=,;"), name) > 0;
   });
-}
-
-std::vector<std::string> input_filters_beside(const SendmailFilter& ours,
-                                              const std::vector<std::string>& lines) {
-  std::vector<std::string> others;
-  for (const std::string& line : lines) {
-    if (!line.starts_with('X')) continue;
-    const SendmailFilter filter = sendmail_filter_from(line);
-    if (filter.name != ours.name && is_input_filter(filter.name, lines))
-      others.push_back(filter.name + " at " + filter.socket);
-  }
-  return others;
 }
 
 }  // namespace
@@ -91,8 +74,12 @@ Findings check_sendmail(const Installation& installation, const std::string& sen
           fmt::format("#   INPUT_MAIL_FILTER(`thresher', `S={}, T=S:30s;R:30s')", to_string(ours)),
           fmt::format("make -C {} && systemctl restart sendmail", shell_word(file.parent_path().string()))}}};
   };
-  const auto filter = filter_at(ours, lines);
-  if (!filter) return fault("no filter has Thresher's socket, so no mail is filtered", "add");
+  std::vector<SendmailFilter> filters;
+  for (const std::string& line : lines) {
+    if (line.starts_with('X')) filters.push_back(sendmail_filter_from(line));
+  }
+  const auto filter = std::ranges::find_if(filters, [&](const auto& one) { return is_filter_at(one, ours); });
+  if (filter == filters.end()) return fault("no filter has Thresher's socket, so no mail is filtered", "add");
   const std::string replace = fmt::format("replace the line for {} with", filter->name);
   if (!is_input_filter(filter->name, lines)) {
     return fault(fmt::format("InputMailFilters leaves out {}, so no mail is filtered", filter->name),
@@ -102,7 +89,10 @@ Findings check_sendmail(const Installation& installation, const std::string& sen
     return fault(fmt::format("with F={}, mail stops while Thresher is down", filter->flags), replace);
   }
   Findings found{{"sendmail", Severity::ok, "it uses the milter, and accepts mail without it"}};
-  std::ranges::move(check_other_filters(input_filters_beside(*filter, lines)), std::back_inserter(found));
+  for (const SendmailFilter& other : filters) {
+    if (other.name != filter->name && is_input_filter(other.name, lines))
+      check_other_filter(other.name + " at " + other.socket, found);
+  }
   return found;
 }
 
