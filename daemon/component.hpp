@@ -31,7 +31,7 @@ class Component {
   /// Throws to refuse a reload, which then changes nothing.
   virtual void check(const Settings& /*next*/) const {}
   /// The filter already has the new settings.
-  virtual void reloaded(const Settings& /*settings*/) {}
+  virtual void reloaded() {}
   /// Adds this component's keys to the live status.
   virtual void report(Json& /*status*/) const {}
   /// False if it has been stuck since the last call. If that lasts, systemd restarts the daemon.

@@ -1,11 +1,16 @@
 #include "daemon/daemon.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
 
 #include "core/error.hpp"
 #include "daemon/component.hpp"
 #include "daemon/control.hpp"
-#include "daemon/signals.hpp"
 #include "daemon/systemd.hpp"
 #include "platform/clock.hpp"
 #include "platform/log.hpp"
@@ -14,12 +19,43 @@
 namespace thresher {
 namespace {
 
+enum class Signal { none, reload, stop };
+
+// Never closed: a signal can come at any time.
+std::array<int, 2> signal_pipe;
+
+void note_signal(int number) {
+  const int saved = errno;
+  const Signal signal = number == SIGHUP ? Signal::reload : Signal::stop;
+  [[maybe_unused]] const auto written = write(signal_pipe[1], &signal, sizeof signal);
+  errno = saved;
+}
+
+// Catches SIGHUP, SIGTERM and SIGINT for the rest of the process, and ignores SIGPIPE.
+//
+// A handler rather than a signalfd: Linux offers a signal first to the main thread unless that blocks it,
+// which keeps it from the thread in which libmilter waits for the same three.
+void catch_signals() {
+  if (pipe2(signal_pipe.data(), O_CLOEXEC | O_NONBLOCK) != 0)
+    throw system_failure("cannot make a pipe", errno);
+  for (const int number : {SIGHUP, SIGTERM, SIGINT}) std::signal(number, note_signal);
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+// Returns the next signal, or `none` after `timeout`.
+Signal wait_for_signal(std::chrono::milliseconds timeout) {
+  pollfd readable{.fd = signal_pipe[0], .events = POLLIN};
+  poll(&readable, 1, static_cast<int>(timeout.count()));
+  Signal signal{};
+  return read(signal_pipe[0], &signal, sizeof signal) == sizeof signal ? signal : Signal::none;
+}
+
 // A reload starts feedback afresh, which also retries whatever could not be read.
 class FeedbackComponent final : public Component {
  public:
   explicit FeedbackComponent(Filter& filter) : filter_(filter), feedback_(filter) {}
 
-  void reloaded(const Settings& /*settings*/) override { feedback_.emplace(filter_); }
+  void reloaded() override { feedback_.emplace(filter_); }
   void report(Json& status) const override {
     status["feedback"] = json_of(feedback_ ? feedback_->report() : std::vector<SourceReport>());
   }
@@ -98,7 +134,7 @@ class Daemon {
     }
     for (const auto& component : components) component->check(next);
     filter_.reconfigure(std::move(next));
-    for (const auto& component : components) component->reloaded(*filter_.settings());
+    for (const auto& component : components) component->reloaded();
   }
 
   Json live_status() {

@@ -36,7 +36,7 @@ class Maintenance final : public Component {
 
   ~Maintenance() override { stop_.request_stop(); }
 
-  void reloaded(const Settings& /*settings*/) override {
+  void reloaded() override {
     settings_changed_ = true;
     worker_.hurry();
   }

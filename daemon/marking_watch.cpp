@@ -17,7 +17,7 @@ class MarkingWatch final : public Component {
       : context_(context),
         worker_("checking that spam is marked", kPauseAfterLessons, [this] { check_if_due(); }) {}
 
-  void reloaded(const Settings& /*settings*/) override {
+  void reloaded() override {
     settings_changed_ = true;
     worker_.hurry();
   }

@@ -31,7 +31,7 @@ class Web final : public Component {
     if (!next.web.token_file.empty()) read_token(next.web.token_file);
   }
 
-  void reloaded(const Settings& /*settings*/) override { poller_->hurry(); }
+  void reloaded() override { poller_->hurry(); }
 
   /// Adds `web`, with `url` only while this daemon listens there and its token is in the file.
   void report(Json& status) const override {

@@ -28,7 +28,7 @@ std::shared_ptr<const Model> LiveModel::require() const {
 
 std::optional<CategoryChoice> LiveModel::choose_category(const Message& message,
                                                          const CategoryThresholds& thresholds) const {
-  const auto model = categories();
+  const auto model = categories_.get();
   return model ? model->choose(message, thresholds) : std::nullopt;
 }
 
@@ -45,7 +45,7 @@ void LiveModel::refresh() {
       }
       // A database that goes missing later is a fault to report, not one to cover with an empty model.
       store.require_existing();
-      categories_.exchange(current_categories(transaction, is_same_database ? categories() : nullptr));
+      categories_.exchange(current_categories(transaction, is_same_database ? categories_.get() : nullptr));
       if (!is_same_database && known_connection_ > 0)
         log(Level::info, "the database was replaced or out of reach, so its model was read anew");
       known_connection_ = store.connections();

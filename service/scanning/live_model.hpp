@@ -21,8 +21,6 @@ class LiveModel {
   std::shared_ptr<const Model> get() const { return model_.get(); }
   /// The same, but throws the reason if there is none.
   std::shared_ptr<const Model> require() const;
-  /// Null until the first load succeeds.
-  std::shared_ptr<const CategoryModel> categories() const { return categories_.get(); }
   /// Nothing while no category has lessons.
   std::optional<CategoryChoice> choose_category(const Message& message,
                                                 const CategoryThresholds& thresholds) const;
