@@ -21,6 +21,7 @@ void Inputs::for_each(std::span<const std::string> paths, const std::function<Fi
       return [this, finish = work(item)] {
         ++messages_;
         finish();
+        if (progress_) progress_->advance();
       };
     }
     return [this, note = printable("skipped " + item.path + ": " + item.problem)] {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/progress.hpp"
 #include "core/mail/message.hpp"
 #include "mailbox/pipeline.hpp"
 
@@ -13,7 +14,10 @@ class Inputs {
   /// says nothing about it, so a command that takes labels from folders skips it.
   enum class Deleted { read, skip };
 
-  explicit Inputs(Deleted deleted = Deleted::read) : deleted_(deleted) {}
+  /// `doing` labels a progress bar. Without it, there is none.
+  explicit Inputs(const std::string& doing = "", Deleted deleted = Deleted::read) : deleted_(deleted) {
+    if (!doing.empty()) progress_.emplace(doing);
+  }
 
   /// Like `process_mail`, but `work` sees only mail.
   void for_each(std::span<const std::string> paths, const std::function<Finish(MailItem&)>& work);
@@ -25,6 +29,7 @@ class Inputs {
 
  private:
   Deleted deleted_;
+  std::optional<Progress> progress_;
   std::size_t deleted_messages_ = 0;
   std::size_t messages_ = 0;
   std::size_t skipped_ = 0;

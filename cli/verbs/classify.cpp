@@ -3,7 +3,6 @@
 
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
-#include "cli/progress.hpp"
 #include "core/text/printable.hpp"
 #include "service/json.hpp"
 #include "service/scanning/model_reader.hpp"
@@ -32,21 +31,15 @@ void run_classify(const Invocation& invocation) {
   if (const auto missing = missing_training(model.summary()); !missing.empty()) {
     print_problem("still learning: " + missing);
   }
-  Inputs inputs;
-  {
-    Progress progress("Judging");
-    const bool lines_show_progress = isatty(STDOUT_FILENO) != 0;
-    inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
-      const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
-      const ScanResult result = judge_message(mail, model, settings, users);
-      const auto choice = model.category_of(mail.message, settings.category_thresholds);
-      return [&, line = as_json ? json_line(item.path, result, mail.message, choice)
-                                : verdict_line(item.path, result, choice)] {
-        print_text(line);
-        if (!lines_show_progress) progress.advance();
-      };
-    });
-  }
+  Inputs inputs(isatty(STDOUT_FILENO) != 0 ? "" : "Judging");  // At a terminal, the lines show the progress.
+  inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
+    const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
+    const ScanResult result = judge_message(mail, model, settings, users);
+    const auto choice = model.category_of(mail.message, settings.category_thresholds);
+    std::string line = as_json ? json_line(item.path, result, mail.message, choice)
+                               : verdict_line(item.path, result, choice);
+    return [line = std::move(line)] { print_text(line); };
+  });
   inputs.report();
 }
 

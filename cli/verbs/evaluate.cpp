@@ -39,7 +39,7 @@ auto run_backtest(std::span<const NamedPaths> groups,
                   const std::function<Sample(MailItem&, std::size_t)>& sample_of, Run run) {
   catch_interruptions();
   Backtest backtest;
-  Inputs inputs(Inputs::Deleted::skip);
+  Inputs inputs("", Inputs::Deleted::skip);  // Each group has a bar of its own.
   // NOLINTNEXTLINE(modernize-loop-convert): the check overlooks the index in the capture.
   for (std::size_t group = 0; group < groups.size(); ++group) {
     Progress progress("Reading " + groups[group].name);

@@ -18,13 +18,9 @@ namespace {
 
 std::vector<Digest> digests_to_forget(const Invocation& invocation, Store& store, HashKey key) {
   std::vector<Digest> digests;
-  Inputs inputs;
-  Progress progress("Reading");
+  Inputs inputs("Reading");
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
-    return [&, digest = digest_of(parse_message(item.bytes), key)] {
-      digests.push_back(digest);
-      progress.advance();
-    };
+    return [&, digest = digest_of(parse_message(item.bytes), key)] { digests.push_back(digest); };
   });
   inputs.report();
   for (const std::string& id : invocation.values("--id")) digests.push_back(scan_with_id(store, id).digest);

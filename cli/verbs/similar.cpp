@@ -4,7 +4,6 @@
 
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
-#include "cli/progress.hpp"
 #include "config/quantity.hpp"
 #include "core/error.hpp"
 #include "core/similarity/passages.hpp"
@@ -36,14 +35,12 @@ std::vector<SimilarFile> similar_files(const Message& message, std::span<const s
                              [](const SimilarFile& file) { return file.shared.share; });
     files.resize(std::min(files.size(), limit));
   };
-  Inputs inputs;
-  Progress progress("Comparing");
+  Inputs inputs("Comparing");
   inputs.for_each(paths, [&](MailItem& item) -> Finish {
     const std::string text = own_text(parse_message(item.bytes).text, kMostComparedBytes);
     return [&, file = SimilarFile{item.path, finder.shared_with(text)}]() mutable {
       if (!file.shared.passages.empty()) files.push_back(std::move(file));
       if (files.size() == 2 * limit) keep_best();
-      progress.advance();
     };
   });
   inputs.report();

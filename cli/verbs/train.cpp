@@ -63,8 +63,7 @@ LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Se
                             const std::string& user) {
   BulkLearner<Lesson> trainer(store);
   const HashKey key = trainer.key();
-  Inputs inputs(Inputs::Deleted::skip);
-  Progress progress("Learning");
+  Inputs inputs("Learning", Inputs::Deleted::skip);
   Contradictions contradictions;
   // Ham goes last, so that a message given as both ends up as ham.
   for (const Label label : {Label::spam, Label::ham}) {
@@ -74,7 +73,6 @@ LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Se
           return [&, lesson = std::move(made), path = std::move(item.path)]() mutable {
             contradictions.note(lesson, path);
             trainer.add(std::move(lesson));
-            progress.advance();
           };
         });
   }
@@ -104,14 +102,10 @@ void train_spam_and_ham(const Invocation& invocation, const Settings& settings, 
 LessonCounts train_category_on(std::span<const std::string> paths, const std::string& name, Store& store,
                                const std::string& user) {
   BulkLearner<CategoryLesson> trainer(store);
-  Inputs inputs(Inputs::Deleted::skip);
-  Progress progress("Learning " + name);
+  Inputs inputs("Learning " + name, Inputs::Deleted::skip);
   inputs.for_each(paths, [&](MailItem& item) -> Finish {
     CategoryLesson made = category_lesson_from(parse_message(item.bytes), trainer.key(), name, user, now());
-    return [&, lesson = std::move(made)]() mutable {
-      trainer.add(std::move(lesson));
-      progress.advance();
-    };
+    return [&, lesson = std::move(made)]() mutable { trainer.add(std::move(lesson)); };
   });
   const LessonCounts counts = trainer.finish();
   inputs.report();
