@@ -77,8 +77,6 @@ void read_mail_file(const std::string& path, MailFormat format, Origin origin, c
 struct FolderEntry {
   std::string name;
   bool is_folder = false;
-
-  bool operator<(const FolderEntry& other) const { return name < other.name; }
 };
 
 // Thunderbird and Apple Mail add an ending to a mailbox's name.
@@ -116,7 +114,7 @@ std::vector<FolderEntry> list_mail_folder(const std::filesystem::path& folder, c
     }
   }
   if (failure) take({.path = folder, .problem = system_failure("cannot list it", failure.value()).what()});
-  std::sort(entries.begin(), entries.end());
+  std::ranges::sort(entries, {}, &FolderEntry::name);
   return entries;
 }
 

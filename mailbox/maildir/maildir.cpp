@@ -131,17 +131,13 @@ std::optional<Listing> Maildir::list_from_disk(const Folder& folder, std::string
   if (!stamp.empty() && stamp == known_stamp) return Listing();
   Listing listing{.whole = true, .stamp = stamp.empty() ? "unsettled" : stamp};
   for (const std::string_view part : kMaildirParts) {
-    if (!list_part(folder, part, listing)) return std::nullopt;
+    const Descriptor files = open_directory(directory_of(folder.id, part));
+    const int failure = !files ? errno : list_directory(files, [&](const char* name, FileKind kind) {
+      if (kind == FileKind::file && name[0] != '.') listing.messages.push_back(message_in_file(part, name));
+    });
+    if (!check_error(directory_of(folder.id), failure)) return std::nullopt;
   }
   return listing;
-}
-
-bool Maildir::list_part(const Folder& folder, std::string_view part, Listing& listing) {
-  const Descriptor directory = open_directory(directory_of(folder.id, part));
-  const int failure = !directory ? errno : list_directory(directory, [&](const char* name, FileKind kind) {
-    if (kind == FileKind::file && name[0] != '.') listing.messages.push_back(message_in_file(part, name));
-  });
-  return check_error(directory_of(folder.id), failure);
 }
 
 void Maildir::add_flags(const Folder& folder, Listing& listing, FolderNews& news) {

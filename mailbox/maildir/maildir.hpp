@@ -60,7 +60,6 @@ class Maildir final : public Mailbox {
   bool is_mailbox_itself(const std::string& id, std::span<const std::string> names) const;
   void find_folders(const std::string& id, std::size_t depth, std::vector<Folder>& found);
   std::optional<Listing> list_from_disk(const Folder& folder, std::string_view known_stamp);
-  bool list_part(const Folder& folder, std::string_view part, Listing& listing);
   void add_flags(const Folder& folder, Listing& listing, FolderNews& news);
   std::optional<std::string> bytes_in(const Descriptor& file, Extent extent, const Folder& folder);
 

@@ -49,15 +49,13 @@ ErrorRates error_rates(const Tallies& tallies) {
 }
 
 Json json_of(const ErrorRates& rates) {
-  Json json;
-  json["spam"] = rates.spam;
-  json["unsure"] = rates.unsure;
-  json["ham"] = rates.ham;
-  json["false_positives"] = rates.false_positives;
-  json["misses"] = rates.misses;
-  json["false_positive_rate"] = rates.false_positive_rate();
-  json["miss_rate"] = rates.miss_rate();
-  return json;
+  return {{"spam", rates.spam},
+          {"unsure", rates.unsure},
+          {"ham", rates.ham},
+          {"false_positives", rates.false_positives},
+          {"misses", rates.misses},
+          {"false_positive_rate", rates.false_positive_rate()},
+          {"miss_rate", rates.miss_rate()}};
 }
 
 Json statistics_since(Store& store, Time since, const Thresholds& thresholds) {
