@@ -30,7 +30,7 @@ void link_to_scans(Transaction& transaction, std::span<PendingLesson> pending) {
   for (const auto& [label, scans] : by_label) label_scans(transaction, scans, label);
 }
 
-std::vector<Lesson> lessons_to_store(Transaction& transaction, std::vector<PendingLesson> pending) {
+std::vector<Lesson> lessons_to_store(Transaction& transaction, std::span<PendingLesson> pending) {
   std::vector<LessonKey> keys;
   for (const PendingLesson& item : pending) {
     keys.push_back(key_of(item.lesson));
@@ -59,7 +59,7 @@ PendingLesson pending_lesson(const TokenizedMessage& tokenized, HashKey key, con
 
 void FeedbackWriter::commit(Transaction& transaction, HashKey key, PendingLessons pending) {
   link_to_scans(transaction, pending.labels);
-  std::vector<Lesson> lessons = lessons_to_store(transaction, std::move(pending.labels));
+  std::vector<Lesson> lessons = lessons_to_store(transaction, pending.labels);
   SourceTotals added{.last_event = now()};
   for (const Lesson& lesson : lessons) ++(lesson.label == Label::spam ? added.spam : added.ham);
   const bool changes_model = !lessons.empty() || !pending.categories.empty();
