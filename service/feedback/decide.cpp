@@ -69,7 +69,12 @@ class Decider : BatchContext {
     const bool has_crossed = diff.removals.has_crossed_into(role, after);
     // An earlier sync may have come between the two halves of a move, and have seen the only other copy go.
     const bool left_earlier = message.copies == 1 && is_recent(message.departed);
-    const bool left_its_source = has_crossed || left_earlier || diff.removals.has_left_trash(after);
+    // Mail in Trash is known only by its time, which other mail can share. So while the message has another
+    // copy that may be the source, Trash counts only if it could have got there from across Junk's border.
+    const bool may_have_crossed =
+        message.removed_from && (message.removed_from == FolderRole::junk) != (role == FolderRole::junk);
+    const bool left_trash = diff.removals.has_left_trash(after) && (message.copies == 1 || may_have_crossed);
+    const bool left_its_source = has_crossed || left_earlier || left_trash;
     const auto source = has_crossed ? (role == FolderRole::junk ? FolderRole::ordinary : FolderRole::junk)
                                     : message.removed_from;
     // Reading Junk's rows takes time, so it is skipped where the answer changes nothing.

@@ -125,5 +125,21 @@ TEST_F(Sync, AMoveWithCpAndRmTeachesLikeAnyOther) {
   EXPECT_EQ(labels(), (Labels{{"mistake", Label::ham}}));
 }
 
+TEST_F(Sync, ARescueCountsWhileOtherMailOfTheSameSecondLeavesTrash) {
+  fs::create_directories(root_ / ".Junk/cur");
+  sync();
+  add("cur/a:2,", "mistake");
+  add(".Trash/cur/b:2,", "deleted");
+  sync();
+  move("cur/a:2,", ".Junk/cur/a:2,");
+  sync();
+  add("cur/c:2,", "mistake");
+  fs::remove(root_ / ".Trash/cur/b:2,");
+  sync();
+  fs::remove(root_ / ".Junk/cur/a:2,");
+  sync();
+  EXPECT_EQ(labels(), (Labels{{"mistake", Label::ham}}));
+}
+
 }  // namespace
 }  // namespace thresher
