@@ -147,7 +147,8 @@ RuleOutcome outcome_for_label(MessageState state, const FolderEvent& event) {
   if (outcome.lesson || cancels_copy_out_of_junk(event)) after.is_copied_out = false;
   after.past_roles |= bit_of_role(event.folder) | bit_of_role(state.last_role);
   // What a user has junked came from an ordinary folder, even if we never opened it there.
-  if (outcome.lesson == Label::spam) after.past_roles |= bit_of_role(FolderRole::ordinary);
+  if (outcome.lesson == Label::spam || event.may_be_from_unopened)
+    after.past_roles |= bit_of_role(FolderRole::ordinary);
   return outcome;
 }
 

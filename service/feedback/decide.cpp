@@ -94,6 +94,7 @@ class Decider : BatchContext {
             .lies_in_junk = lies_in_junk,
             .passed_through_junk = change.passed_through_junk,
             .is_new_marked_spam = new_marked_spam.contains(after.delivery),
+            .may_be_from_unopened = change.may_be_from_unopened,
             .is_restored = change.is_restored,
             .enters_category_folder = before == nullptr && !folder.category.empty(),
             .has_folders_category = same_category(headers.category, folder.category),

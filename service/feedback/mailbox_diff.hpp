@@ -43,6 +43,7 @@ struct Change {
                                     // These are as in `FolderEvent`.
   bool is_restored = false;
   bool passed_through_junk = false;
+  bool may_be_from_unopened = false;
   bool may_be_beyond_import = false;
   bool may_be_unmoved = false;
 };

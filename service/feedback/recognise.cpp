@@ -95,6 +95,15 @@ void mark_beyond_import(Transaction& transaction, const FolderRecord& folder, co
   }
 }
 
+void mark_from_unopened(Transaction& transaction, FolderId folder, const OldArrivals& in_junk) {
+  std::set<std::optional<Time>> times;
+  for (const MessageCopy& message :
+       unopened_in_folder(transaction, folder, in_junk.begin()->first, in_junk.rbegin()->first)) {
+    times.insert(message.arrival);
+  }
+  for (const auto& [time, arrival] : in_junk) arrival.change->may_be_from_unopened |= times.contains(time);
+}
+
 }  // namespace
 
 void recognise_renumbered(MailboxDiff& diff, const ReadDeliveryIds& read_ids) {
@@ -129,6 +138,8 @@ void recognise_beyond_import(Store& store, MailboxDiff& diff, Duration kept_for,
   for (const FolderDiff& folder : diff.folders) {
     const auto found = arrivals.find(folder.record.role);
     if (found != arrivals.end()) mark_beyond_import(transaction, folder.record, found->second);
+    if (folder.record.role == FolderRole::ordinary && arrivals.contains(FolderRole::junk))
+      mark_from_unopened(transaction, folder.record.id, arrivals.at(FolderRole::junk));
   }
 }
 

@@ -17,6 +17,18 @@ TEST_F(Sync, ARestoreThatAlsoDeletesReversesNothing) {
   EXPECT_EQ(labels(), (Labels{{"junked", Label::spam}, {"rescued", Label::ham}}));
 }
 
+TEST_F(Sync, ARestoreOfMarkedSpamThatWasJunkedUnopenedIsNoRescue) {
+  const std::string flag = "X-Thresher: spam\n";
+  add("cur/a:2,S", "offer", days(2), flag);
+  sync();
+  move("cur/a:2,S", ".Junk/cur/a:2,S");
+  sync();
+  fs::remove(root_ / ".Junk/cur/a:2,S");
+  restore("cur/a:2,S", "offer", days(2), flag);
+  sync();
+  EXPECT_EQ(count(Label::ham), 0);
+}
+
 TEST_F(Sync, ARestoreOfOldKeywordsReversesNothing) {
   scratch_.write("pat/.Junk/dovecot-keywords", "0 $Junk\n1 $NotJunk\n");
   add(".Junk/cur/a:2,a", "mistake", days(2));
