@@ -56,7 +56,7 @@ class Decider : BatchContext {
         apply_rules(message.state, event_for(*decision.change, headers, before, copy, message));
     if (!decision.outcome.awaits_departure) {
       copy.copied_at.reset();
-    } else if (before == nullptr) {
+    } else if (before == nullptr || decision.change->is_undeleted) {
       copy.copied_at = time;
     }
     message.state = decision.outcome.state;
@@ -109,9 +109,9 @@ class Decider : BatchContext {
       // An arrival that was waiting for its source to go is put to the rules again, unless its flags
       // now say more.
       const MessageFlags& flags = change.message.flags;
-      const bool is_undecided = (is_recent(before->copied_at) || change.has_lost_original) &&
-                                !flags.discarded && flags.not_junk == before->flags.not_junk &&
-                                (!flags.junk || before->flags.junk);
+      const bool is_undecided =
+          (is_recent(before->copied_at) || change.has_lost_original || change.is_undeleted) &&
+          !flags.discarded && flags.not_junk == before->flags.not_junk && (!flags.junk || before->flags.junk);
       return is_undecided ? arrived : stayed;
     }
     if (change.treatment != Treatment::may_teach) return imported;

@@ -230,7 +230,9 @@ class Differ {
 
   void add_if_changed(FolderDiff& diff, ListedMessage message, const MessageCopy& known) {
     const bool has_lost_original = lost_originals_.contains(known.delivery);
-    const bool may_teach = keywords_differ(known.flags, message.flags) || known.copied_at ||
+    const bool is_undeleted = known.flags.discarded && !message.flags.discarded &&
+                              known.delivery != DeliveryId::none && diff.record.role != FolderRole::junk;
+    const bool may_teach = keywords_differ(known.flags, message.flags) || known.copied_at || is_undeleted ||
                            has_lost_original || is_kept_long(known.kept_since, settings_.kept_for, time_);
     if (!may_teach && known.flags == message.flags) return;
     const bool is_newly_discarded = message.flags.discarded && !known.flags.discarded;
@@ -240,6 +242,7 @@ class Differ {
                             .id = known.id,
                             .treatment = is_opened ? Treatment::may_teach : Treatment::record_only,
                             .is_newly_discarded = is_newly_discarded,
+                            .is_undeleted = is_undeleted,
                             .has_lost_original = has_lost_original});
   }
 

@@ -38,9 +38,10 @@ struct Change {
   bool is_new = false;              ///< It has arrived. If so, `message.arrival` is set.
   std::optional<CopyId> replaces;   ///< It only has a new UID or file name, and this was its old one.
   bool is_newly_discarded = false;  ///< It has just been flagged as deleted.
-  bool has_lost_original = false;   ///< It was copied out of Junk, and the original has now been removed.
-  bool was_known = false;           ///< We had dealt with it before its mailbox was moved or renamed.
-                                    // These are as in `FolderEvent`.
+  bool is_undeleted = false;  ///< It has just lost that flag outside Junk, which counts as arriving again.
+  bool has_lost_original = false;  ///< It was copied out of Junk, and the original has now been removed.
+  bool was_known = false;          ///< We had dealt with it before its mailbox was moved or renamed.
+                                   // These are as in `FolderEvent`.
   bool is_restored = false;
   bool passed_through_junk = false;
   bool may_be_from_unopened = false;

@@ -141,5 +141,21 @@ TEST_F(Sync, ARescueCountsWhileOtherMailOfTheSameSecondLeavesTrash) {
   EXPECT_EQ(labels(), (Labels{{"mistake", Label::ham}}));
 }
 
+TEST_F(Sync, UndeletingTheOriginalIsARescueOnceTheCopyInJunkGoes) {
+  sync();
+  for (const std::string name : {"undone", "left"}) {
+    add("cur/" + name + ":2,", name);
+    sync();
+    add(".Junk/cur/" + name + ":2,", name);
+    move("cur/" + name + ":2,", "cur/" + name + ":2,T");
+    sync();
+    move("cur/" + name + ":2,T", "cur/" + name + ":2,");
+    sync();
+  }
+  fs::remove(root_ / ".Junk/cur/undone:2,");
+  sync();
+  EXPECT_EQ(labels(), (Labels{{"undone", Label::ham}, {"left", Label::spam}}));
+}
+
 }  // namespace
 }  // namespace thresher
