@@ -89,7 +89,8 @@ class SyncScheduler : public FeedbackSource {
     }
     if (next == nullptr || queued >= (next->has_news() ? kMostSyncs : kMostSyncsWithoutNews)) return;
     next->is_queued = true;
-    queue_.insert(next->has_news() ? queue_.begin() : queue_.end(), Turn{next});
+    // If news always went first, a stream of short syncs would keep the others from their next step.
+    queue_.insert(next->has_news() && !has_just_finished_ ? queue_.begin() : queue_.end(), Turn{next});
   }
 
   void step() {
@@ -101,7 +102,8 @@ class SyncScheduler : public FeedbackSource {
         turn.sync =
             std::make_unique<MailboxSync>(context_, open(box), box.name, boxes_.size(), now(), owners_);
       }
-      if (turn.sync->step()) {
+      has_just_finished_ = !turn.sync->step();
+      if (!has_just_finished_) {
         queue_most_urgent();  // A mailbox that is due goes before this one's next step.
         return queue_.push_back(std::move(turn));
       }
@@ -115,6 +117,7 @@ class SyncScheduler : public FeedbackSource {
   }
 
   std::deque<Turn> queue_;
+  bool has_just_finished_ = false;  ///< The last step ended a sync.
   Owners owners_;
 };
 
