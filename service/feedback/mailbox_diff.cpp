@@ -81,7 +81,7 @@ class Differ {
     std::set<FolderId> listed;
     for (Folder& folder : mailbox_.folders()) {
       const FolderRole role = role_of(folder);
-      const auto id = hashed_id<FolderId>(folder.id, static_cast<std::int64_t>(id_of(name_)));
+      const FolderId id = folder_id(folder, id_of(name_));
       if (!listed.insert(id).second) continue;
       auto known = stored.extract(id);
       if (!known)
@@ -306,8 +306,7 @@ class Differ {
     std::ranges::sort(candidates, std::greater(),
                       [](const Change* change) { return std::pair(*change->message.arrival, change->id); });
     for (std::size_t rank = 0; rank < candidates.size(); ++rank) {
-      // Importing mail that we have known would bring back lessons that were forgotten.
-      if (rank < most && !candidates[rank]->was_known) {
+      if (rank < most) {
         candidates[rank]->treatment = Treatment::import;
       } else if (label == Label::spam && rank < kMostJunkIdentified) {
         candidates[rank]->treatment = Treatment::identify_only;
@@ -360,6 +359,10 @@ std::vector<CopyId> ids_of(std::span<const MessageCopy> copies) {
 
 MailboxId id_of(const MailboxName& name) {
   return hashed_id<MailboxId>(name.location);
+}
+
+FolderId folder_id(const Folder& folder, MailboxId mailbox) {
+  return hashed_id<FolderId>(folder.id, static_cast<std::int64_t>(mailbox));
 }
 
 DeliveryId delivery_id(const Delivery& delivery, MailboxId mailbox) {

@@ -17,6 +17,7 @@ struct MailboxName {
 };
 
 MailboxId id_of(const MailboxName& name);
+FolderId folder_id(const Folder& folder, MailboxId mailbox);
 DeliveryId delivery_id(const Delivery& delivery, MailboxId mailbox);
 /// The reverse: the `Delivery::fingerprint` from which the id was made.
 std::uint64_t fingerprint_of(DeliveryId delivery, MailboxId mailbox);
@@ -40,8 +41,8 @@ struct Change {
   bool is_newly_discarded = false;  ///< It has just been flagged as deleted.
   bool is_undeleted = false;  ///< It has just lost that flag outside Junk, which counts as arriving again.
   bool has_lost_original = false;  ///< It was copied out of Junk, and the original has now been removed.
-  bool was_known = false;          ///< We had dealt with it before its mailbox was moved or renamed.
-                                   // These are as in `FolderEvent`.
+
+  // These are as in `FolderEvent`.
   bool is_restored = false;
   bool passed_through_junk = false;
   bool may_be_from_unopened = false;
@@ -81,7 +82,8 @@ struct MailboxDiff {
   Removals removals;
   /// The messages of folders that are gone or replaced. In a new folder, they show that it was renamed.
   std::set<DeliveryId> in_vanished_folders;
-  Owners former_owners;  ///< The user's earlier names, if the mailbox has been renamed.
+  /// If the mailbox has been moved or renamed, this has a folder from each of our earlier records of it.
+  std::vector<FolderRecord> former_mailboxes;
 };
 
 /// Reads the messages' headers. One that cannot be read gets `DeliveryId::none`.

@@ -22,15 +22,17 @@ std::size_t import_share(std::int64_t total, std::size_t mailbox_count) {
 
 MailboxSync::MailboxSync(SourceContext& source, Mailbox& mailbox, const MailboxName& name,
                          std::size_t mailbox_count, Time time, const Owners& owners)
-    : source_(source),
-      mailbox_(mailbox),
-      name_(name),
-      time_(time),
-      diff_(diff_mailbox(source.store, mailbox, name, owners, delivery_id_reader(), source.settings->feedback,
-                         import_share(source.settings->feedback.import, mailbox_count), time)) {
-  for (const std::string& former : diff_.former_owners) {
-    hand_over_lessons(source, former, name.user);
+    : source_(source), mailbox_(mailbox), name_(name), time_(time) {
+  const auto compare = [&] {
+    return diff_mailbox(source.store, mailbox, name, owners, delivery_id_reader(), source.settings->feedback,
+                        import_share(source.settings->feedback.import, mailbox_count), time);
+  };
+  diff_ = compare();
+  // The lessons go first, because the move is no longer recognised once the records have followed.
+  for (const FolderRecord& former : diff_.former_mailboxes) {
+    if (former.owner != name.user) hand_over_lessons(source, former.owner, name.user);
   }
+  if (take_over_records(source.store, diff_, name)) diff_ = compare();
   add_batches();
 }
 

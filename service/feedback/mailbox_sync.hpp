@@ -49,7 +49,7 @@ class MailboxSync {
   Mailbox& mailbox_;
   const MailboxName& name_;
   const Time time_;
-  const MailboxDiff diff_;
+  MailboxDiff diff_;
   std::deque<Batch> batches_;
   std::set<DeliveryId> new_marked_spam_;
   std::set<FolderId> awaiting_departures_;  ///< The next sync must list these folders whole.

@@ -21,7 +21,7 @@ constexpr std::int64_t kMostOwnersOfIdentity = 8;
 struct Comparison {
   std::size_t same = 0;
   std::size_t different = 0;
-  std::vector<Change*> known;
+  FolderRecord latest;  ///< Of the compared folders, the one that was synced last.
 };
 
 // Compares the messages that have the same name in both folders.
@@ -33,11 +33,10 @@ void compare_folders(Store& store, FolderDiff& folder, MailboxId mailbox, const 
     auto transaction = store.read();
     return copies_in_folder(transaction, other.id);
   }();
-  std::erase_if(known, [&](const MessageCopy& copy) { return !listed.contains(copy.id); });
-  for (const MessageCopy& copy : known) {
-    if (!copy.kept_since) comparison.known.push_back(listed.at(copy.id));
-  }
-  std::erase_if(known, [](const MessageCopy& copy) { return copy.delivery == DeliveryId::none; });
+  if (other.synced >= comparison.latest.synced) comparison.latest = other;
+  std::erase_if(known, [&](const MessageCopy& copy) {
+    return !listed.contains(copy.id) || copy.delivery == DeliveryId::none;
+  });
   known.resize(std::min(known.size(), kMostCompared));
   if (known.empty()) return;
   std::vector<const ListedMessage*> messages(known.size());
@@ -49,6 +48,31 @@ void compare_folders(Store& store, FolderDiff& folder, MailboxId mailbox, const 
     const bool is_same =
         fingerprint_of(deliveries[i], mailbox) == fingerprint_of(known[i].delivery, other.mailbox);
     ++(is_same ? comparison.same : comparison.different);
+  }
+}
+
+void copy_records(Transaction& transaction, const FolderRecord& from, const FolderRecord& to) {
+  const auto new_id = [&](DeliveryId id) {
+    return delivery_id({.fingerprint = fingerprint_of(id, from.mailbox)}, to.mailbox);
+  };
+  std::vector<MessageCopy> copies = copies_in_folder(transaction, from.id);
+  std::vector<DeliveryId> old_ids;
+  for (MessageCopy& copy : copies) {
+    if (copy.delivery == DeliveryId::none) continue;
+    old_ids.push_back(copy.delivery);
+    copy.delivery = new_id(copy.delivery);
+  }
+  MessageRecords messages;
+  for (const auto& [id, message] : find_messages(transaction, old_ids)) messages[new_id(id)] = message;
+  save_messages(transaction, messages);
+  save_copies(transaction, to.id, copies);
+  save_folder(transaction, to, true);
+}
+
+void delete_records(Transaction& transaction, MailboxId mailbox) {
+  for (const FolderRecord& folder : folders_of_mailbox(transaction, mailbox)) {
+    delete_copies(transaction, folder.id, ids_of(copies_in_folder(transaction, folder.id)), Time());
+    delete_folder(transaction, folder.id);
   }
 }
 
@@ -71,7 +95,7 @@ void hand_over_part(Store& store, std::span<const LessonKey> keys, const std::st
 
 void recognise_moved_mailbox(Store& store, MailboxDiff& diff, const MailboxName& name, const Owners& present,
                              const ReadDeliveryIds& read_ids) {
-  std::map<std::string, Comparison> candidates;
+  std::map<MailboxId, Comparison> candidates;
   for (FolderDiff& folder : diff.folders) {
     if (!folder.record.importing || folder.record.identity == 0 || folder.changes.empty()) continue;
     const auto others = [&]() -> std::vector<FolderRecord> {
@@ -81,14 +105,42 @@ void recognise_moved_mailbox(Store& store, MailboxDiff& diff, const MailboxName&
     }();
     for (const FolderRecord& other : others) {
       if (other.owner != name.user && present.contains(other.owner)) continue;
-      compare_folders(store, folder, id_of(name), other, read_ids, candidates[other.owner]);
+      compare_folders(store, folder, id_of(name), other, read_ids, candidates[other.mailbox]);
     }
   }
-  for (const auto& [owner, comparison] : candidates) {
-    if (owner.empty() || comparison.same < kFewestShared || comparison.different > 0) continue;
-    if (owner != name.user) diff.former_owners.insert(owner);
-    for (Change* change : comparison.known) change->was_known = true;
+  for (const auto& [mailbox, comparison] : candidates) {
+    if (!comparison.latest.owner.empty() && comparison.same >= kFewestShared && comparison.different == 0)
+      diff.former_mailboxes.push_back(comparison.latest);
   }
+}
+
+bool take_over_records(Store& store, const MailboxDiff& diff, const MailboxName& name) {
+  if (diff.former_mailboxes.empty()) return false;
+  const MailboxId from = std::ranges::max(diff.former_mailboxes, {}, &FolderRecord::synced).mailbox;
+  const MailboxId to = id_of(name);
+  std::map<FolderId, FolderId> new_ids;
+  for (const FolderDiff& folder : diff.folders) new_ids[folder_id(folder.folder, from)] = folder.record.id;
+  auto transaction = store.write();
+  // Another node may have done this meanwhile.
+  if (!std::ranges::all_of(folders_of_mailbox(transaction, to), &FolderRecord::importing)) return false;
+  delete_records(transaction, to);
+  for (const FolderRecord& old : folders_of_mailbox(transaction, from)) {
+    FolderRecord record = old;
+    // A folder that has gone is needed to recognise a rename, and any unused id will do for it.
+    record.id = new_ids.contains(old.id)
+                    ? new_ids.at(old.id)
+                    : folder_id({.id = std::to_string(static_cast<std::int64_t>(old.id))}, to);
+    record.mailbox = to;
+    record.owner = name.user;
+    if (!record.stamp.empty()) record.stamp = kListAgain;
+    copy_records(transaction, old, record);
+  }
+  // The same user's records stay, since another node may still reach the mailbox at that location.
+  for (const FolderRecord& former : diff.former_mailboxes) {
+    if (former.owner != name.user) delete_records(transaction, former.mailbox);
+  }
+  transaction.commit();
+  return true;
 }
 
 void hand_over_lessons(SourceContext& source, const std::string& from, const std::string& to) {

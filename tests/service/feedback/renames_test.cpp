@@ -90,7 +90,12 @@ TEST_F(Sync, AnIdentityThatManyUsersShareShowsNoRename) {
   fs::create_directories(root_ / "cur");
   fill(".Junk", 3);
   sync();
-  for (int number = 0; number < 8; ++number) sync_as(fmt::format("user{}", number), {"pat"});
+  Owners present{"pat"};
+  for (int number = 0; number < 8; ++number) {
+    const std::string user = fmt::format("user{}", number);
+    present.insert(user);
+    sync_as(user, present);
+  }
   sync_as("stranger", {});
   EXPECT_EQ(count(Label::spam), 3);
 }
@@ -104,6 +109,31 @@ TEST_F(Sync, ForgottenLessonsStayAwayWhenAMailboxIsMovedOrItsUserRenamed) {
   add(".Junk/cur/late:2,", "junked while the daemon was stopped");
   sync_as("heir", {"heir"});
   EXPECT_EQ(rows("lessons"), 1);
+}
+
+TEST_F(Sync, DecisionsCountAcrossARenameOfTheUserAndBack) {
+  fs::create_directories(root_ / "cur");
+  sync();
+  fill(".Junk", 3);
+  add("cur/d:2,", "unread");
+  add(".Junk/cur/a:2,", "marked", {}, "X-Thresher: spam\n");
+  sync();
+  move(".Junk/cur/a:2,", "cur/a:2,");
+  sync();
+  move(".Junk/cur/m.Junk0:2,", "cur/b:2,");
+  add(".Junk/cur/c:2,", "late");
+  sync_as("heir", {"heir"});
+  EXPECT_EQ(labels(), Labels());
+  move("cur/a:2,", ".Junk/cur/a:2,");
+  sync_as("heir", {"heir"});
+  sync();
+  EXPECT_EQ(labels(), (Labels{{".Junk 0", Label::ham},
+                              {".Junk 1", Label::spam},
+                              {".Junk 2", Label::spam},
+                              {"late", Label::spam},
+                              {"marked", Label::spam}}));
+  EXPECT_EQ(rows("lessons"), 5);
+  EXPECT_EQ(rows("folder_messages"), 6);
 }
 
 }  // namespace
