@@ -80,9 +80,10 @@ struct FolderEvent {
   bool lies_in_junk = false;         ///< Junk still has a copy that is not flagged as deleted.
   bool passed_through_junk = false;  ///< It came into Junk and left again between two syncs.
   bool is_new_marked_spam = false;   ///< An earlier `RuleOutcome` of this same sync has said so.
-  bool may_be_from_unopened =
-      false;                 ///< An ordinary folder had unopened mail with the same time of delivery.
-  bool is_restored = false;  ///< Its file shows that the mail server did not put it there.
+  bool is_restored = false;          ///< Its file shows that the mail server did not put it there.
+
+  /// It has come into Junk, and an ordinary folder had unopened mail with the same time of delivery.
+  bool may_be_from_unopened = false;
 
   bool enters_category_folder = false;  ///< It is new in a folder that `feedback.categories` maps.
   bool has_folders_category = false;    ///< Our X-Thresher-Category header names that folder's category.

@@ -39,8 +39,8 @@ struct Change {
   bool is_new = false;              ///< It has arrived. If so, `message.arrival` is set.
   std::optional<CopyId> replaces;   ///< It only has a new UID or file name, and this was its old one.
   bool is_newly_discarded = false;  ///< It has just been flagged as deleted.
-  bool is_undeleted = false;  ///< It has just lost that flag outside Junk, which counts as arriving again.
-  bool has_lost_original = false;  ///< It was copied out of Junk, and the original has now been removed.
+  bool is_undeleted = false;        ///< It has just lost that flag outside Junk, and so arrives again.
+  bool has_lost_original = false;   ///< It was copied out of Junk, and the original has now been removed.
 
   // These are as in `FolderEvent`.
   bool is_restored = false;

@@ -11,8 +11,8 @@ namespace thresher {
 /// the diff's removals. Otherwise a renumbered message would look like half of a move.
 void recognise_renumbered(MailboxDiff& diff, const ReadDeliveryIds& read_ids);
 
-/// Sets `may_be_beyond_import`, `may_be_unmoved` and `may_be_from_unopened`. Mail that the import left out was never opened, so only
-/// its time of delivery tells it apart.
+/// Sets `may_be_beyond_import`, `may_be_unmoved` and `may_be_from_unopened`. Mail that the import left out
+/// was never opened, so only its time of delivery tells it apart.
 void recognise_beyond_import(Store& store, MailboxDiff& diff, Duration kept_for, Time time);
 
 }  // namespace thresher

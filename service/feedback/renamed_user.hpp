@@ -6,8 +6,8 @@
 namespace thresher {
 
 /// Finds out whether a mailbox that is being read for the first time is one that we knew at another location
-/// or under another login. If so, it sets `former_mailboxes`. The `present` users still have
-/// their mailboxes, so another user's that looks like theirs is only a copy.
+/// or under another login. If so, it sets `former_mailboxes`. The `present` users still have their mailboxes,
+/// so another user's that looks like theirs is only a copy.
 void recognise_moved_mailbox(Store& store, MailboxDiff& diff, const MailboxName& name, const Owners& present,
                              const ReadDeliveryIds& read_ids);
 
