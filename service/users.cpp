@@ -62,7 +62,6 @@ std::string require_user(Store& store, const Identities& identities, std::string
   std::string user = identities.user_of(given, users);
   if (user.empty()) throw Error(Fault::usage, "the user's name is empty");
   users.merge(users_with_lessons(transaction));
-  users.merge(users_with_category_lessons(transaction));
   if (std::string own_name = owner_named(given); users.contains(own_name)) return own_name;
   if (users.contains(user)) return user;
   const auto near = names_near(user, users);

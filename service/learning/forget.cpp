@@ -4,7 +4,7 @@
 
 #include "service/categories/teach.hpp"
 #include "service/learning/retrain.hpp"
-#include "storage/model/stored_model.hpp"
+#include "storage/tables/summary.hpp"
 
 namespace thresher {
 namespace {
@@ -40,18 +40,13 @@ ChosenLessons lessons_chosen(Store& store, const LessonChoice& choice) {
   return chosen;
 }
 
-bool is_rebuild_due(Store& store) {
-  auto transaction = store.read();
-  return StoredModel(transaction).summary().is_rebuild_due();
-}
-
 }  // namespace
 
 ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice, const ProgressReport& report) {
   const ChosenLessons chosen = lessons_chosen(store, choice);
   const std::size_t of_labels = forget_lessons(store, key, chosen.of_labels).forgotten;
   const std::size_t of_categories = forget_category_lessons(store, key, chosen.of_categories).forgotten;
-  if (is_rebuild_due(store)) rebuild_when_free(store.location(), report);
+  if (read_summary(store).is_rebuild_due()) rebuild_when_free(store.location(), report);
   return {of_labels, of_categories};
 }
 

@@ -7,8 +7,9 @@
 #include "core/parts.hpp"
 #include "platform/parallel.hpp"
 #include "service/categories/upkeep.hpp"
-#include "storage/model/stored_model.hpp"
 #include "storage/tables/lessons.hpp"
+#include "storage/tables/model_heads.hpp"
+#include "storage/tables/summary.hpp"
 
 namespace thresher {
 namespace {
@@ -63,11 +64,6 @@ std::optional<Totals> rebuild_and_swap(const std::string& database, RebuildExten
   return rebuild.summary().totals;
 }
 
-bool has_waiting_lessons(Store& store) {
-  auto transaction = store.read();
-  return StoredModel(transaction).summary().waiting > 0;
-}
-
 }  // namespace
 
 Totals retrain(const std::string& database, const ProgressReport& report) {
@@ -84,7 +80,7 @@ void rebuild_when_free(const std::string& database, const ProgressReport& report
 }
 
 void learn_waiting_lessons(Store& store, const ProgressReport& report) {
-  while (has_waiting_lessons(store) && !rebuild_unless_busy(store.location(), report)) {
+  while (read_summary(store).waiting > 0 && !rebuild_unless_busy(store.location(), report)) {
     std::this_thread::sleep_for(kPauseForTurn);
   }
 }

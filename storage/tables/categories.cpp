@@ -80,13 +80,6 @@ std::vector<LessonKey> category_lessons_of_user(Transaction& transaction, const 
   return keys;
 }
 
-Owners users_with_category_lessons(Transaction& transaction) {
-  Owners users;
-  transaction.run("SELECT DISTINCT owner FROM category_lessons WHERE owner <> ''", {},
-                  [&](const Row& row) { users.emplace(row.bytes(0)); });
-  return users;
-}
-
 std::vector<LessonKey> lessons_of_category(Transaction& transaction, const std::string& name) {
   std::vector<LessonKey> keys;
   transaction.run("SELECT digest, owner FROM category_lessons WHERE category = $1 ORDER BY time",

@@ -36,8 +36,6 @@ void for_each_category_lesson(Transaction& transaction,
 std::vector<LessonKey> category_lessons_about(Transaction& transaction, std::span<const Digest> digests);
 std::vector<LessonKey> category_lessons_of_user(Transaction& transaction, const std::string& user,
                                                 Time since);
-/// The admin is not among them.
-Owners users_with_category_lessons(Transaction& transaction);
 /// Oldest first. The name may be in any letter case.
 std::vector<LessonKey> lessons_of_category(Transaction& transaction, const std::string& name);
 

@@ -121,8 +121,9 @@ std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::stri
 
 Owners users_with_lessons(Transaction& transaction) {
   Owners users;
-  transaction.run("SELECT DISTINCT owner FROM lessons WHERE owner <> ''", {},
+  transaction.run("SELECT owner FROM lessons UNION SELECT owner FROM category_lessons", {},
                   [&](const Row& row) { users.emplace(row.bytes(0)); });
+  users.erase("");
   return users;
 }
 

@@ -42,7 +42,7 @@ std::vector<Lesson> sample_of_spam_lessons(Transaction& transaction, std::int64_
 std::vector<LessonKey> lessons_about(Transaction& transaction, std::span<const Digest> digests);
 std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since,
                                        std::optional<Label> label = {});
-/// The admin is not among them.
+/// Lessons of categories count too. The admin is not among them.
 Owners users_with_lessons(Transaction& transaction);
 LessonGroups group_admins_lessons(Transaction& transaction, Time since);
 LessonGroups group_users_bulk_lessons(Transaction& transaction, Time since);

@@ -83,6 +83,11 @@ Summary read_summary(Transaction& transaction) {
   return summary;
 }
 
+Summary read_summary(Store& store) {
+  auto transaction = store.read();
+  return read_summary(transaction);
+}
+
 void write_summary(Transaction& transaction, const Summary& summary) {
   std::vector<Value> values{summary_checksum(summary)};
   for (const std::uint32_t* counter : counters_of(summary)) values.emplace_back(*counter);

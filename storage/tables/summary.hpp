@@ -7,6 +7,7 @@ namespace thresher {
 
 /// Throws if it is missing or damaged.
 Summary read_summary(Transaction& transaction);
+Summary read_summary(Store& store);
 void write_summary(Transaction& transaction, const Summary& summary);
 
 }  // namespace thresher
