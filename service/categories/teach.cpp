@@ -32,14 +32,4 @@ LessonCounts apply_category_lessons(Transaction& transaction, HashKey key, std::
   return plan.counts;
 }
 
-LessonCounts forget_category_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted) {
-  LessonCounts counts;
-  for (const auto part : in_parts(unwanted, kLessonsPerTransaction)) {
-    auto transaction = store.write();
-    counts += apply_category_lessons(transaction, key, {}, part);
-    transaction.commit();
-  }
-  return counts;
-}
-
 }  // namespace thresher

@@ -14,7 +14,4 @@ CategoryLesson category_lesson_from(const Message& message, HashKey key, std::st
 LessonCounts apply_category_lessons(Transaction& transaction, HashKey key, std::vector<CategoryLesson> wanted,
                                     std::span<const LessonKey> unwanted = {});
 
-/// Forgets any number of category lessons, in several transactions if need be.
-LessonCounts forget_category_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted);
-
 }  // namespace thresher

@@ -45,7 +45,8 @@ ChosenLessons lessons_chosen(Store& store, const LessonChoice& choice) {
 ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice, const ProgressReport& report) {
   const ChosenLessons chosen = lessons_chosen(store, choice);
   const std::size_t of_labels = forget_lessons(store, key, chosen.of_labels).forgotten;
-  const std::size_t of_categories = forget_category_lessons(store, key, chosen.of_categories).forgotten;
+  const std::size_t of_categories =
+      forget_in_parts(store, key, chosen.of_categories, apply_category_lessons).forgotten;
   if (read_summary(store).is_rebuild_due()) rebuild_when_free(store.location(), report);
   return {of_labels, of_categories};
 }

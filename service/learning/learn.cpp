@@ -120,12 +120,7 @@ LessonCounts import_lessons(Transaction& transaction, HashKey key, std::vector<L
 }
 
 LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted) {
-  LessonCounts counts;
-  for (const auto part : in_parts(unwanted, kLessonsPerTransaction)) {
-    auto transaction = store.write();
-    counts += apply_lessons(transaction, key, {}, part);
-    transaction.commit();
-  }
+  const LessonCounts counts = forget_in_parts(store, key, unwanted, apply_lessons);
   if (const auto scans = scans_left_without_lessons(store, unwanted); !scans.empty()) {
     auto transaction = store.write();
     label_scans(transaction, scans, std::nullopt);

@@ -36,7 +36,19 @@ LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Le
 /// The caller then ends with `learn_waiting_lessons`.
 LessonCounts import_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted);
 
-/// Forgets any number of lessons, in several transactions if need be. The scans of a message that has
+/// Forgets any number of lessons, in several transactions if need be. `apply` is `apply_lessons`, or its twin
+/// for categories.
+LessonCounts forget_in_parts(Store& store, HashKey key, std::span<const LessonKey> unwanted, auto apply) {
+  LessonCounts counts;
+  for (const auto part : in_parts(unwanted, kLessonsPerTransaction)) {
+    auto transaction = store.write();
+    counts += apply(transaction, key, {}, part);
+    transaction.commit();
+  }
+  return counts;
+}
+
+/// Does that for lessons of spam and ham. The scans of a message that has
 /// no lesson left lose their label.
 LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted);
 
