@@ -84,6 +84,9 @@ std::vector<Setting> settings_table(Settings& settings) {
           "authserv_id", settings.authserv_id,
           "The name that your own server writes in Authentication-Results. Only those results count; "
           "unless set, none do. Set it only if the milter that writes them also removes forged ones."),
+      networks_setting("relays", settings.relays,
+                       "The gateways, backup MXs and forwarders that take in your mail and pass it on. The "
+                       "client that counts is the one before them. Private addresses need no entry."),
       odds_setting("categories.threshold", settings.category_thresholds.usual,
                    "Mail gets a category that is this many times likelier than the next; else \"unknown\"."),
       map_setting("categories.thresholds", "map of odds", "The same for single categories, by name.",

@@ -54,6 +54,7 @@ struct Settings {
   Thresholds thresholds;
   CategoryThresholds category_thresholds;
   std::string authserv_id;
+  std::vector<Network> relays;
   Duration keep_history = std::chrono::days(14);
   std::string aliases_file;
   MilterSettings milter;

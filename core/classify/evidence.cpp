@@ -19,12 +19,11 @@ float others(std::uint32_t count, std::uint32_t own) {
   return static_cast<float>(count - std::min(count, own));
 }
 
-Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own, const Tuning& tuning) {
+Evidence weigh_each(std::span<const Entry> entries, Totals totals, Totals own, const Tuning::Bayes bayes,
+                    float least_input) {
   constexpr float kTiny = 1e-20F;  // Makes the ratio of an unknown feature 1.
   const auto per_spam = static_cast<float>(feature_probability(1, others(totals.spam, own.spam)));
   const auto per_ham = static_cast<float>(feature_probability(1, others(totals.ham, own.ham)));
-  const Tuning::Bayes bayes = tuning.bayes;
-  const float least_input = tuning.perceptron.least_input;
   const float per_log =
       bayes.commonness_discount / quick_log(static_cast<float>(totals.ham + totals.spam + 2));
 
@@ -77,32 +76,53 @@ void discount_padding(std::span<float> votes, std::span<float> inputs, float con
   }
 }
 
+// Each section is compared among the lessons that had it, so that merely having it says nothing. For the same
+// reason the perceptron, which cannot tell a missing section from a missing feature, gets no input from it.
+void weigh_origin(std::span<const FeatureId> ids, std::span<const Entry> entries, Totals own,
+                  const Tuning& tuning, Evidence& evidence) {
+  const auto votes = std::span(evidence.votes).first(ids.size());
+  std::ranges::fill(std::span(evidence.inputs).first(ids.size()), 0);
+  Tuning::Bayes bayes = tuning.bayes;
+  bayes.commonness_discount = 0;  // These features are few, so they form no crowds.
+  for (std::size_t start = 0, end = 0; start < ids.size(); start = end) {
+    end = std::find_if(ids.begin() + std::ptrdiff_t(start) + 1, ids.end(), opens_section) - ids.begin();
+    const Totals totals{.ham = entries[start].ham, .spam = entries[start].spam};
+    const float rarer = std::min(others(totals.ham, own.ham), others(totals.spam, own.spam));
+    std::vector<float> section = weigh_each(entries.first(end).subspan(start), totals, own, bayes, 0).votes;
+    scale(section, rarer / (rarer + tuning.origin.lessons_for_half_vote));
+    std::ranges::copy(section, &votes[start]);
+  }
+  scale(votes, tuning.origin.range / (tuning.origin.abstentions + sum_of(votes, kAbsolute)));
+}
+
 }  // namespace
 
 Evidence weigh(const Features& features, std::span<const Entry> entries, Totals totals,
                std::optional<Label> counted_as, const Tuning& tuning) {
   Totals own;
   if (counted_as) own.of(*counted_as) = 1;
-  Evidence evidence = weigh_each(entries, totals, own, tuning);
+  Evidence evidence = weigh_each(entries, totals, own, tuning.bayes, tuning.perceptron.least_input);
+  const std::size_t origin_size = features.end_of(Group::origin);
+  weigh_origin(std::span(features.ids).first(origin_size), entries, own, tuning, evidence);
 
+  const auto content = std::span(evidence.votes).subspan(origin_size);
   const float context =
-      balance_of(std::span(evidence.votes).first(features.start_of(Group::pairs)), tuning.bayes.abstentions);
-  for (const Group group : kGroups) {
+      balance_of(content.first(features.start_of(Group::pairs) - origin_size), tuning.bayes.abstentions);
+  for (std::size_t i = 0; i < kContentGroups.size(); ++i) {
+    const Group group = kContentGroups[i];
     const auto votes =
         std::span(evidence.votes).first(features.end_of(group)).subspan(features.start_of(group));
     const auto inputs = std::span(evidence.inputs).subspan(features.start_of(group), votes.size());
     if (group == Group::pairs || group == Group::words) discount_padding(votes, inputs, context, tuning);
-    const float group_weight = tuning.bayes.group_weights[static_cast<std::size_t>(group)];
+    const float group_weight = tuning.bayes.group_weights[i];
     const float squares = sum_of(inputs, kSquare);
     const float input_scale = group_weight / std::sqrt(tuning.perceptron.quorum + squares);
     scale(inputs, input_scale);
     evidence.squared_inputs += squares * input_scale * input_scale;
     scale(votes, group_weight);
   }
-  if (tuning.bayes.range > 0) {
-    scale(evidence.votes,
-          tuning.bayes.range / (tuning.bayes.abstentions + sum_of(evidence.votes, kAbsolute)));
-  }
+  if (tuning.bayes.range > 0)
+    scale(content, tuning.bayes.range / (tuning.bayes.abstentions + sum_of(content, kAbsolute)));
   evidence.bayes = sum_of(evidence.votes, kItself);
   return evidence;
 }

@@ -16,7 +16,7 @@ struct Evidence {
   /// What the perceptron multiplies each feature's weight by.
   std::vector<float> inputs;
   float squared_inputs = 0;  ///< The sum of their squares.
-  /// The raw score of naive Bayes alone: the sum of the votes. At most `Tuning::Bayes::range` on either side.
+  /// The raw score of naive Bayes alone: the sum of the votes.
   double bayes = 0;
 };
 

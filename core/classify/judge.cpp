@@ -45,12 +45,16 @@ Judgement judge(const ModelSource& model, const Features& features, std::span<co
     return summary.score(options.classifier, gain * raw_score, tuning);
   };
   const double slope = score_of(1) - score_of(0);
-  Judgement judgement{.score = score_of(raw), .still_learning = summary.still_learning(tuning)};
+  const Reputation reputation = reputation_of(options.claim, model, tuning);
+  Judgement judgement{.score = score_of(raw),
+                      .still_learning = summary.still_learning(tuning),
+                      .is_forged = options.claim.proof == Proof::failed || reputation.breaks_habit,
+                      .adjustment = {.reputation = reputation.weight}};
   if (summary.of_users > 0) {
-    judgement.adjustment =
-        mildest_adjustment(model, features, {judgement.score, shared, parts, slope}, users, tuning);
-    judgement.score += judgement.adjustment.total();
+    judgement.adjustment = mildest_adjustment(
+        model, features, {judgement.score, shared, parts, slope, reputation}, users, tuning);
   }
+  judgement.score += judgement.adjustment.total();
   if (!judgement.still_learning) judgement.verdict = decide(judgement.score, options.thresholds);
   judgement.reasons = strongest_reasons(parts, slope, options.reasons);
   return judgement;

@@ -12,6 +12,7 @@ struct JudgeOptions {
   Classifier classifier = Classifier::perceptron;
   Thresholds thresholds;
   std::size_t reasons = 0;  ///< How many of the deciding features to report.
+  SenderClaim claim;
 };
 
 struct Reason {
@@ -23,7 +24,8 @@ struct Judgement {
   double score = 0;  ///< The natural log of the odds of spam.
   Verdict verdict = Verdict::unsure;
   bool still_learning = false;  ///< The verdict is unsure for lack of training.
-  Adjustment adjustment;        ///< The part of the score that depends on the recipient.
+  bool is_forged = false;       ///< The domain in From disowns it, or it breaks its sender's habit of proof.
+  Adjustment adjustment;        ///< The part of the score that depends on the sender and the recipient.
   std::vector<Reason> reasons;  ///< Strongest first.
 };
 

@@ -63,14 +63,19 @@ Adjustment mildest_adjustment(const ModelSource& model, const Features& features
                               std::span<const std::string> users, const Tuning& tuning) {
   const auto sample = text_sample(features, users.empty() ? 0 : kTuning.personal.sample_size);
   const Adjustment of_stranger{
-      .lone_report = discount_of_lone_report(model.junked_sender(features.sender), shared, tuning.personal)};
+      .lone_report = discount_of_lone_report(model.junked_sender(features.sender), shared, tuning.personal),
+      .reputation = shared.reputation.weight};
   const auto adjustment_for = [&](const std::string& name) {
     Adjustment adjustment = of_stranger;
     const auto user = model.user_record(name);
     if (!user) return adjustment;
     if (const auto sender = user->senders.find(features.sender); sender != user->senders.end()) {
-      adjustment.own_lessons = sender->second.bias;
-      if (sender->second.lessons.spam > 0) adjustment.lone_report = 0;
+      const auto& [lessons, bias] = sender->second;
+      adjustment.own_lessons = shared.reputation.breaks_habit ? std::max(bias, 0.0F) : bias;
+      if (lessons.spam > 0) {
+        adjustment.lone_report = 0;
+        adjustment.reputation = std::max(adjustment.reputation, 0.0);
+      }
     }
     const double likeness = likeness_to_decisions(*user, sample, shared.entries, tuning.personal);
     adjustment.own_lessons += pull_of_text(likeness, shared.score + adjustment.total(), tuning.personal);

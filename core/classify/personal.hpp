@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/classify/model.hpp"
+#include "core/classify/reputation.hpp"
 
 // What makes a score depend on its recipient: their bias about the sender, the texts that they have junked or
 // rescued, and whether one other user alone has junked the sender.
@@ -20,7 +21,9 @@ struct Adjustment {
   /// Takes back what another user's lessons gave this sender, as long as nobody else agrees. Never positive.
   double lone_report = 0;
 
-  double total() const { return own_lessons + lone_report; }
+  double reputation = 0;  ///< The sender's, which earns them nothing with a user who has junked them.
+
+  double total() const { return own_lessons + lone_report + reputation; }
 };
 
 /// How the shared model has judged a message. Both lists follow the order of its features.
@@ -29,6 +32,7 @@ struct SharedScore {
   std::span<const Entry> entries;
   std::span<const float> parts;  ///< What each feature has given the raw score.
   double slope = 0;              ///< Turns a part of the raw score into a part of `score`.
+  Reputation reputation;
 };
 
 /// The adjustment of that one of `users` who gives the message the lowest score, or with no users that of

@@ -8,7 +8,8 @@ namespace thresher {
 
 std::vector<std::size_t> text_sample(const Features& features, std::size_t size) {
   const std::size_t text_start = features.start_of(Group::pairs);
-  const std::size_t first = features.ids.size() - text_start < kTuning.shortest_text ? 0 : text_start;
+  const bool is_short = features.ids.size() - text_start < kTuning.shortest_text;
+  const std::size_t first = is_short ? features.end_of(Group::origin) : text_start;
   const auto is_lower = [&](std::size_t one, std::size_t other) {
     return features.ids[one] < features.ids[other];
   };

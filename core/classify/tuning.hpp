@@ -24,13 +24,35 @@ struct Tuning {
     /// The share of its vote that a feature loses if every lesson holds it. Common features come in crowds
     /// that all say the same, such as the footer of a mailing list.
     float commonness_discount = 1;
-    /// By group. Titles and structure count for less, because wanted newsletters share them with spam.
-    std::array<float, kGroupCount> group_weights{1.1F, 1.2F, 0.5F, 0.45F, 1.15F, 1.2F};
+    /// For each of `kContentGroups`. Titles and structure count for less, because wanted newsletters share
+    /// them with spam.
+    std::array<float, kContentGroups.size()> group_weights{1.1F, 1.2F, 0.5F, 0.45F, 1.15F, 1.2F};
     /// The Bayes score is the balance of the votes, from minus this to plus this. Zero leaves their sum.
     float range = 1.4F;
     /// This many votes for neither side keep a few features from deciding a balance.
     float abstentions = 5;
   } bayes;
+
+  /// The origin has a balance of its own, which no amount of text can dilute.
+  struct Origin {
+    /// It adds from minus this to plus this to the Bayes score.
+    float range = 0.3F;
+    float abstentions = 10;
+    /// A section's votes are halved if only this many lessons of the rarer label had the section.
+    float lessons_for_half_vote = 20;
+  } origin;
+
+  struct Reputation {
+    /// The most that a sender's proven good mail lowers the score of more mail that they prove.
+    double credit = 6;
+    /// The most that it raises the score of mail that they do not prove. Forwarding can break a proof, so
+    /// this is too little to mark a message that is otherwise neutral.
+    double penalty = 4;
+    /// One lesson that speaks against the sender, or against their habit, outweighs this many for it.
+    double weight_of_exception = 10;
+    /// From this share of the penalty on, the message counts as forged. Three proven lessons reach it.
+    double sure = 0.75;
+  } reputation;
 
   struct Padding {
     /// Padding is looked for in passages of about this many features.

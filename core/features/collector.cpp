@@ -23,11 +23,17 @@ FeatureCollector::FeatureCollector(HashKey key, FamilySet left_out) : key_(key),
   features_.reserve(kUsualFeatures);
 }
 
+void FeatureCollector::open_section(Section section, Family family, std::string_view name) {
+  if (left_out_[static_cast<std::size_t>(family)]) return;
+  add(family, name);
+  features_.back().id = static_cast<FeatureId>(section);
+}
+
 // Returns how many features each group has left.
 std::array<std::uint16_t, kGroupCount> FeatureCollector::drop_repeats() {
   for (Feature& feature : features_) {
     const auto [start, size] = feature.name;
-    feature.id = feature_id({names_.data() + start, size}, key_);
+    if (feature.id == 0) feature.id = feature_id({names_.data() + start, size}, key_);
   }
   IdSet seen(features_.size());
   std::array<std::uint16_t, kGroupCount> sizes{};

@@ -34,6 +34,17 @@ class FeatureCollector {
     used_ += size;
   }
 
+  /// The id that `add` gives the feature with these pieces.
+  template <class... Pieces>
+  FeatureId id_of(const Pieces&... pieces) const {
+    std::string name;
+    (name.append(std::string_view(pieces).substr(0, kMaxPieceBytes)), ...);
+    return feature_id(name, key_);
+  }
+
+  /// Adds the feature that opens a section of the origin group.
+  void open_section(Section section, Family family, std::string_view name);
+
   /// Call once, last.
   Extraction finish();
 
@@ -51,7 +62,7 @@ class FeatureCollector {
   FamilySet left_out_;
   std::string names_;
   std::uint32_t used_ = 0;         ///< How many bytes of `names_` are filled.
-  std::vector<Feature> features_;  ///< Until `finish`, it has repeats and no ids.
+  std::vector<Feature> features_;  ///< Until `finish`, it has repeats, and only sections have ids.
 };
 
 }  // namespace thresher

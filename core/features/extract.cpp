@@ -7,14 +7,19 @@ namespace thresher {
 
 Extraction extract_features(const Message& message, const FeatureContext& context) {
   FeatureCollector collector(context.key, context.left_out);
-  add_route_features(message, collector);
-  add_header_features(message, context.authserv_id, collector);
+  const Trace trace = trace_of(message, context.envelope, context.relays);
+  const std::string sender = sender_address(message);
+  const SenderClaim claim = add_origin_features(trace, sender, context.authserv_id, collector);
+  add_route_features(trace, collector);
+  add_header_features(message, trace, collector);
   add_structure_features(message, collector);
   add_text_features(message, collector);
 
-  const std::string sender = sender_address(message);
   Extraction extraction = collector.finish();
-  if (!sender.empty()) extraction.features.sender = feature_id(sender, context.key);
+  extraction.claim = claim;
+  // Junking a forgery must not count against the true sender.
+  const std::string identity = claim.proof == Proof::failed ? "disowned:" + sender : sender;
+  if (!sender.empty()) extraction.features.sender = feature_id(identity, context.key);
   return extraction;
 }
 

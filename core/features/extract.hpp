@@ -1,19 +1,24 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/features/family.hpp"
 #include "core/features/features.hpp"
+#include "core/features/sender_claim.hpp"
 #include "core/hash_key.hpp"
 #include "core/mail/message.hpp"
+#include "core/origin/envelope.hpp"
 
 namespace thresher {
 
 struct FeatureContext {
   HashKey key{};
   std::string_view authserv_id;  ///< Only this server's Authentication-Results count. Empty: none do.
+  std::span<const Network> relays;
+  const Envelope* envelope = nullptr;  ///< Only the milter has one.
   FamilySet left_out;
 };
 
@@ -25,6 +30,7 @@ struct Extraction {
   };
 
   Features features;
+  SenderClaim claim;
   std::string names;                 ///< All the names, one after another.
   std::vector<NameSpan> name_spans;  ///< Where each feature's name lies in `names`.
 

@@ -15,11 +15,13 @@ namespace thresher {
 /// sources.hpp names, and `thresher tokens FILE` shows its features. Old lessons simply lack them. Lessons
 /// keep only hashes and cannot be converted, so a feature whose meaning changes needs a new prefix.
 enum class Family : std::uint8_t {
+  client,
+  envelope,
+  authentication,
   route,
   addresses,
   header_words,
   header_layout,
-  authentication,
   subject,
   sender_grams,
   parts,
@@ -38,11 +40,13 @@ struct FamilyTraits {
 
 /// In the order of `Family`.
 inline constexpr auto kFamilies = std::to_array<FamilyTraits>({
+    {"client", Group::origin},
+    {"envelope", Group::origin},
+    {"authentication", Group::origin},
     {"route", Group::route},
     {"addresses", Group::headers},
     {"header_words", Group::headers},
     {"header_layout", Group::headers},
-    {"authentication", Group::headers},
     {"subject", Group::title},
     {"sender_grams", Group::title},
     {"parts", Group::structure},

@@ -16,8 +16,17 @@ using FeatureId = std::uint32_t;
 inline constexpr int kFeatureVersion = 1;
 
 /// The perceptron scales each group of features on its own, so that twenty headers cannot outvote the text.
-enum class Group : std::uint8_t { route, headers, title, structure, pairs, words };
-inline constexpr std::size_t kGroupCount = 6;
+enum class Group : std::uint8_t { origin, route, headers, title, structure, pairs, words };
+inline constexpr std::size_t kGroupCount = 7;
+
+/// The origin group holds what our own server knows, which older mail and exported files may lack. So it is
+/// divided into sections, each opened by a feature with one of these ids. That feature's counts tell how many
+/// lessons had the section at all. The values are stored.
+enum class Section : FeatureId { client = 1, envelope, authentication };
+
+constexpr bool opens_section(FeatureId id) {
+  return id <= static_cast<FeatureId>(Section::authentication);
+}
 
 /// What the classifier knows of a message. Each feature occurs once.
 struct Features {
@@ -35,8 +44,9 @@ struct Features {
   bool operator==(const Features&) const = default;
 };
 
-inline constexpr std::array<Group, kGroupCount> kGroups{Group::route,     Group::headers, Group::title,
-                                                        Group::structure, Group::pairs,   Group::words};
+/// The groups that come from the message itself: all but the origin.
+inline constexpr std::array kContentGroups{Group::route,     Group::headers, Group::title,
+                                           Group::structure, Group::pairs,   Group::words};
 
 std::string encode_features(const Features& features);
 /// Throws on bytes that `encode_features` did not write.

@@ -79,14 +79,6 @@ void for_each_tag(std::string_view value, Use use) {
   }
 }
 
-void add_authentication(std::string_view value, std::string_view authserv_id, FeatureCollector& out) {
-  const std::string_view server = value.substr(0, value.find_first_of("; "));
-  if (authserv_id.empty() || !ascii::equals(server, ascii::lower(authserv_id))) return;
-  for_each_tag(value, [&](std::string_view method, std::string_view result) {
-    out.add(Family::authentication, "authentication:", ascii::lower(method), "=", ascii::lower(result));
-  });
-}
-
 void add_header_value(const Header& header, HeaderUse use, FeatureCollector& out) {
   if (use == HeaderUse::words) {
     for_first_words(header.value, kMaxHeaderWords,
@@ -131,12 +123,11 @@ void add_subject(std::string_view subject, FeatureCollector& out) {
 
 }  // namespace
 
-void add_header_features(const Message& message, std::string_view authserv_id, FeatureCollector& out) {
+void add_header_features(const Message& message, const Trace& trace, FeatureCollector& out) {
   std::string_view previous = "start";
   std::size_t read = 0;
   std::size_t recipients = 0;
-  for (const Header& header : message.headers) {
-    if (header.name == "authentication-results") add_authentication(header.value, authserv_id, out);
+  for (const Header& header : trace.headers) {
     const auto known = kSenderHeaders.find(header.name);
     if (known == kSenderHeaders.end()) continue;
     out.add(Family::header_layout, "header:", header.name);

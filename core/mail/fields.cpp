@@ -101,6 +101,21 @@ std::string decode_words(std::string_view text, Message& message) {
   return decoded.append(text.substr(done));
 }
 
+std::string as_one_line(std::string_view value, Message& message, std::string_view charset) {
+  std::string text = collapse_blanks(value);
+  if (ascii::is_7bit(text)) return text;
+  message.note(Defect::raw_8bit_header);
+  std::string as_utf8 = Charset("utf-8").to_utf8(text);
+  const Charset declared(charset);
+  return as_utf8 != text && declared.keeps_ascii() ? declared.to_utf8(std::move(text)) : std::move(as_utf8);
+}
+
+std::string within_limit(std::string text, Message& message) {
+  if (text.size() <= kMaxHeaderBytes) return text;
+  message.note(Defect::header_too_long);
+  return std::string(first_bytes(text, kMaxHeaderBytes));
+}
+
 }  // namespace
 
 std::optional<Field> take_field(std::string_view& bytes) {
@@ -133,20 +148,14 @@ std::string_view without_postmark(std::string_view bytes) {
   return bytes;
 }
 
+std::string unfold_field(std::string_view value, Message& message, std::string_view charset) {
+  return within_limit(as_one_line(value, message, charset), message);
+}
+
 std::string decode_field(std::string_view value, Message& message, std::string_view charset) {
-  std::string text = collapse_blanks(value);
-  if (!ascii::is_7bit(text)) {
-    message.note(Defect::raw_8bit_header);
-    std::string as_utf8 = Charset("utf-8").to_utf8(text);
-    const Charset declared(charset);
-    text = as_utf8 != text && declared.keeps_ascii() ? declared.to_utf8(std::move(text)) : std::move(as_utf8);
-  }
+  std::string text = as_one_line(value, message, charset);
   if (text.find("=?") != std::string::npos) text = collapse_blanks(decode_words(text, message));
-  if (text.size() > kMaxHeaderBytes) {
-    message.note(Defect::header_too_long);
-    return std::string(first_bytes(text, kMaxHeaderBytes));
-  }
-  return text;
+  return within_limit(std::move(text), message);
 }
 
 }  // namespace thresher

@@ -30,4 +30,7 @@ std::string_view without_postmark(std::string_view bytes);
 /// Raw bytes that are not UTF-8 are read in `charset`, the one that Content-Type declares.
 std::string decode_field(std::string_view value, Message& message, std::string_view charset = {});
 
+/// The same as `decode_field`, but RFC 2047 words stay as they are.
+std::string unfold_field(std::string_view value, Message& message, std::string_view charset = {});
+
 }  // namespace thresher

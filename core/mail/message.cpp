@@ -31,6 +31,12 @@ class ShownHeaders {
   std::array<std::string_view, 6> unseen_{"from", "to", "cc", "reply-to", "subject", "date"};
 };
 
+// Servers quote the client in these. If an encoded word in its name were decoded, it could rewrite the rest.
+bool is_trace_header(std::string_view name) {
+  return name == "received" || name == "authentication-results" || name == "received-spf" ||
+         name == "return-path";
+}
+
 // As in mail servers, a line that is not a header starts the body.
 ContentFields take_headers(std::string_view& bytes, Message& message) {
   ContentFields content;
@@ -49,8 +55,9 @@ ContentFields take_headers(std::string_view& bytes, Message& message) {
   const std::string charset = content.charset();
   message.headers.reserve(fields.size());
   for (const auto& [name, value] : fields) {
-    message.headers.push_back(
-        {ascii::lower(name.substr(0, kMaxLabelLength)), decode_field(value, message, charset)});
+    std::string lowered = ascii::lower(name.substr(0, kMaxLabelLength));
+    std::string text = (is_trace_header(lowered) ? unfold_field : decode_field)(value, message, charset);
+    message.headers.push_back({std::move(lowered), std::move(text)});
   }
   take_blank_line(bytes);
   return content;

@@ -111,17 +111,23 @@ sfsistat on_negotiate(SMFICTX* context, unsigned long offered_actions, unsigned 
   }
 }
 
-sfsistat on_connect(SMFICTX* context, char* /*name*/, sockaddr* address) {
+sfsistat on_connect(SMFICTX* context, char* name, sockaddr* address) {
   std::array<char, NI_MAXHOST> text{};
   if (address != nullptr && (address->sa_family == AF_INET || address->sa_family == AF_INET6)) {
     getnameinfo(address, sizeof(sockaddr_in6), text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
   }
-  return on_step(context, SMFIP_NR_CONN, [&](Session& session) { session.connect(text.data()); });
+  return on_step(context, SMFIP_NR_CONN, [&](Session& session) { session.connect(name, text.data()); });
+}
+
+sfsistat on_helo(SMFICTX* context, char* name) {
+  return on_step(context, SMFIP_NR_HELO, [&](Session& session) { session.helo(name); });
 }
 
 sfsistat on_sender(SMFICTX* context, char** words) {
-  return on_step(context, SMFIP_NR_MAIL,
-                 [&](Session& session) { session.sender(words[0], take_login(context)); });
+  return on_step(context, SMFIP_NR_MAIL, [&](Session& session) {
+    session.set_tls(!macro(context, kTlsMacro).empty());
+    session.sender(words[0], take_login(context));
+  });
 }
 
 sfsistat on_recipient(SMFICTX* context, char** words) {
@@ -180,6 +186,7 @@ class LibmilterEngine final : public Engine {
     const smfiDesc callbacks{.xxfi_name = c_text("thresher"),
                              .xxfi_version = SMFI_VERSION,
                              .xxfi_connect = on_connect,
+                             .xxfi_helo = on_helo,
                              .xxfi_envfrom = on_sender,
                              .xxfi_envrcpt = on_recipient,
                              .xxfi_header = on_header,

@@ -15,10 +15,9 @@ std::string terminated(std::string_view text) {
   return std::string(text) + '\0';
 }
 
-// The host's name, a letter for the kind of address, two bytes of port, and the address.
+// After the host's name come a letter for the kind of address, two bytes of port, and the address.
 std::string_view client_address_in(std::string_view data) {
   constexpr std::size_t kKindAndPort = 3;
-  take_string(data);
   if (data.size() < kKindAndPort || (data[0] != SMFIA_INET && data[0] != SMFIA_INET6)) return {};
   data.remove_prefix(kKindAndPort);
   return take_string(data);
@@ -45,9 +44,15 @@ MilterProtocol::Next MilterProtocol::handle(const Packet& packet, std::string& o
     case SMFIC_MACRO:
       define_macros(data);
       break;
-    case SMFIC_CONNECT:
-      session_.connect(client_address_in(data));
+    case SMFIC_CONNECT: {
+      const std::string_view name = take_string(data);
+      session_.connect(name, client_address_in(data));
       acknowledge(SMFIP_NR_CONN, output);
+      break;
+    }
+    case SMFIC_HELO:
+      session_.helo(take_string(data));
+      acknowledge(SMFIP_NR_HELO, output);
       break;
     case SMFIC_MAIL:
       session_.sender(take_string(data), std::exchange(authenticated_, false));
@@ -72,14 +77,13 @@ MilterProtocol::Next MilterProtocol::handle(const Packet& packet, std::string& o
       session_.body(data);
       return packet.ends ? Next::end_message : Next::read;
     case SMFIC_QUIT_NC:
-      session_.connect({});
+      session_.connect({}, {});
       [[fallthrough]];
     case SMFIC_ABORT:
       session_.abort();
       authenticated_ = false;
       queue_id_.clear();
       break;
-    case SMFIC_HELO:
     case SMFIC_DATA:
     case SMFIC_EOH:
     case SMFIC_UNKNOWN:
@@ -114,6 +118,7 @@ void MilterProtocol::define_macros(std::string_view data) {
     const std::string_view name = take_string(data);
     const std::string_view value = take_string(data);
     if (for_sender && name == kLoginMacro) authenticated_ = !value.empty();
+    if (name == kTlsMacro) session_.set_tls(!value.empty());
     if (name == kQueueIdMacro || name == "{i}") queue_id_ = value.substr(0, kLongestQueueId);
   }
 }

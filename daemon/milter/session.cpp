@@ -21,7 +21,7 @@ constexpr std::size_t kLongestEnvelopeField = 320;
 
 constexpr std::uint32_t kNeededActions = SMFIF_ADDHDRS | SMFIF_CHGHDRS;
 constexpr std::uint32_t kWantedActions = kNeededActions | SMFIF_QUARANTINE | SMFIF_SETSYMLIST;
-constexpr std::uint32_t kWantedSteps = SMFIP_NOHELO | SMFIP_NODATA | SMFIP_NOEOH | SMFIP_NOUNKNOWN |
+constexpr std::uint32_t kWantedSteps = SMFIP_NR_HELO | SMFIP_NODATA | SMFIP_NOEOH | SMFIP_NOUNKNOWN |
                                        SMFIP_NR_CONN | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR |
                                        SMFIP_NR_BODY;
 
@@ -83,9 +83,15 @@ Session::~Session() {
   --shared_.connections;
 }
 
-void Session::connect(std::string_view client_address) {
+void Session::connect(std::string_view client_name, std::string_view client_address) {
   abort();
-  client_ = parse_ip_address(client_address);
+  const std::string name(first_bytes(client_name, kLongestEnvelopeField));
+  // If the client gives no HELO, servers write its name in that place.
+  client_ = {.address = parse_ip_address(client_address), .name = name, .helo = name};
+}
+
+void Session::helo(std::string_view name) {
+  client_.helo = first_bytes(name, kLongestEnvelopeField);
 }
 
 void Session::sender(std::string_view address, bool authenticated) {
@@ -137,7 +143,8 @@ MilterActions Session::end_message(std::string_view queue_id) {
   const Envelope known = envelope(queue_id);
   const auto log_outcome = [&](Level level, std::string_view outcome) {
     log(level, fmt::format("{}: {} client={} from=<{}>", known.queue_id.empty() ? "NOQUEUE" : known.queue_id,
-                           outcome, client_ ? format_ip_address(*client_) : "unknown", known.sender));
+                           outcome, client_.address ? format_ip_address(*client_.address) : "unknown",
+                           known.sender));
   };
   MilterActions actions;
   if (const char* exemption = incoming().exemption) {
@@ -167,15 +174,15 @@ Session::IncomingMessage& Session::incoming() {
   IncomingMessage& fresh = incoming_.emplace(shared_.pool);
   ++shared_.messages_in_flight;
   const auto settings = shared_.filter.settings();
-  for (const Network& network : settings->milter.skip_networks) {
-    if (client_ && network.contains(*client_)) fresh.exemption = "milter.skip_networks";
-  }
+  if (client_.address && is_in_any(settings->milter.skip_networks, *client_.address))
+    fresh.exemption = "milter.skip_networks";
   return fresh;
 }
 
 Envelope Session::envelope(std::string_view queue_id) {
   Envelope envelope{.queue_id = std::string(first_bytes(queue_id, kLongestEnvelopeField)),
-                    .sender = incoming().sender};
+                    .sender = incoming().sender,
+                    .client = client_};
   std::string_view rest = incoming().recipients.bytes();
   for (std::size_t end = 0; (end = rest.find('\0')) != std::string_view::npos; rest.remove_prefix(end + 1)) {
     envelope.recipients.emplace_back(rest.substr(0, end));

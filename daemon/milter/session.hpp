@@ -41,10 +41,11 @@ struct Capabilities {
 Capabilities negotiate(Capabilities offered);
 
 inline constexpr const char* kLoginMacro = "{auth_authen}";
+inline constexpr const char* kTlsMacro = "{tls_version}";
 inline constexpr const char* kQueueIdMacro = "i";
 /// The macros that are requested along with MAIL FROM. Sendmail gives the queue id only then, and Postfix
 /// only later.
-inline constexpr const char* kSenderMacros = "{auth_authen} i";
+inline constexpr const char* kSenderMacros = "{auth_authen} {tls_version} i";
 
 /// One connection from a mail server, whichever engine carries it. It takes its calls in any order, but
 /// only one at a time.
@@ -55,8 +56,10 @@ class Session {
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
-  /// Empty if the client's address is unknown.
-  void connect(std::string_view client_address);
+  /// The address is empty if it is unknown.
+  void connect(std::string_view client_name, std::string_view client_address);
+  void helo(std::string_view name);
+  void set_tls(bool uses_tls) { client_.uses_tls = uses_tls; }
   void sender(std::string_view address, bool authenticated);
   void recipient(std::string_view address);
   void header(std::string_view name, std::string_view value, bool whole = true);
@@ -90,7 +93,7 @@ class Session {
   MilterActions judge(const Envelope& envelope, std::string& outcome);
 
   SharedMilterState& shared_;
-  std::optional<IpAddress> client_;
+  Client client_;
   std::optional<IncomingMessage> incoming_;
 };
 

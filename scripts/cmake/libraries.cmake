@@ -8,6 +8,7 @@ pkg_check_modules(SHARED REQUIRED IMPORTED_TARGET
   fmt
   icu-i18n
   icu-uc
+  libpsl
   libxxhash
   libzstd
   milter

@@ -86,7 +86,7 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
   const bool keeps_history = settings->keep_history > Duration::zero();
 
   const auto users = users_of(envelope, settings->identities, *owners_.get());
-  TokenizedMessage mail = read_message(bytes, model->key, *settings);
+  TokenizedMessage mail = read_message(bytes, model->key, *settings, &envelope);
   ScanResult scan = judge_message(mail, InMemory(*model), *settings, users, keeps_history ? kReasonsKept : 0);
   scan.id = next_id();
   if (const auto choice = model_.choose_category(mail.message, settings->category_thresholds))

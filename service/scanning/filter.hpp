@@ -4,7 +4,7 @@
 #include <atomic>
 #include <memory>
 
-#include "core/mail/envelope.hpp"
+#include "core/origin/envelope.hpp"
 #include "service/scanning/history_writer.hpp"
 #include "service/scanning/live_model.hpp"
 #include "service/scanning/scan.hpp"

@@ -18,7 +18,9 @@ struct TokenizedMessage {
   Extraction extraction;
 };
 
-TokenizedMessage read_message(std::string_view bytes, HashKey key, const Settings& settings);
+/// Only the milter has an `envelope`.
+TokenizedMessage read_message(std::string_view bytes, HashKey key, const Settings& settings,
+                              const Envelope* envelope = nullptr);
 
 /// A `Judgement` as people see it, with its reasons in words. History keeps it in a `ScanRecord`.
 struct ScanResult {

@@ -38,7 +38,7 @@ void check_message(std::string_view bytes) {
   looks_like_mail(bytes);
   arrival_time(message);
   digest_of(message, HashKey{});
-  extract_features(message, {});
+  extract_features(message, {.authserv_id = "mx"});
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ const std::string kRelay =
     "Received: from pc.shop.example ([192.0.2.7]) by out.shop.example with ESMTPA id 4F2; 1 Jan 2027 10:00 "
     "+0000\n";
 const std::string kOwnHop =
-    "Received: from out.shop.example ([198.51.100.9]) by mx.example.test (Postfix) with ESMTPS id 77\n";
+    "Received: from out.shop.example (mail.shop.example [198.51.100.9]) by mx.example.test with ESMTPS id "
+    "77\n";
 const std::string kLmtp =
     "Return-Path: <ann@shop.example>\nDelivered-To: bob@example.test\n"
     "Received: from mx.example.test ([127.0.0.1]) by imap.example.test with LMTP id x1\n";
@@ -54,22 +55,43 @@ TEST(Features, OccurOnceEachAndDependOnTheKey) {
   EXPECT_NE(extracted(kOffer, {.key = HashKey{43}}).features.ids, ids);
 }
 
+const Envelope kEnvelope{
+    .sender = "ann@shop.example",
+    .client = {parse_ip_address("198.51.100.9"), "mail.shop.example", "out.shop.example", true}};
+
+TEST(Features, NameTheConnection) {
+  EXPECT_THAT(
+      names_of(kRelay + kOffer, {.envelope = &kEnvelope}),
+      IsSupersetOf({"client:198.51.100.9", "client network:198.51.100.0/24", "client name:shop.example",
+                    "helo:shop.example", "helo and client name:same domain", "tls:yes",
+                    "envelope:shop.example", "envelope and from:same domain"}));
+  const Envelope bare{.client = {parse_ip_address("2001:db8:1:2::9"), "unknown", "[192.0.2.1]"}};
+  EXPECT_THAT(names_of(kOffer, {.envelope = &bare}),
+              IsSupersetOf({"client:2001:db8:1:2::/64", "client network:2001:db8:1::/48", "client name:none",
+                            "helo:an address", "tls:no", "envelope:none"}));
+}
+
 TEST(Features, AreTheSameAtTheMilterAndInAMailbox) {
+  const std::string stamp = "X-Thresher: ham\n";
+  const std::string reinjected =
+      "Received: from localhost ([127.0.0.1]) by mx.example.test (Postfix) with ESMTP id 78\n";
   const std::vector<std::string> deliveries{
       kLmtp + kOwnHop,
       "Return-Path: <ann@shop.example>\nX-Original-To: b@example.test\nDelivered-To: b@example.test\n" +
           kOwnHop,
-      kLmtp + "Received: from localhost ([127.0.0.1]) by mx.example.test (Postfix) with ESMTP id 78\n",
-      kLmtp + "Received: from localhost ([127.0.0.1]) by mx.example.test (Postfix) with ESMTP id 78\n" +
+      kLmtp + reinjected +
           "Received: from mx.example.test ([127.0.0.1]) by localhost (amavisd-new) with ESMTP id z\n" +
           kOwnHop,
+      kLmtp + kRelay + "DKIM-Signature: d=example.test\n" + stamp + kOwnHop,
+      stamp + "Return-Path: <ann@shop.example>\n" + kOwnHop,
       kLmtp + "X-Spam-Flag: YES\nX-Some-New-Filter: junk\nReceived-SPF: pass\n" + kOwnHop +
           "Message-Id: <1@mx.example.test>\nDate: 1 Jan 2027 10:00 +0000\nStatus: RO\nX-Mozilla-Status: "
           "0001\n"};
   const std::string bounce = "Return-Path: <>\n" + kRelay + kRelay + kOffer;
-  for (const std::string& sent : {kOffer, kRelay + kOffer, bounce}) {
+  for (const std::string& sent : {kOffer, kRelay + kOffer, bounce, kLmtp + kRelay + kOffer}) {
     for (const std::string& delivery : deliveries) {
-      EXPECT_EQ(names_of(delivery + sent), names_of(sent)) << delivery + sent;
+      EXPECT_EQ(names_of(delivery + sent), names_of(sent, {.key = kKey, .envelope = &kEnvelope}))
+          << delivery + sent;
     }
   }
 }
@@ -90,7 +112,8 @@ TEST(Features, TrustOnlyOurOwnAuthenticationResults) {
       "Authentication-Results: mx.example.test.evil; dmarc=pass\n" +
       kOffer;
   const auto names = names_of(message, {.key = kKey, .authserv_id = "mx.example.test"});
-  EXPECT_THAT(names, IsSupersetOf({"authentication:dkim=fail", "authentication:spf=pass"}));
+  EXPECT_THAT(names, IsSupersetOf({"our authentication:dkim=fail", "our authentication:spf=pass",
+                                   "unproven domain:shop.example"}));
   EXPECT_THAT(names, Not(Contains(HasSubstr("dmarc"))));
   EXPECT_EQ(names_of(message), names_of(kOffer));
 }

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace thresher {
+
+/// What follows the last "@". Empty if there is none.
+std::string_view domain_of_address(std::string_view address);
+
+/// A host name as the DNS has it: in lower case, in punycode and without a final dot.
+std::string ascii_domain(std::string_view host);
+
+/// The part of a host name that somebody has registered, by the public suffix list and in the form of
+/// `ascii_domain`: "example.co.uk" of "mx.example.co.uk". A public suffix is its own.
+std::string organisational_domain(std::string_view host);
+
+}  // namespace thresher
