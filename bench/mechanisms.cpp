@@ -54,6 +54,7 @@ const std::vector<Variant> kVariants{
     {"Discounting common features", [](Tuning& t) { t.bayes.commonness_discount = 0; }},
     {"Group weights", [](Tuning& t) { t.bayes.group_weights.fill(1); }},
     {"Abstentions", [](Tuning& t) { t.bayes.abstentions = 1e-3; }},
+    {"The origin", [](Tuning& t) { t.origin.range = 0; }},
     {"Discounting padding", [](Tuning& t) { t.padding.passage = static_cast<std::size_t>(kNever); }}};
 
 // Each is summed over the corpora.

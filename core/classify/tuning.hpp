@@ -36,7 +36,7 @@ struct Tuning {
   /// The origin has a balance of its own, which no amount of text can dilute.
   struct Origin {
     /// It adds from minus this to plus this to the Bayes score.
-    float range = 0.3F;
+    float range = 0.2F;
     float abstentions = 10;
     /// A section's votes are halved if only this many lessons of the rarer label had the section.
     float lessons_for_half_vote = 20;

@@ -68,12 +68,21 @@ std::optional<Explanation> blame_careless_user(const MarkingSigns& signs, const 
       {site.program + " forget " + user_option(worst->user)}};
 }
 
+// The longest run of the admin's latest lessons that was added to a grown model. What came before that was
+// its first training.
+LessonGroups after_first_training(const LessonGroups& of_admin, Totals lessons) {
+  auto start = of_admin.end();
+  for (; start != of_admin.begin(); --start) {
+    const LessonGroup& group = *(start - 1);
+    lessons.of(group.label) -= group.lessons;
+    if (std::min(lessons.ham, lessons.spam) < kLessonsOfGrownModel) break;
+  }
+  return {start, of_admin.end()};
+}
+
 // The model agrees with whoever gave much of a label, right or wrong, so this is only a lead.
 std::optional<Explanation> name_main_teacher(const MarkingSigns& signs, const Circumstances& site) {
-  Totals others = signs.lessons;
-  for (const LessonGroup& group : site.of_admin) others.of(group.label) -= group.lessons;
-  const bool is_first_training = std::min(others.ham, others.spam) < kLessonsOfGrownModel;
-  if (const auto bulk = outsized_bulk(site.of_admin, signs.lessons); bulk && !is_first_training) {
+  if (const auto bulk = outsized_bulk(after_first_training(site.of_admin, signs.lessons), signs.lessons)) {
     return Explanation{
         MarkingCause::admin,
         fmt::format(

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "core/features/sender_claim.hpp"
 #include "core/mail/digest.hpp"
 #include "service/learning/retrain.hpp"
 #include "storage/store.hpp"
@@ -20,6 +21,7 @@ struct Sample {
   Digest digest{};
   std::optional<Time> time;
   std::string features;  ///< Encoded.
+  SenderClaim claim;
 };
 
 /// How the mail given differs from the mail judged.

@@ -97,7 +97,8 @@ Sample spam_sample(std::string path, std::string_view bytes, Label label, const 
           .expected = static_cast<std::size_t>(label),
           .digest = digest_of(mail.message, kBacktestKey),
           .time = arrival_time(mail.message),
-          .features = encode_features(mail.extraction.features)};
+          .features = encode_features(mail.extraction.features),
+          .claim = mail.extraction.claim};
 }
 
 SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::size_t warm_up,
@@ -112,9 +113,9 @@ SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::siz
                     .label = static_cast<Label>(sample.expected),
                     .time = sample.time.value_or(Time()),
                     .features = decode_features(sample.features)};
-      const Judgement judgement =
-          judge(InMemory(model), lesson.features, {},
-                {.classifier = settings.classifier, .thresholds = settings.thresholds});
+      const Judgement judgement = judge(
+          InMemory(model), lesson.features, {},
+          {.classifier = settings.classifier, .thresholds = settings.thresholds, .claim = sample.claim});
       if (++seen > warm_up && !judgement.still_learning) {
         results.outcomes.push_back({lesson.label, judgement.verdict, judgement.score});
         results.paths.push_back(std::move(sample.path));

@@ -32,38 +32,39 @@ double recall_of(Transaction& transaction, const StoredModel& model, const Setti
   return sample.empty() ? 0 : static_cast<double>(marked) / static_cast<double>(sample.size());
 }
 
-MarkingSigns signs_of_marking(Transaction& transaction, const Settings& settings, Time time) {
-  const StoredModel model(transaction);
+MarkingSigns signs_of_marking(Transaction& transaction, const StoredModel& model,
+                              const LessonGroups& of_admin, const Settings& settings, Time time) {
   const Summary& summary = model.summary();
   const FeedbackSettings& feedback = settings.feedback;
   const auto estimate_at = [&](const Thresholds& thresholds) {
     return summary.still_learning() ? 0 : summary.share_of_spam_marked(settings.classifier, thresholds);
   };
-  return {
-      .now = time,
-      .traffic = traffic_since(transaction, time - kTrafficPeriod),
-      .lessons = summary.totals,
-      .estimate = estimate_at(settings.thresholds),
-      .estimate_at_default = estimate_at({}),
-      .recall = recall_of(transaction, model, settings),
-      .is_importing = summary.waiting > 0,
-      .has_feedback =
-          !feedback.maildirs.empty() || !feedback.imap.url.empty() || !feedback.hook_queue.empty(),
-      .doubted_of_admin = doubted_lessons_of_admin(group_admins_lessons(transaction, time - kBlamePeriod))};
+  return {.now = time,
+          .traffic = traffic_since(transaction, time - kTrafficPeriod),
+          .lessons = summary.totals,
+          .estimate = estimate_at(settings.thresholds),
+          .estimate_at_default = estimate_at({}),
+          .recall = recall_of(transaction, model, settings),
+          .is_importing = summary.waiting > 0,
+          .has_feedback =
+              !feedback.maildirs.empty() || !feedback.imap.url.empty() || !feedback.hook_queue.empty(),
+          .doubted_of_admin = doubted_lessons_of_admin(of_admin)};
 }
 
 }  // namespace
 
 MarkingHealth check_marking(Store& store, const Settings& settings, const std::string& program, Time time) {
   auto transaction = store.read();
-  const MarkingSigns signs = signs_of_marking(transaction, settings, time);
+  const StoredModel model(transaction);
+  const LessonGroups of_admin = group_admins_lessons(transaction, time - kBlamePeriod);
+  const MarkingSigns signs = signs_of_marking(transaction, model, of_admin, settings, time);
   const auto symptom = find_symptom(signs);
   if (!symptom) return {signs.estimate, signs.recall};
   const Circumstances circumstances{
       .records = all_track_records(transaction),
       .in_bulk = group_users_bulk_lessons(transaction, time - kBlamePeriod),
-      .of_admin = group_admins_lessons(transaction, time - kBlamePeriod),
-      .has_changed = StoredModel(transaction).summary().changes.both() > 0,
+      .of_admin = of_admin,
+      .has_changed = model.summary().changes.both() > 0,
       .fills_budget =
           settings.size_budget > 0 && static_cast<double>(transaction.backend().used_bytes()) >=
                                           kShareOfFullBudget * static_cast<double>(settings.size_budget),
