@@ -66,10 +66,11 @@ LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Se
   Inputs inputs("Learning", Inputs::Deleted::skip);
   Contradictions contradictions;
   // Ham goes last, so that a message given as both ends up as ham.
+  const Time start = now();  // One time for all, so that `forget --since` cannot cut a command in two.
   for (const Label label : {Label::spam, Label::ham}) {
     inputs.for_each(
         invocation.values(label == Label::spam ? "--spam" : "--ham"), [&](MailItem& item) -> Finish {
-          Lesson made = lesson_from(read_message(item.bytes, key, settings), key, label, user, now());
+          Lesson made = lesson_from(read_message(item.bytes, key, settings), key, label, user, start);
           return [&, lesson = std::move(made), path = std::move(item.path)]() mutable {
             contradictions.note(lesson, path);
             trainer.add(std::move(lesson));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace thresher {
 namespace {
@@ -68,16 +69,15 @@ std::optional<Explanation> blame_careless_user(const MarkingSigns& signs, const 
       {site.program + " forget " + user_option(worst->user)}};
 }
 
-// The longest run of the admin's latest lessons that was added to a grown model. What came before that was
-// its first training.
-LessonGroups after_first_training(const LessonGroups& of_admin, Totals lessons) {
-  auto start = of_admin.end();
-  for (; start != of_admin.begin(); --start) {
-    const LessonGroup& group = *(start - 1);
+// The admin's lessons from the first command that was given to a grown model.
+LessonGroups after_first_training(LessonGroups of_admin, Totals lessons) {
+  for (const LessonGroup& group : std::views::reverse(of_admin)) {
     lessons.of(group.label) -= group.lessons;
-    if (std::min(lessons.ham, lessons.spam) < kLessonsOfGrownModel) break;
+    if (std::min(lessons.ham, lessons.spam) >= kLessonsOfGrownModel) continue;
+    std::erase_if(of_admin, [first = group.time](const LessonGroup& each) { return each.time <= first; });
+    break;
   }
-  return {start, of_admin.end()};
+  return of_admin;
 }
 
 // The model agrees with whoever gave much of a label, right or wrong, so this is only a lead.
