@@ -97,6 +97,9 @@ std::vector<Setting> settings_table(Settings& settings) {
       duration_setting("history.keep", settings.keep_history,
                        "How long each scanned message's sender, subject, verdict and features are kept, for "
                        "`history` and for learning by id."),
+      duration_setting(
+          "sent.keep", settings.keep_sent,
+          "How long the people whom a user has written to are remembered, so that their mail is not marked."),
       as_path(text_setting("users.aliases", settings.aliases_file,
                            "A file that maps addresses to the users whose mail they receive.")),
 

@@ -56,6 +56,7 @@ struct Settings {
   std::string authserv_id;
   std::vector<Network> relays;
   Duration keep_history = std::chrono::days(14);
+  Duration keep_sent = std::chrono::days(365);
   std::string aliases_file;
   MilterSettings milter;
   FeedbackSettings feedback;

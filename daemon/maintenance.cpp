@@ -9,6 +9,7 @@
 #include "platform/log.hpp"
 #include "platform/priority.hpp"
 #include "service/learning/retrain.hpp"
+#include "service/sent/records.hpp"
 #include "service/upkeep/prune.hpp"
 
 namespace thresher {
@@ -18,6 +19,7 @@ namespace {
 constexpr std::chrono::seconds kBudgetPause{1};
 constexpr std::chrono::seconds kPostgresBudgetPause{20};
 constexpr std::chrono::minutes kExpiryPause{1};
+constexpr std::chrono::hours kSentMailExpiryPause{1};
 constexpr std::chrono::seconds kQuietBeforeRebuild{10};
 constexpr std::chrono::minutes kLongestRebuildDelay{10};
 
@@ -44,7 +46,8 @@ class Maintenance final : public Component {
  private:
   void maintain() {
     const auto time = std::chrono::steady_clock::now();
-    if (settings_changed_.exchange(false)) last_expiry_ = time - kExpiryPause;
+    if (settings_changed_.exchange(false))
+      last_expiry_ = last_sent_mail_expiry_ = time - kSentMailExpiryPause;
     const auto settings = filter_.settings();
     if (time - last_expiry_ >= kExpiryPause) {
       expire_history(store_, *settings, clock_.now());
@@ -52,6 +55,10 @@ class Maintenance final : public Component {
       last_expiry_ = time;
       // Each thread's heap would otherwise keep the most that a burst of history or lessons ever took.
       malloc_trim(0);
+    }
+    if (time - last_sent_mail_expiry_ >= kSentMailExpiryPause) {
+      expire_sent_mail(store_, *settings, clock_.now());
+      last_sent_mail_expiry_ = time;
     }
     keep_within_budget(store_, *settings, stop_.get_token(), &exempt_bytes_);
     if (is_time_to_rebuild(time)) rebuild();
@@ -86,6 +93,7 @@ class Maintenance final : public Component {
   Store store_;
   std::atomic<bool> settings_changed_ = true;
   std::chrono::steady_clock::time_point last_expiry_;
+  std::chrono::steady_clock::time_point last_sent_mail_expiry_;
   ExpiryClock clock_;
   std::int64_t exempt_bytes_ = 0;
   std::int64_t last_version_ = 0;

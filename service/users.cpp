@@ -10,6 +10,7 @@
 #include "storage/tables/categories.hpp"
 #include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
+#include "storage/tables/sent.hpp"
 #include "storage/tables/track_records.hpp"
 
 namespace thresher {
@@ -62,8 +63,10 @@ std::string require_user(Store& store, const Identities& identities, std::string
   std::string user = identities.user_of(given, users);
   if (user.empty()) throw Error(Fault::usage, "the user's name is empty");
   users.merge(users_with_lessons(transaction));
-  if (std::string own_name = owner_named(given); users.contains(own_name)) return own_name;
-  if (users.contains(user)) return user;
+  if (std::string own_name = owner_named(given);
+      users.contains(own_name) || has_sent_record(transaction, own_name))
+    return own_name;
+  if (users.contains(user) || !writers_for(transaction, user).empty()) return user;
   const auto near = names_near(user, users);
   throw Error(Fault::no_input,
               fmt::format("there is no user {}: no lesson and no known mailbox has that name; {}", user,

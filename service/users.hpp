@@ -13,8 +13,9 @@ std::string resolve_user(const Identities& identities, const Owners& owners, std
 /// The same with the owners that the database knows. It need not exist yet.
 std::string resolve_user(const Settings& settings, std::string_view given, std::string_view option);
 
-/// For listing and forgetting. Takes the name or pseudonym of a user who has lessons or a known mailbox. Such
-/// a name stands for itself, even if an alias forwards its mail. Throws if there is no such user.
+/// For listing and forgetting. Takes the name or pseudonym of a user who has lessons, sent mail or a known
+/// mailbox. Such a name stands for itself, even if an alias forwards its mail. Throws if there is no such
+/// user.
 std::string require_user(Store& store, const Identities& identities, std::string_view given);
 
 }  // namespace thresher

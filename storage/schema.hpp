@@ -15,6 +15,7 @@ std::vector<Table> lessons_tables();
 std::vector<Table> model_tables();
 std::vector<Table> owners_tables();
 std::vector<Table> senders_tables();
+std::vector<Table> sent_tables();
 std::vector<Table> summary_tables();
 std::vector<Table> tallies_tables();
 std::vector<Table> track_records_tables();

@@ -9,6 +9,7 @@
 #include "service/history/search.hpp"
 #include "service/json.hpp"
 #include "service/scanning/model_reader.hpp"
+#include "service/sent/records.hpp"
 
 namespace thresher {
 namespace {
@@ -25,7 +26,9 @@ std::string odds_in_words(double score) {
 void print_explanation(const std::string& name, const ScanResult& result, const Thresholds& thresholds) {
   print_line("{}: {} (probability {:.4f}, score {:.2f})", name, name_of(result.verdict),
              probability_of(result.score), result.score);
-  if (result.still_learning.empty()) {
+  if (!result.decided_by.empty()) {
+    print_line("Decided by: {}. That overruled the signs in the message.", result.decided_by);
+  } else if (result.still_learning.empty()) {
     print_line("It is {}; spam takes {} to 1, and ham {} to 1.", odds_in_words(result.score), thresholds.bad,
                thresholds.good);
   } else {
@@ -46,19 +49,21 @@ void explain_scan(const Invocation& invocation, const Settings& settings) {
   const ScanRecord scan = scan_with_id(store, *invocation.value("--id"));
   if (invocation.has("--json")) return print_json(json_of(scan));
   print_line("{}, from {}: {}", format_moment(time_of(scan.id)), scan.sender, scan.subject);
-  print_explanation(to_string(scan.id),
-                    {.score = scan.score, .verdict = scan.verdict, .reasons = scan.reasons},
-                    settings.thresholds);
+  print_explanation(
+      to_string(scan.id),
+      {.score = scan.score, .verdict = scan.verdict, .reasons = scan.reasons, .decided_by = scan.decided_by},
+      settings.thresholds);
 }
 
 void explain_paths(const Invocation& invocation, const Settings& settings) {
   const auto users = users_given(invocation, settings);
   const auto top = invocation.count("--top", kReasonsExplained);
   const ModelReader model(settings.database);
+  const Correspondence correspondence = correspondence_of(settings.database, users);
   Inputs inputs;
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
     const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
-    return [&, path = item.path, result = judge_message(mail, model, settings, users, top)] {
+    return [&, path = item.path, result = judge_message(mail, model, settings, users, top, correspondence)] {
       if (invocation.has("--json")) return print_json(json_of(path, result));
       if (inputs.messages() > 1) print_line("");
       print_explanation(path, result, settings.thresholds);

@@ -58,9 +58,11 @@ void run_forget(const Invocation& invocation) {
     choice.user = require_user(store, settings.identities, *user);
   if (names_messages) choice.messages = digests_to_forget(invocation, store, key);
 
-  const auto [of_spam, of_categories] = forget(store, key, choice, Progress("Retraining").reporter());
+  const auto [of_spam, of_categories, has_sent_mail] =
+      forget(store, key, choice, Progress("Retraining").reporter());
   const std::string kinds = fmt::format(": {} of spam or ham, and {} of categories", of_spam, of_categories);
   print_line("Forgot " + counted(of_spam + of_categories, "lesson") + (of_categories > 0 ? kinds : "") + ".");
+  if (has_sent_mail) print_line("Forgot whom the user has written to.");
 }
 
 }  // namespace
@@ -74,7 +76,8 @@ Command forget_command() {
           "Removes what anyone taught about the given messages, or what one user or the admin taught. That "
           "includes lessons of categories, unless --spam or --ham is given. It then rebuilds the model from "
           "the other lessons, so that no trace stays. If it is interrupted, run it again. A label that a "
-          "forgotten lesson replaced does not come back. Exits 66 if there is no such user.",
+          "forgotten lesson replaced does not come back. With --user alone or with --since, it also forgets "
+          "whom the user has written to. Exits 66 if there is no such user.",
       .options = {{"--user", "USER", one,
                    "Only this user's lessons, by name or pseudonym; with no message named, all of them"},
                   {"--admin", "", nothing, "Only the admin's lessons; with no message named, all of them"},

@@ -27,8 +27,9 @@ void run_history(const Invocation& invocation) {
       print_json(json_of(scan));
       continue;
     }
-    print_line("{}  {}  {}  {:6} {:.4f}{}  {:2}{}  {}  {}", format_moment(time_of(scan.id)),
+    print_line("{}  {}  {}  {:6} {:.4f}{}{}  {:2}{}  {}  {}", format_moment(time_of(scan.id)),
                to_string(scan.id), scan.queue_id, name_of(scan.verdict), probability_of(scan.score),
+               scan.decided_by.empty() ? "" : " (" + scan.decided_by + ")",
                scan.label ? fmt::format(" (learnt as {})", name_of(*scan.label)) : "", scan.language,
                scan.category.empty() ? "" : " [" + scan.category + "]", scan.sender, scan.subject);
   }
@@ -45,8 +46,8 @@ Command history_command() {
           .summary = "Search the daemon's recent verdicts",
           .details =
               "Prints a line for each message, newest first: time, id, queue id, verdict, probability, "
-              "language, category, sender "
-              "and subject. JSON adds the recipients and the reasons.",
+              "language, category, sender and subject. If something overruled the classifier, it follows the "
+              "probability. JSON adds the recipients and the reasons.",
           .options = {{"--verdict", "VERDICT", one, "Only spam, unsure or ham"},
                       {"--since", "TIME", one, "Only since a date, a time, or 3d (ago)"},
                       {"--limit", "N", one, "At most this many; 50 by default"},

@@ -70,7 +70,7 @@ Adjustment mildest_adjustment(const ModelSource& model, const Features& features
     const auto user = model.user_record(name);
     if (!user) return adjustment;
     if (const auto sender = user->senders.find(features.sender); sender != user->senders.end()) {
-      const auto& [lessons, bias] = sender->second;
+      const auto& [lessons, bias, last_junked] = sender->second;
       adjustment.own_lessons = shared.reputation.breaks_habit ? std::max(bias, 0.0F) : bias;
       if (lessons.spam > 0) {
         adjustment.lone_report = 0;

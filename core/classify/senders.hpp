@@ -13,6 +13,7 @@ namespace thresher {
 struct SenderBias {
   Totals lessons;
   float bias = 0;  ///< Added to the score of this sender's mail to this user.
+  Time last_junked;
 
   bool operator==(const SenderBias&) const = default;
 };
@@ -23,6 +24,7 @@ struct JunkedSender {
   /// The most that other users' scores are lowered. Negative while only one user has junked the sender, and
   /// otherwise zero.
   float largest_discount = 0;
+  Time last_junked_by_admin;
 
   bool operator==(const JunkedSender&) const = default;
 };
@@ -36,6 +38,7 @@ struct SenderVote {
   Label label = Label::ham;
   bool teaches_everybody = false;
   double score = 0;  ///< What the shared model gave the message without this lesson.
+  Time time;
 };
 
 SenderVote sender_vote(const Lesson& lesson, double score = 0);

@@ -34,15 +34,17 @@ constexpr std::string_view kUsualTrash =
     "Kosz|Elementy usunięte|Koš|Odstraněná pošta|Kuka|Törölt elemek|Çöp Kutusu|Silinmiş Öğeler|"
     "Διαγραμμένα|Корзина|Удаленные|Удалённые|Кошик|Видалені|ゴミ箱|ごみ箱|削除済みアイテム|已删除|已删除邮件|"
     "垃圾桶|废件箱|刪除的郵件|휴지통|지운 편지함|אשפה|المهملات";
-constexpr std::string_view kUsualOutgoing =
-    "Sent|Sent Items|Sent Mail|Sent Messages|Outbox|Draft|Drafts|Templates|Notes|Gesendet|"
-    "Gesendete Elemente|Gesendete Objekte|Entwürfe|Envoyés|Éléments envoyés|Messages envoyés|Brouillons|"
-    "Enviados|Enviadas|Elementos enviados|Itens Enviados|Borradores|Rascunhos|Inviata|Inviati|Posta inviata|"
-    "Bozze|Verzonden|Verzonden items|Concepten|Skickat|Skickade|Utkast|Sendt|Sendt post|Sendte elementer|"
-    "Kladder|Lähetetyt|Luonnokset|Wysłane|Elementy wysłane|Kopie robocze|Wersje robocze|Szkice|Odeslané|"
-    "Odeslaná pošta|Koncepty|Elküldött elemek|Piszkozatok|Gönderilmiş Öğeler|Gönderilenler|Taslaklar|"
-    "Απεσταλμένα|Πρόχειρα|Отправленные|Черновики|Надіслані|Чернетки|送信済み|送信済みアイテム|送信済みトレイ|"
-    "下書き|已发送|已发送邮件|寄件備份|草稿|草稿箱|보낸 편지함|임시 보관함|נשלח|טיוטות|المرسلة|المسودات";
+constexpr std::string_view kUsualSent =
+    "Sent|Sent Items|Sent Mail|Sent Messages|Gesendet|Gesendete Elemente|Gesendete Objekte|Envoyés|"
+    "Éléments envoyés|Messages envoyés|Enviados|Enviadas|Elementos enviados|Itens Enviados|Inviata|"
+    "Inviati|Posta inviata|Verzonden|Verzonden items|Skickat|Skickade|Sendt|Sendt post|Sendte elementer|"
+    "Lähetetyt|Wysłane|Elementy wysłane|Odeslané|Odeslaná pošta|Elküldött elemek|Gönderilmiş Öğeler|"
+    "Gönderilenler|Απεσταλμένα|Отправленные|Надіслані|送信済み|送信済みアイテム|送信済みトレイ|已发送|"
+    "已发送邮件|寄件備份|보낸 편지함|נשלח|المرسلة";
+constexpr std::string_view kUsualUnsent =
+    "Outbox|Draft|Drafts|Templates|Notes|Entwürfe|Brouillons|Borradores|Rascunhos|Bozze|Concepten|Utkast|"
+    "Kladder|Luonnokset|Kopie robocze|Wersje robocze|Szkice|Koncepty|Piszkozatok|Taslaklar|Πρόχειρα|"
+    "Черновики|Чернетки|下書き|草稿|草稿箱|임시 보관함|טיוטות|المسودات";
 constexpr std::string_view kUsualViews =
     "All|All Mail|All Messages|Alle Nachrichten|Alle E-Mails|Tous les messages|"
     "Todos los mensajes|Tutti i messaggi|Alle berichten|Вся почта|すべてのメール|所有邮件";
@@ -101,7 +103,8 @@ std::optional<FolderRole> usual_role(std::string_view level) {
     add(kUsualJunk, FolderRole::junk);
     add(kUsualNotJunk, FolderRole::not_junk);
     add(kUsualTrash, FolderRole::neutral);
-    add(kUsualOutgoing, FolderRole::neutral);
+    add(kUsualSent, FolderRole::neutral);
+    add(kUsualUnsent, FolderRole::neutral);
     return all;
   }();
   const auto found = roles.find(level);
@@ -157,6 +160,20 @@ bool is_like_trash(std::string_view path, std::span<const std::string> special_u
   if (!declared_role(special_use) && std::ranges::none_of(levels, has_role)) return hints_at_junk(key);
   return std::ranges::any_of(special_use, [](const auto& use) { return ascii::lower(use) == "\\trash"; }) ||
          std::ranges::any_of(levels, [](std::string_view level) { return usual.contains(level); });
+}
+
+bool is_sent_folder(std::string_view path, std::span<const std::string> special_use,
+                    const FolderNames& names) {
+  const std::string key = folder_key(path);
+  if (configured_role(key, names)) return false;
+  if (declared_role(special_use))
+    return std::ranges::any_of(special_use, [](const auto& use) { return ascii::lower(use) == "\\sent"; });
+  const auto levels = split(key, "/");
+  const auto outermost =
+      std::ranges::find_if(levels, [](auto level) { return usual_role(level).has_value(); });
+  return outermost != levels.end() && std::ranges::any_of(split(kUsualSent, "|"), [&](std::string_view name) {
+           return folder_key(name) == *outermost;
+         });
 }
 
 bool is_named_like_view(std::string_view path) {

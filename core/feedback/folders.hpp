@@ -38,6 +38,10 @@ FolderRole role_of_folder(std::string_view path, std::span<const std::string> sp
 /// that the site ignores is not.
 bool is_like_trash(std::string_view path, std::span<const std::string> special_use, const FolderNames& names);
 
+/// Whether it is Sent or one of its subfolders, and the site does not ignore it.
+bool is_sent_folder(std::string_view path, std::span<const std::string> special_use,
+                    const FolderNames& names);
+
 /// Whether it has a usual name of a view, such as "All Mail". A view shows the mail of other folders.
 bool is_named_like_view(std::string_view path);
 

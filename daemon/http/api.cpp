@@ -140,7 +140,8 @@ Json post_classify(const DaemonContext& context, const Request& request) {
   std::vector<std::string> users;
   if (std::string user = user_in(request, context.filter); !user.empty()) users.push_back(std::move(user));
   const TokenizedMessage mail = read_message(posted_message(request), model->key, *settings);
-  Json answer = json_of(judge_message(mail, InMemory(*model), *settings, users, kReasonsInAnswer));
+  Json answer = json_of(judge_message(mail, InMemory(*model), *settings, users, kReasonsInAnswer,
+                                      *context.filter.model().correspondence()));
   answer.update(json_of_traits(
       mail.message, context.filter.model().choose_category(mail.message, settings->category_thresholds)));
   return answer;

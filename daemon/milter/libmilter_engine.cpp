@@ -52,9 +52,12 @@ std::string_view macro(SMFICTX* context, const char* name) {
 
 // libmilter keeps the last message's macros when the next one comes with none, so the login is wiped after it
 // is read.
-bool take_login(SMFICTX* context) {
+std::string take_login(SMFICTX* context) {
   char* login = smfi_getsymval(context, c_text(kLoginMacro));
-  return login != nullptr && std::exchange(*login, '\0') != '\0';
+  if (login == nullptr) return {};
+  std::string taken = login;
+  *login = '\0';
+  return taken;
 }
 
 // Nothing may unwind into C. Whatever goes wrong, the mail server goes on without us.

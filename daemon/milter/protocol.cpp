@@ -9,6 +9,7 @@ namespace thresher {
 namespace {
 
 constexpr std::uint32_t kOldestProtocol = 2;
+constexpr std::size_t kLongestLogin = 320;
 constexpr std::size_t kLongestQueueId = 255;
 
 std::string terminated(std::string_view text) {
@@ -55,7 +56,7 @@ MilterProtocol::Next MilterProtocol::handle(const Packet& packet, std::string& o
       acknowledge(SMFIP_NR_HELO, output);
       break;
     case SMFIC_MAIL:
-      session_.sender(take_string(data), std::exchange(authenticated_, false));
+      session_.sender(take_string(data), std::exchange(login_, {}));
       acknowledge(SMFIP_NR_MAIL, output);
       break;
     case SMFIC_RCPT:
@@ -81,7 +82,7 @@ MilterProtocol::Next MilterProtocol::handle(const Packet& packet, std::string& o
       [[fallthrough]];
     case SMFIC_ABORT:
       session_.abort();
-      authenticated_ = false;
+      login_.clear();
       queue_id_.clear();
       break;
     case SMFIC_DATA:
@@ -113,11 +114,11 @@ void MilterProtocol::answer_negotiation(std::string_view data, std::string& outp
 void MilterProtocol::define_macros(std::string_view data) {
   if (data.empty()) throw Error(Fault::bad_data, "a packet of macros is empty");
   const bool for_sender = data.front() == SMFIC_MAIL;
-  if (for_sender) authenticated_ = false;
+  if (for_sender) login_.clear();
   for (data.remove_prefix(1); !data.empty();) {
     const std::string_view name = take_string(data);
     const std::string_view value = take_string(data);
-    if (for_sender && name == kLoginMacro) authenticated_ = !value.empty();
+    if (for_sender && name == kLoginMacro) login_ = value.substr(0, kLongestLogin);
     if (name == kTlsMacro) session_.set_tls(!value.empty());
     if (name == kQueueIdMacro || name == "{i}") queue_id_ = value.substr(0, kLongestQueueId);
   }

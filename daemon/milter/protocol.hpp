@@ -35,7 +35,7 @@ class MilterProtocol {
   PacketDecoder decoder_;
   Session session_;
   std::optional<Capabilities> agreed_;
-  bool authenticated_ = false;  ///< For the next sender.
+  std::string login_;  ///< For the next sender.
   std::string queue_id_;
 };
 

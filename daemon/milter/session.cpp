@@ -37,6 +37,7 @@ std::string outcome_of(const ScanResult& scan, const MilterActions& actions) {
   if (!actions.rejection.empty()) outcome += " action=reject";
   if (!actions.quarantine.empty()) outcome += " action=quarantine";
   if (!scan.still_learning.empty()) outcome += " (still learning)";
+  if (!scan.decided_by.empty()) outcome += " (" + scan.decided_by + ")";
   return outcome;
 }
 
@@ -94,10 +95,11 @@ void Session::helo(std::string_view name) {
   client_.helo = first_bytes(name, kLongestEnvelopeField);
 }
 
-void Session::sender(std::string_view address, bool authenticated) {
+void Session::sender(std::string_view address, std::string_view login) {
   abort();
   incoming().sender = bare_address(address);
-  if (authenticated) incoming().exemption = "authenticated";
+  incoming().login = first_bytes(login, kLongestEnvelopeField);
+  if (!login.empty()) incoming().exemption = "authenticated";
 }
 
 void Session::recipient(std::string_view address) {
@@ -106,7 +108,11 @@ void Session::recipient(std::string_view address) {
 
 void Session::header(std::string_view name, std::string_view value, bool whole) {
   IncomingMessage& message = incoming();
-  if (message.exemption != nullptr) return;
+  if (message.exemption != nullptr) {
+    // A user's own headers tell what is worth remembering of their mail.
+    if (!message.login.empty()) message.content.append(fmt::format("{}: {}\r\n", name, value));
+    return;
+  }
   name = ascii::trim_end(name);
   message.forged.note(name);
   // An incoming X-Thresher header is deleted, so it must not count towards the digest.
@@ -149,6 +155,7 @@ MilterActions Session::end_message(std::string_view queue_id) {
   MilterActions actions;
   if (const char* exemption = incoming().exemption) {
     ++shared_.skipped;
+    if (!incoming().login.empty()) note_outgoing(known);
     log_outcome(Level::info, fmt::format("skipped ({})", exemption));
   } else {
     try {
@@ -188,6 +195,15 @@ Envelope Session::envelope(std::string_view queue_id) {
     envelope.recipients.emplace_back(rest.substr(0, end));
   }
   return envelope;
+}
+
+// The message must go out even if this fails.
+void Session::note_outgoing(const Envelope& envelope) {
+  try {
+    shared_.filter.note_outgoing(incoming().content.bytes(), envelope, incoming().login);
+  } catch (const std::exception& error) {
+    log(Level::warning, fmt::format("{}: not remembered ({})", envelope.queue_id, cause_of(error)));
+  }
 }
 
 MilterActions Session::judge(const Envelope& envelope, std::string& outcome) {

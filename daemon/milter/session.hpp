@@ -60,7 +60,8 @@ class Session {
   void connect(std::string_view client_name, std::string_view client_address);
   void helo(std::string_view name);
   void set_tls(bool uses_tls) { client_.uses_tls = uses_tls; }
-  void sender(std::string_view address, bool authenticated);
+  /// `login` is empty unless the client has authenticated.
+  void sender(std::string_view address, std::string_view login);
   void recipient(std::string_view address);
   void header(std::string_view name, std::string_view value, bool whole = true);
   void body(std::string_view chunk);
@@ -78,6 +79,7 @@ class Session {
     OriginalHeaders original_headers() const;
 
     std::string sender;
+    std::string login;
     const char* exemption = nullptr;  ///< Why the message is left untouched, if it is.
     MailBuffer recipients;            ///< Each ends in a NUL.
     MailBuffer content;
@@ -90,6 +92,7 @@ class Session {
 
   IncomingMessage& incoming();
   Envelope envelope(std::string_view queue_id);
+  void note_outgoing(const Envelope& envelope);
   MilterActions judge(const Envelope& envelope, std::string& outcome);
 
   SharedMilterState& shared_;

@@ -97,6 +97,7 @@ class Differ {
       diff.last_sync = diff.record.synced;
       diff.is_followed =
           role != FolderRole::neutral || is_like_trash(folder.path, folder.special_use, settings_.folders);
+      take_sent_stamp(diff, folder);
       diff.is_new = diff.is_followed && !diff.record.importing && diff.record.stamp.empty();
       diff.needs_saving = !known || diff.record.owner != name_.user || diff.record.role != role ||
                           diff.record.synced + kRenewRecordsAfter < time_;
@@ -109,6 +110,14 @@ class Differ {
     if (!added.empty()) record_folders(added);
     keeps_missing_ = !mailbox_.problems().empty();  // A missing folder may only be unreadable.
     for (const auto& [id, record] : stored) missing_.push_back(record);
+  }
+
+  void take_sent_stamp(FolderDiff& diff, const Folder& folder) const {
+    std::string stamp;
+    if (diff.record.stamp.starts_with(kSentStampPrefix))
+      stamp = std::exchange(diff.record.stamp, {}).substr(kSentStampPrefix.size());
+    if (!diff.is_followed && is_sent_folder(folder.path, folder.special_use, settings_.folders))
+      diff.sent_stamp = std::move(stamp);
   }
 
   void record_folders(std::span<const FolderRecord> added) {

@@ -66,6 +66,8 @@ struct FolderDiff {
   bool is_replaced = false;  ///< Another folder has taken its name.
   bool is_renamed = false;   ///< We knew it by another name.
   std::size_t new_folder_size = 0;  ///< How many messages it holds, if it is new.
+  /// Set for a Sent folder, which is listed apart from the diff. It is from the last such listing.
+  std::optional<std::string> sent_stamp;
   bool was_listed_whole = false;
   bool needs_saving = false;
   std::vector<Change> changes;  ///< By phase, and newest first within one.
@@ -99,6 +101,9 @@ MailboxDiff diff_mailbox(Store& store, Mailbox& mailbox, const MailboxName& name
 
 /// Stored as a folder's stamp, this makes the next sync list all of it.
 inline constexpr std::string_view kListAgain = "again";
+
+/// Comes before a `sent_stamp` in the folder's record, so that it is not taken for that of a followed folder.
+inline constexpr std::string_view kSentStampPrefix = "sent ";
 
 /// When to list a folder for its kept mail. That is up to a few hours late, so that one listing serves many.
 std::optional<Time> due_time(const FolderRecord& folder, Duration kept_for);

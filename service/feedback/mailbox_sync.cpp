@@ -4,6 +4,7 @@
 
 #include "service/feedback/renamed_user.hpp"
 #include "service/learning/learn.hpp"
+#include "service/sent/records.hpp"
 #include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
 
@@ -12,6 +13,9 @@ namespace {
 
 constexpr std::size_t kOpenedMessagesPerBatch = 1024;
 constexpr std::size_t kRowsPerBatch = 8192;
+constexpr std::size_t kMostSentRead = 500;
+// A client may date its copy a little before it stores it.
+constexpr std::chrono::hours kLatestSentCopy{1};
 
 std::size_t import_share(std::int64_t total, std::size_t mailbox_count) {
   constexpr std::size_t kOneOfEachLabel = 2;
@@ -86,8 +90,12 @@ bool MailboxSync::step() {
     }
     batches_.pop_front();
   }
-  if (batches_.empty()) finish();
-  return !batches_.empty();
+  if (!batches_.empty()) return true;
+  for (FolderDiff& folder : diff_.folders) {
+    if (folder.sent_stamp && source_.settings->keep_sent > Duration::zero()) read_sent_folder(folder);
+  }
+  finish();
+  return false;
 }
 
 void MailboxSync::record_departures(const Batch& batch) {
@@ -193,6 +201,36 @@ void MailboxSync::read(const FolderDiff& folder, std::span<const ListedMessage* 
   if (!messages.empty() && !mailbox_.read(folder.folder, messages, extent, receive_unless_stopping)) {
     leave_unfinished(folder);
   }
+}
+
+// We keep no record of the messages in Sent, since reading one twice changes nothing.
+void MailboxSync::read_sent_folder(FolderDiff& folder) {
+  const std::string& stamp = *folder.sent_stamp;
+  std::optional<Listing> listing = mailbox_.changes(folder.folder, stamp);
+  folder.record.stamp = std::string(kSentStampPrefix) + (listing ? listing->stamp.value_or(stamp) : stamp);
+  if (!listing) return;
+  folder.needs_saving |= listing->stamp.has_value();
+
+  const Time since = listing->whole && !stamp.empty() ? folder.last_sync - kLatestSentCopy
+                                                      : time_ - source_.settings->keep_sent;
+  std::vector<const ListedMessage*> messages;
+  for (ListedMessage& message : listing->messages) {
+    message.arrival = std::min(mailbox_.arrival(folder.folder, message), time_);
+    if (*message.arrival >= since && !message.flags.discarded) messages.push_back(&message);
+  }
+  std::ranges::sort(messages, std::greater(), &ListedMessage::arrival);
+  messages.resize(std::min(messages.size(), kMostSentRead));
+  std::vector<SentMail> sent;
+  read(folder, messages, Mailbox::Extent::headers, [&](std::size_t index, std::string_view bytes) {
+    if (auto mail =
+            mail_in_sent_folder(bytes, name_.user, source_.settings->identities, *messages[index]->arrival))
+      sent.push_back(std::move(*mail));
+  });
+  if (sent.empty()) return;
+  folder.needs_saving = true;
+  auto transaction = source_.store.write();
+  remember_sent_mail(transaction, sent, *source_.settings, time_);
+  transaction.commit();
 }
 
 void MailboxSync::leave_unfinished(const FolderDiff& folder) {

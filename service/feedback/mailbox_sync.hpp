@@ -41,6 +41,7 @@ class MailboxSync {
   PendingLessons read_lessons(const FolderDiff& folder, std::vector<Decision>& decisions, HashKey key);
   void read(const FolderDiff& folder, std::span<const ListedMessage* const> messages, Mailbox::Extent extent,
             const Mailbox::Receiver& receive);
+  void read_sent_folder(FolderDiff& folder);
   void leave_unfinished(const FolderDiff& folder);
   bool must_keep_record(const FolderDiff& folder) const;
   void finish();

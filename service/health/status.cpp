@@ -66,7 +66,7 @@ Json statistics_since(Store& store, Time since, const Thresholds& thresholds) {
   for (const auto& [key, messages] : tallies) {
     const auto verdict = static_cast<std::size_t>(key.verdict);
     by_hour[key.hour].at(verdict) += messages;
-    by_score[key.score_bin].at(verdict) += messages;
+    if (key.score_bin != kOverruledBin) by_score[key.score_bin].at(verdict) += messages;
   }
   Json json{{"totals", json_of(error_rates(tallies))},
             {"threshold_scores", {{"ham", -std::log(thresholds.good)}, {"spam", std::log(thresholds.bad)}}},

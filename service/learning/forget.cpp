@@ -4,6 +4,7 @@
 
 #include "service/categories/teach.hpp"
 #include "service/learning/retrain.hpp"
+#include "service/sent/records.hpp"
 #include "storage/tables/summary.hpp"
 
 namespace thresher {
@@ -47,8 +48,11 @@ ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice, c
   const std::size_t of_labels = forget_lessons(store, key, chosen.of_labels).forgotten;
   const std::size_t of_categories =
       forget_in_parts(store, key, chosen.of_categories, apply_category_lessons).forgotten;
+  const bool covers_sent_mail = choice.user && !choice.messages && !choice.category && choice.labels.empty();
+  const bool has_sent_mail =
+      covers_sent_mail && forget_sent_mail(store, *choice.user, choice.since.value_or(Time()));
   if (read_summary(store).is_rebuild_due()) rebuild_when_free(store.location(), report);
-  return {of_labels, of_categories};
+  return {of_labels, of_categories, has_sent_mail};
 }
 
 }  // namespace thresher

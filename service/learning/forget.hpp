@@ -23,11 +23,13 @@ struct LessonChoice {
 struct ForgottenLessons {
   std::size_t of_labels = 0;  ///< Spam and ham.
   std::size_t of_categories = 0;
+  bool has_sent_mail = false;  ///< Some of the user's outgoing mail was forgotten too.
 };
 
 /// Forgets the chosen lessons. It then rebuilds the model, which also weighs everybody else's lessons anew.
 /// A rebuild that is due is done
 /// even if nothing was chosen, so that repeating an interrupted call completes it.
+/// A choice of only a user, or a user and a time, also covers the record of their outgoing mail.
 /// `key` is the one that the digests were made with.
 ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice,
                         const ProgressReport& report = {});

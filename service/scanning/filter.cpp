@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/text/own_text.hpp"
 #include "core/text/printable.hpp"
+#include "platform/clock.hpp"
 
 namespace thresher {
 namespace {
@@ -55,6 +56,7 @@ ScanRecord record_of(const ScanResult& scan, TokenizedMessage mail, HashKey key,
           .verdict = scan.verdict,
           .score = scan.score,
           .reasons = scan.reasons,
+          .decided_by = scan.decided_by,
           .category = scan.category,
           .features = std::move(mail.extraction.features)};
 }
@@ -87,7 +89,10 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
 
   const auto users = users_of(envelope, settings->identities, *owners_.get());
   TokenizedMessage mail = read_message(bytes, model->key, *settings, &envelope);
-  ScanResult scan = judge_message(mail, InMemory(*model), *settings, users, keeps_history ? kReasonsKept : 0);
+  const auto correspondence = model_.correspondence();
+  note_own_domains(envelope, *correspondence);
+  ScanResult scan = judge_message(mail, InMemory(*model), *settings, users, keeps_history ? kReasonsKept : 0,
+                                  *correspondence);
   scan.id = next_id();
   if (const auto choice = model_.choose_category(mail.message, settings->category_thresholds))
     scan.category = choice->category;
@@ -96,9 +101,28 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
     history_writer_.record(record_of(scan, std::move(mail), model->key, envelope, users), std::move(text),
                            model->key);
   } else {
-    history_writer_.tally(tally_key(time_of(scan.id), scan.verdict, scan.score, std::nullopt));
+    history_writer_.tally(
+        tally_key(time_of(scan.id), scan.verdict, scan.score, std::nullopt, !scan.decided_by.empty()));
   }
   return scan;
+}
+
+void Filter::note_outgoing(std::string_view headers, const Envelope& envelope, std::string_view login) {
+  const auto settings = this->settings();
+  if (settings->keep_sent == Duration::zero()) return;
+  if (auto mail = submitted_mail(headers, envelope, login, settings->identities, *owners(), now()))
+    sent_writer_.remember(std::move(*mail));
+}
+
+// Neither sign would do alone: users can send from any address, and local programs write to any.
+void Filter::note_own_domains(const Envelope& envelope, const Correspondence& correspondence) {
+  for (const std::string& recipient : envelope.recipients) {
+    std::string address = owner_named(recipient);
+    if (!correspondence.by_name.contains(address)) continue;
+    const std::string domain = domain_name_of(address);
+    if (!domain.empty() && !correspondence.own_domains.contains(domain))
+      sent_writer_.note_own(std::move(address));
+  }
 }
 
 ScanId Filter::next_id() {

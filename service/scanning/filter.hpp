@@ -8,6 +8,7 @@
 #include "service/scanning/history_writer.hpp"
 #include "service/scanning/live_model.hpp"
 #include "service/scanning/scan.hpp"
+#include "service/sent/sent_writer.hpp"
 
 namespace thresher {
 
@@ -27,6 +28,8 @@ class Filter {
   /// Judges a message from memory and queues its history; it never waits for the database.
   /// Throws if there is no model yet: the caller then lets the message through unjudged.
   ScanResult scan(std::string_view bytes, const Envelope& envelope);
+  /// Remembers whom a user who has logged in is writing to. It never waits for the database either.
+  void note_outgoing(std::string_view headers, const Envelope& envelope, std::string_view login);
 
   std::shared_ptr<const Settings> settings() const { return settings_.get(); }
   /// Throws, changing nothing, if `database` differs: that takes a restart.
@@ -44,12 +47,14 @@ class Filter {
 
  private:
   ScanResult judge_and_record(std::string_view bytes, const Envelope& envelope);
+  void note_own_domains(const Envelope& envelope, const Correspondence& correspondence);
   ScanId next_id();
 
   Guarded<std::shared_ptr<const Settings>> settings_;
   Guarded<std::shared_ptr<const Owners>> owners_{std::make_shared<const Owners>()};
   LiveModel model_;
   HistoryWriter history_writer_;
+  SentWriter sent_writer_{settings_};
   ScanCounters counters_;
   unsigned node_;
   Guarded<std::chrono::sys_time<std::chrono::microseconds>> last_id_time_;

@@ -32,6 +32,13 @@ std::optional<CategoryChoice> LiveModel::choose_category(const Message& message,
   return model ? model->choose(message, thresholds) : std::nullopt;
 }
 
+void LiveModel::refresh_correspondence(Transaction& transaction) {
+  if (!sent_.refresh(transaction)) return;
+  Correspondence fresh{.key = get()->key};
+  sent_.for_each([&](const auto& record) { fresh.add(record); });
+  correspondence_.exchange(std::make_shared<const Correspondence>(std::move(fresh)));
+}
+
 void LiveModel::refresh() {
   store_.with([this](Store& store) {
     try {
@@ -46,6 +53,7 @@ void LiveModel::refresh() {
       // A database that goes missing later is a fault to report, not one to cover with an empty model.
       store.require_existing();
       categories_.exchange(current_categories(transaction, is_same_database ? categories_.get() : nullptr));
+      refresh_correspondence(transaction);
       if (!is_same_database && known_connection_ > 0)
         log(Level::info, "the database was replaced or out of reach, so its model was read anew");
       known_connection_ = store.connections();

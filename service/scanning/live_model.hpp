@@ -4,9 +4,11 @@
 #include <optional>
 
 #include "core/classify/model.hpp"
+#include "core/sent/trust.hpp"
 #include "platform/periodic.hpp"
 #include "service/categories/category_model.hpp"
-#include "storage/store.hpp"
+#include "service/scanning/live_table.hpp"
+#include "storage/tables/sent.hpp"
 
 namespace thresher {
 
@@ -24,15 +26,21 @@ class LiveModel {
   /// Nothing while no category has lessons.
   std::optional<CategoryChoice> choose_category(const Message& message,
                                                 const CategoryThresholds& thresholds) const;
+  /// What all users have sent. Never null.
+  std::shared_ptr<const Correspondence> correspondence() const { return correspondence_.get(); }
   /// Catches up now, for a caller that has just learnt something. Throws if the database fails.
   void refresh();
   /// Why the database cannot be read. Empty if it can.
   std::string problem() const { return problem_.get(); }
 
  private:
+  void refresh_correspondence(Transaction& transaction);
+
   Guarded<Store> store_;
   Guarded<std::shared_ptr<const Model>> model_;
   Guarded<std::shared_ptr<const CategoryModel>> categories_;
+  LiveTable<SentRecord> sent_{kSentTable, read_sent_record};  ///< Under the store's lock.
+  Guarded<std::shared_ptr<const Correspondence>> correspondence_{std::make_shared<const Correspondence>()};
   Guarded<std::string> problem_;
   std::int64_t known_connection_ = 0;  ///< Under the store's lock.
   std::optional<Periodic> poller_;

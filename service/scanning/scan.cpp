@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/text/printable.hpp"
+#include "platform/clock.hpp"
 
 namespace thresher {
 namespace {
@@ -14,6 +15,13 @@ ScanResult gtube_result(const Thresholds& thresholds) {
   return {.score = score, .verdict = Verdict::spam, .reasons = {{"the GTUBE test string", score}}};
 }
 
+// The score lands just on the good side of the threshold, so that all headers agree with the verdict.
+void overrule_as_ham(ScanResult& result, std::string_view decided_by, const Thresholds& thresholds) {
+  result.verdict = Verdict::ham;
+  result.score = -std::log(thresholds.good) - 0.1;
+  result.decided_by = decided_by;
+}
+
 }  // namespace
 
 TokenizedMessage read_message(std::string_view bytes, HashKey key, const Settings& settings,
@@ -22,20 +30,24 @@ TokenizedMessage read_message(std::string_view bytes, HashKey key, const Setting
   mail.extraction = extract_features(
       mail.message,
       {.key = key, .authserv_id = settings.authserv_id, .relays = settings.relays, .envelope = envelope});
+  const bool has_null_sender =
+      envelope != nullptr ? envelope->sender.empty() : mail.message.header("return-path") == "<>";
+  mail.citations = citations_in(mail.message, bytes, has_null_sender);
+  if (envelope != nullptr) mail.addressed_to = envelope->recipients;
   return mail;
 }
 
 ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
-                         std::span<const std::string> users, std::size_t reasons) {
+                         std::span<const std::string> users, std::size_t reasons,
+                         const Correspondence& correspondence) {
   const Judgement judgement = judge(model, mail.extraction.features, users,
                                     {.classifier = settings.classifier,
                                      .thresholds = settings.thresholds,
                                      .reasons = reasons,
                                      .claim = mail.extraction.claim});
   // Spam keeps its own score, or the test string would be a way around rejection.
-  if (judgement.verdict != Verdict::spam && mail.message.text.find(kGtube) != std::string::npos) {
-    return gtube_result(settings.thresholds);
-  }
+  const bool is_gtube = mail.message.text.find(kGtube) != std::string::npos;
+  if (judgement.verdict != Verdict::spam && is_gtube) return gtube_result(settings.thresholds);
   ScanResult result{.score = judgement.score, .verdict = judgement.verdict};
   if (judgement.still_learning) result.still_learning = missing_training(model.summary());
   const auto name_adjustment = [&](const char* name, double weight) {
@@ -49,6 +61,18 @@ ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model,
   name_adjustment("only one other user has junked this sender", judgement.adjustment.lone_report);
   for (const auto& [feature, weight] : judgement.reasons) {
     result.reasons.push_back({printable(mail.extraction.name(feature)), weight});
+  }
+  if (result.verdict != Verdict::ham && !judgement.still_learning && !is_gtube &&
+      settings.keep_sent > Duration::zero()) {
+    const IncomingMail incoming{.message = mail.message,
+                                .citations = mail.citations,
+                                .users = users,
+                                .addressed_to = mail.addressed_to,
+                                .junked_as = mail.extraction.features.sender,
+                                .is_forged = judgement.is_forged,
+                                .time = now()};
+    const std::string_view reason = reason_to_trust(incoming, correspondence, model);
+    if (!reason.empty()) overrule_as_ham(result, reason, settings.thresholds);
   }
   return result;
 }

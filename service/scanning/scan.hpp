@@ -4,6 +4,7 @@
 #include "core/classify/judge.hpp"
 #include "core/features/extract.hpp"
 #include "core/mail/message.hpp"
+#include "core/sent/trust.hpp"
 #include "storage/tables/history.hpp"
 
 namespace thresher {
@@ -16,6 +17,8 @@ inline constexpr std::string_view kGtube =
 struct TokenizedMessage {
   Message message;
   Extraction extraction;
+  Citations citations;
+  std::vector<std::string> addressed_to;  ///< The envelope's recipients, if they are known.
 };
 
 /// Only the milter has an `envelope`.
@@ -28,6 +31,9 @@ struct ScanResult {
   Verdict verdict = Verdict::unsure;
   std::string still_learning;  ///< What the training lacks, if that is why the verdict is unsure.
   std::vector<NamedReason> reasons;
+  /// What overruled the classifier, as in "a reply to the recipient's own mail". Empty if nothing did. The
+  /// score then fits the verdict, while the reasons are still the classifier's.
+  std::string decided_by;
 
   // Only `Filter::scan` fills in these two.
   ScanId id{};
@@ -35,8 +41,9 @@ struct ScanResult {
 };
 
 /// Judges a message for these canonical users, and names up to `reasons` of the deciding features.
-/// The GTUBE test message is always spam.
+/// The GTUBE test message is always spam. Other mail is ham if the users' `correspondence` speaks for it.
 ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
-                         std::span<const std::string> users = {}, std::size_t reasons = 0);
+                         std::span<const std::string> users = {}, std::size_t reasons = 0,
+                         const Correspondence& correspondence = {});
 
 }  // namespace thresher

@@ -6,6 +6,7 @@
 
 #include "platform/clock.hpp"
 #include "platform/log.hpp"
+#include "service/sent/records.hpp"
 #include "service/upkeep/pruner.hpp"
 #include "storage/space.hpp"
 #include "storage/tables/folders.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::int64_t kHistoryRowsPerStep = 2000;
 constexpr std::chrono::days kKeepTallies{366};
+constexpr std::int64_t kBudgetToSentMail = 10;  // The records of outgoing mail may take a tenth.
 
 // Pruning stops this far below the limit, so that it does not start again with the next message.
 std::int64_t pruned_size(std::int64_t limit) {
@@ -123,6 +125,7 @@ bool keep_within_budget(Store& store, const Settings& settings, const std::stop_
   Store claimant(store.location(), Access::existing);
   auto claim = claimant.read();
   if (!claim.claim_maintenance()) return false;
+  shrink_sent_mail(store, budget / kBudgetToSentMail);
   if (measure_lessons(store) > budget) prune_lessons(store, budget, stop);
   prune_history(store, budget, budget, stop);
   claim.commit();

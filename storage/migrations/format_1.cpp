@@ -12,7 +12,8 @@ namespace {
 
 void describe_format_1(std::vector<Table>& tables) {
   using enum ColumnType;
-  const std::set<std::string_view> added{"calibrations", "junked_senders", "model_summary", "track_records",
+  const std::set<std::string_view> added{"calibrations", "junked_senders", "model_summary",
+                                         "sent",         "sent_names",     "track_records",
                                          "user_senders", "user_texts",     "users"};
   std::erase_if(tables, [&](const Table& table) { return added.contains(table.name); });
   std::ranges::find(tables, "lessons", &Table::name)->columns = {{"number", integer}, {"digest", blob},
@@ -31,6 +32,7 @@ void describe_format_1(std::vector<Table>& tables) {
   }
   drop_from("folders", "identity");
   drop_from("folder_messages", "arrival");
+  drop_from("history", "decided_by");
   drop_from("trails", "visited");
   table_named("folders").indexes = {"mailbox"};
   table_named("folder_messages").indexes = {};
@@ -76,6 +78,7 @@ void convert_format_1(Transaction& transaction) {
   convert_head(transaction, "model");
   convert_head(transaction, "category_model");
   rewrite_user_texts(transaction);
+  transaction.run("UPDATE history SET decided_by = ''");
   transaction.run("UPDATE folders SET identity = 0, owner = ''");
   transaction.run("CREATE INDEX folders_2 ON folders (identity)");
   transaction.run("CREATE INDEX folder_messages_1 ON folder_messages (folder, arrival)");

@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::string_view kScanColumns =
     "history.id, digest, queue_id, sender, recipients, subject, verdict, score, reasons, label, language, "
-    "category";
-constexpr int kFeaturesColumn = 12;
+    "category, decided_by";
+constexpr int kFeaturesColumn = 13;
 constexpr ScanId kAfterAllScans{std::numeric_limits<std::int64_t>::max()};
 
 // A line each: the weight in thousandths, a space, and the feature.
@@ -51,6 +51,7 @@ ScanRecord scan_from(const Row& row) {
           .verdict = static_cast<Verdict>(row.integer(6)),
           .score = row.real(7),
           .reasons = decode_reasons(row.bytes(8)),
+          .decided_by = std::string(row.bytes(12)),
           .label = row.is_null(9) ? std::nullopt : std::optional(static_cast<Label>(row.integer(9))),
           .language = std::string(row.bytes(10)),
           .category = std::string(row.bytes(11))};
@@ -104,7 +105,8 @@ std::vector<Table> history_tables() {
                    {"label", integer},
                    {"language", text},
                    {"category", text},
-                   {"sketch", blob}},
+                   {"sketch", blob},
+                   {"decided_by", text}},
        .primary_key = "id",
        .indexes = {"queue_id"}},
       {.name = "history_features", .columns = {{"id", integer}, {"features", blob}}, .primary_key = "id"}};
@@ -117,12 +119,13 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
     rows.add({record.id, blob_of(record.digest), record.queue_id, rows.keep(searched_text(record)),
               record.sender, record.recipients, record.subject, record.verdict, record.score,
               rows.keep(encode_reasons(record.reasons)), record.language, record.category,
-              record.sketch ? Value(Blob{bytes_of(std::span(&*record.sketch, 1))}) : Value()});
+              record.sketch ? Value(Blob{bytes_of(std::span(&*record.sketch, 1))}) : Value(),
+              record.decided_by});
     features.add({record.id, Blob{features.keep(encode_features(record.features))}});
   }
   std::vector<ScanId> inserted;
   transaction.run_each(
-      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, NULL, $11, $12, $13) "
+      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, NULL, $11, $12, $13, $14) "
       "ON CONFLICT DO NOTHING RETURNING id",
       rows, [&](const Row& row) { inserted.push_back(ScanId{row.integer(0)}); });
   transaction.run_each("INSERT INTO history_features VALUES ($1, $2) ON CONFLICT DO NOTHING", features);

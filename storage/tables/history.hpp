@@ -29,6 +29,7 @@ struct ScanRecord {
   Verdict verdict = Verdict::unsure;
   double score = 0;
   std::vector<NamedReason> reasons;
+  std::string decided_by;        ///< As in `ScanResult`.
   std::optional<Label> label;    ///< What a person last said that it is.
   std::string language;          ///< ISO 639-1. Empty if it could not be told.
   std::string category;          ///< Empty while no category has lessons.

@@ -6,35 +6,45 @@ namespace {
 JunkedSenders junked_senders_where(Transaction& transaction, const std::string& condition,
                                    const Batch& batch) {
   JunkedSenders senders;
-  transaction.run_each("SELECT sender, lessons, largest_discount FROM junked_senders WHERE " + condition,
-                       batch, [&](const Row& row) {
-                         senders[static_cast<FeatureId>(row.integer(0))] = {
-                             static_cast<std::uint32_t>(row.integer(1)), static_cast<float>(row.real(2))};
-                       });
+  transaction.run_each(
+      "SELECT sender, lessons, largest_discount, last_junked_by_admin FROM junked_senders WHERE " + condition,
+      batch, [&](const Row& row) {
+        senders[static_cast<FeatureId>(row.integer(0))] = {static_cast<std::uint32_t>(row.integer(1)),
+                                                           static_cast<float>(row.real(2)),
+                                                           Time(Duration(row.integer(3)))};
+      });
   return senders;
 }
 
 const std::string kSelectUserSenders =
-    "SELECT owner, sender, ham, spam, bias FROM user_senders WHERE owner = $1";
+    "SELECT owner, sender, ham, spam, bias, last_junked FROM user_senders WHERE owner = $1";
 
 SenderBias sender_bias_in(const Row& row) {
   return {{static_cast<std::uint32_t>(row.integer(2)), static_cast<std::uint32_t>(row.integer(3))},
-          static_cast<float>(row.real(4))};
+          static_cast<float>(row.real(4)),
+          Time(Duration(row.integer(5)))};
 }
 
 }  // namespace
 
 std::vector<Table> senders_tables() {
   using enum ColumnType;
-  return {
-      {.name = "junked_senders",
-       .columns =
-           {{"sender", integer}, {"lessons", integer}, {"largest_discount", real}, {"version", integer}},
-       .primary_key = "sender",
-       .indexes = {"version"}},
-      {.name = "user_senders",
-       .columns = {{"owner", text}, {"sender", integer}, {"ham", integer}, {"spam", integer}, {"bias", real}},
-       .primary_key = "owner, sender"}};
+  return {{.name = "junked_senders",
+           .columns = {{"sender", integer},
+                       {"lessons", integer},
+                       {"largest_discount", real},
+                       {"version", integer},
+                       {"last_junked_by_admin", integer}},
+           .primary_key = "sender",
+           .indexes = {"version"}},
+          {.name = "user_senders",
+           .columns = {{"owner", text},
+                       {"sender", integer},
+                       {"ham", integer},
+                       {"spam", integer},
+                       {"bias", real},
+                       {"last_junked", integer}},
+           .primary_key = "owner, sender"}};
 }
 
 JunkedSenders find_junked_senders(Transaction& transaction, std::span<const FeatureId> senders) {
@@ -74,17 +84,20 @@ void add_sender_records(Transaction& transaction, std::span<const Lesson> lesson
 void save_sender_records(Transaction& transaction, const SenderRecords& records, std::int64_t version) {
   Batch junked;
   for (const auto& [sender, record] : records.junked)
-    junked.add({sender, record.lessons, double{record.largest_discount}, version});
+    junked.add({sender, record.lessons, double{record.largest_discount}, version,
+                seconds_of(record.last_junked_by_admin)});
   transaction.run_each(
-      "INSERT INTO junked_senders VALUES ($1, $2, $3, $4) "
-      "ON CONFLICT (sender) DO UPDATE SET lessons = $2, largest_discount = $3, version = $4",
+      "INSERT INTO junked_senders VALUES ($1, $2, $3, $4, $5) "
+      "ON CONFLICT (sender) DO UPDATE SET lessons = $2, largest_discount = $3, version = $4, "
+      "last_junked_by_admin = $5",
       junked);
   Batch of_users;
   for (const auto& [key, record] : records.of_users)
-    of_users.add({key.first, key.second, record.lessons.ham, record.lessons.spam, double{record.bias}});
+    of_users.add({key.first, key.second, record.lessons.ham, record.lessons.spam, double{record.bias},
+                  seconds_of(record.last_junked)});
   transaction.run_each(
-      "INSERT INTO user_senders VALUES ($1, $2, $3, $4, $5) "
-      "ON CONFLICT (owner, sender) DO UPDATE SET ham = $3, spam = $4, bias = $5",
+      "INSERT INTO user_senders VALUES ($1, $2, $3, $4, $5, $6) "
+      "ON CONFLICT (owner, sender) DO UPDATE SET ham = $3, spam = $4, bias = $5, last_junked = $6",
       of_users);
 }
 

@@ -11,6 +11,8 @@ namespace thresher {
 
 /// Scores beyond this share the outermost bin.
 inline constexpr int kWidestScoreBin = 20;
+/// The bin of messages whose verdict was not the classifier's. They say nothing about the model's health.
+inline constexpr int kOverruledBin = 1000;
 
 /// Messages that are alike for statistics. Holds nothing personal, and is kept with history off too.
 struct TallyKey {
@@ -24,10 +26,12 @@ struct TallyKey {
 
 using Tallies = std::map<TallyKey, std::int64_t>;
 
-TallyKey tally_key(Time time, Verdict verdict, double score, std::optional<Label> label);
+TallyKey tally_key(Time time, Verdict verdict, double score, std::optional<Label> label,
+                   bool is_overruled = false);
 
 void add_tallies(Transaction& transaction, const Tallies& changes);
 Tallies tallies_since(Transaction& transaction, Time since);
+/// Leaves out `kOverruledBin`.
 HourlyTraffic traffic_since(Transaction& transaction, Time since);
 void delete_tallies(Transaction& transaction, Time end);
 

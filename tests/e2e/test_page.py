@@ -59,6 +59,16 @@ def page(browser, web):
     browser.get("about:blank")
 
 
+def test_history_says_what_overruled_the_classifier(page, web, trained):
+    trained.daemons[-1].scan(ham(), recipients=("kim@partner.example",), login="alice@example.test")
+    answer = spam(headers={"From": "kim@partner.example"})
+    wait_until(lambda: "decided_by" in web.post("classify", answer, user="alice@example.test"), "trust")
+    web.scan(answer)
+    page.open(web.link)
+    page.click("#messages .summary")
+    page.wait_for(".details .facts dd", "the recipient has written to this sender")
+
+
 def test_markup_in_mail_shows_as_text(page, web):
     web.scan(*(spam(headers={"Subject": MARKUP, "Message-ID": f"<{n}@mail.example>"}) for n in range(2)))
     page.open(web.link)

@@ -3,9 +3,11 @@
 #include "platform/clock.hpp"
 #include "service/categories/teach.hpp"
 #include "service/scanning/filter.hpp"
+#include "service/sent/records.hpp"
 #include "service/upkeep/prune.hpp"
 #include "storage/tables/folders.hpp"
 #include "storage/tables/history.hpp"
+#include "storage/tables/sent.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/service/contract/lessons.hpp"
 #include "tests/support/made_up_text.hpp"
@@ -45,6 +47,26 @@ TEST_P(Budget, IncomingMailCostsNoLessonEvenIfLessonsNearlyFillIt) {
     EXPECT_LE(store.used_bytes(), settings.size_budget);
     EXPECT_GT(history_rows(), 0);
   }
+}
+
+TEST_P(Budget, OutgoingMailIsCutDownBeforeAnyLesson) {
+  teach_samples(store, 400);
+  settings.size_budget = store.used_bytes() * 3 / 2;
+  std::vector<SentMail> sent(settings.size_budget / 40);
+  for (std::size_t number = 0; number < sent.size(); ++number) {
+    const std::string name = std::to_string(number);
+    sent[number] = {.writer = std::to_string(number / 100),
+                    .time = now(),
+                    .id = name,
+                    .recipients = {name + "@example.net"}};
+  }
+  auto transaction = store.write();
+  remember_sent_mail(transaction, sent, settings, now());
+  transaction.commit();
+  EXPECT_TRUE(keep_within_budget(store, settings));
+  EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 400, .spam = 400}));
+  auto after = store.read();
+  EXPECT_THAT(sent_bytes(after), testing::AllOf(testing::Gt(0), testing::Le(settings.size_budget / 10)));
 }
 
 TEST_P(Budget, NeverEmptiesACategory) {
