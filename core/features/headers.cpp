@@ -4,6 +4,7 @@
 
 #include "core/features/shapes.hpp"
 #include "core/features/sources.hpp"
+#include "core/mail/as_received.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/printable.hpp"
 
@@ -91,7 +92,8 @@ void add_header_value(const Header& header, HeaderUse use, FeatureCollector& out
         out.add(Family::addresses, header.name, ":", word.text.substr(dot));
       }
     });
-    out.add(Family::header_layout, header.name, " shape:", shape_of(header.value, kAddressShape));
+    out.add(Family::header_layout, header.name,
+            " shape:", shape_of(with_quoted_name(header.value), kAddressShape));
   } else if (use == HeaderUse::signer) {
     for_each_tag(header.value, [&](std::string_view tag, std::string_view domain) {
       if (tag == "d") out.add(Family::addresses, "signer:", ascii::lower(domain));
@@ -124,12 +126,15 @@ void add_subject(std::string_view subject, FeatureCollector& out) {
 }  // namespace
 
 void add_header_features(const Message& message, const Trace& trace, FeatureCollector& out) {
+  // Sendmail may move this header, so its place is no feature.
+  const std::string_view unordered = is_convertible_to_8bit(message) ? "content-transfer-encoding" : "";
+  if (!unordered.empty()) out.add(Family::header_layout, "header:", unordered);
   std::string_view previous = "start";
   std::size_t read = 0;
   std::size_t recipients = 0;
   for (const Header& header : trace.headers) {
     const auto known = kSenderHeaders.find(header.name);
-    if (known == kSenderHeaders.end()) continue;
+    if (known == kSenderHeaders.end() || header.name == unordered) continue;
     out.add(Family::header_layout, "header:", header.name);
     out.add(Family::header_layout, "order:", std::exchange(previous, header.name), ",", header.name);
     add_header_value(header, known->second, out);
@@ -139,7 +144,7 @@ void add_header_features(const Message& message, const Trace& trace, FeatureColl
     if (++read == kMaxSenderHeaders) break;
   }
   out.add(Family::addresses, "recipients:", magnitude_of(recipients));
-  add_sender_ngrams(message.header("from"), out);
+  add_sender_ngrams(with_quoted_name(message.header("from")), out);
   add_subject(untagged_subject(message), out);
 }
 

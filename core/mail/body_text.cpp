@@ -35,14 +35,17 @@ std::string meta_charset(std::string_view html) {
 std::string transfer_decode(const Part& part, std::string_view encoded, bool html, Message& message) {
   const TransferEncoding encoding = transfer_encoding_named(part.encoding);
   std::string bytes;
-  if (encoding == TransferEncoding::base64) {
-    if (!decode_base64(encoded, bytes)) message.note(Defect::bad_base64);
-    return bytes;
-  }
   if (encoding == TransferEncoding::unknown) message.note(Defect::unknown_encoding);
-  bytes = encoded;
+  if (encoding != TransferEncoding::base64) {
+    bytes = encoded;
+  } else if (!decode_base64(encoded, bytes)) {
+    message.note(Defect::bad_base64);
+  }
   if (!html) remove_from_quoting(bytes);  // In HTML the ">" may close a tag.
-  return encoding == TransferEncoding::quoted_printable ? decode_quoted_printable(bytes) : std::move(bytes);
+  if (encoding != TransferEncoding::quoted_printable) return bytes;
+  bytes = decode_quoted_printable(bytes);
+  if (!html) remove_from_quoting(bytes);  // As in a copy that Sendmail has decoded.
+  return bytes;
 }
 
 // RFC 3676 with delsp=yes: a line that ends in a space goes on in the next, if that is quoted as deeply.

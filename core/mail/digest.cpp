@@ -7,17 +7,6 @@
 #include "core/text/ascii.hpp"
 
 namespace thresher {
-namespace {
-
-std::string_view header_as_sent(const Message& message, std::string_view name) {
-  const std::string_view stamp = message.header("x-thresher");
-  const auto field = stamp.find(kLackedField);
-  if (field == std::string_view::npos) return message.header(name);
-  const std::string_view lacked = stamp.substr(field, stamp.find(';', field) - field);
-  return lacked.find(name) == std::string_view::npos ? message.header(name) : "";
-}
-
-}  // namespace
 
 // Message-ID is left out because servers add it, and the domains of addresses because servers rewrite them.
 Digest digest_of(const Message& message, HashKey key) {
@@ -30,9 +19,9 @@ Digest digest_of(const Message& message, HashKey key) {
   };
   const auto add_local_part = [&](std::string_view address) { add(address.substr(0, address.rfind('@'))); };
   add(untagged_subject(message));
-  add(header_as_sent(message, "date"));
+  add(message.header("date"));
   for (const std::string_view name : {"from", "to"}) {
-    const std::string_view value = header_as_sent(message, name);
+    const std::string_view value = message.header(name);
     const std::vector<std::string> addresses = addresses_in(value);
     // A bare user name is no address until a server adds its domain.
     add_local_part(addresses.empty() ? ascii::lower(value.substr(0, value.find_first_of(" ,")))

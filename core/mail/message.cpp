@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/mail/as_received.hpp"
+#include "core/mail/broken_lines.hpp"
 #include "core/mail/content.hpp"
 #include "core/mail/fields.hpp"
 #include "core/mail/limits.hpp"
@@ -88,11 +90,25 @@ void Message::note(Defect defect) {
 
 Message parse_message(std::string_view bytes) {
   Message message;
-  if (bytes.size() >= kMaxMessageBytes) message.note(Defect::too_large);
+  const bool too_large = bytes.size() >= kMaxMessageBytes;
   std::string copy;
   bytes = with_line_feeds(bytes.substr(0, kMaxMessageBytes), copy);
-  const ContentFields content = take_headers(bytes, message);
-  read_body(content, bytes.substr(0, bytes.find_last_not_of("\r\n") + 1), message);
+  std::string_view body = bytes;
+  ContentFields content = take_headers(body, message);
+  const auto longest = longest_line_as_received(message);
+  const auto joined = longest ? join_broken_lines(bytes, *longest) : std::nullopt;
+  if (joined) {
+    message = {};
+    body = *joined;
+    content = take_headers(body, message);
+  }
+  const std::string_view encoding = encoding_before_conversion(message);
+  std::string whole_lines;
+  if (encoding == "base64") body = whole_lines = join_converted_lines(body);
+  if (too_large) message.note(Defect::too_large);
+  read_body(content, body.substr(0, body.find_last_not_of("\r\n") + 1), message);
+  if (!encoding.empty()) message.parts.front().encoding = encoding;
+  remove_supplied_headers(message);
   return message;
 }
 

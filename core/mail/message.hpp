@@ -57,7 +57,7 @@ struct Markup {
 
 /// A message as its reader sees it. All text is valid UTF-8 without NULs, and lines end in LF.
 struct Message {
-  std::vector<Header> headers;  ///< In order. Includes those added at delivery.
+  std::vector<Header> headers;  ///< In order. Includes those added at delivery, except Date and From.
 
   /// What a mail client shows, trimmed: inline text parts, one part of each multipart/alternative,
   /// and attached messages with their From and Subject.
@@ -85,7 +85,8 @@ struct Message {
 };
 
 /// Accepts any bytes, in time and memory linear in their number. Line ends, a byte order mark, an mbox
-/// "From " line, ">From " quoting and trailing blank lines make no difference. Safe on any thread.
+/// "From " line, ">From " quoting and trailing blank lines make no difference, and neither do the changes
+/// that as_received.hpp lists. Safe on any thread.
 Message parse_message(std::string_view bytes);
 
 /// Fills only `headers` and their defects. Does not look past them, so the start of a file will do.

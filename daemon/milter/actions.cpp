@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/mail/digest.hpp"
+#include "core/mail/as_received.hpp"
 #include "core/text/ascii.hpp"
 
 namespace thresher {
@@ -31,6 +31,7 @@ std::string thresher_header(const ScanResult& scan, const OriginalHeaders& origi
   std::string value = fmt::format("{}; probability={:.4f}; id={}", name_of(scan.verdict),
                                   probability_of(scan.score), to_string(scan.id));
   if (!original.lacked.empty()) value += fmt::format("; {}{}", kLackedField, fmt::join(original.lacked, ","));
+  if (original.longest_line) value += fmt::format("; {}{}", kLongestLineField, *original.longest_line);
   if (!scan.still_learning.empty()) value += "; still learning: " + scan.still_learning;
   return value;
 }

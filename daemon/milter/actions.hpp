@@ -47,6 +47,7 @@ struct OriginalHeaders {
   bool has_subject = false;
   std::optional<std::string_view> subject;  ///< As it came. Nothing if it was too long to keep whole.
   std::vector<std::string_view> lacked;     ///< Of `kSuppliedHeaders`.
+  std::optional<std::size_t> longest_line;  ///< Of the headers and the body, if a server may break it.
 };
 
 /// Adds what the verdict calls for to `deletions`.

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "core/error.hpp"
+#include "core/mail/broken_lines.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/printable.hpp"
 #include "platform/log.hpp"
@@ -67,7 +68,7 @@ Session::IncomingMessage::IncomingMessage(MailPool& pool)
     : recipients(pool, kRecipientLimits), content(pool, kContentLimits) {}
 
 OriginalHeaders Session::IncomingMessage::original_headers() const {
-  OriginalHeaders own{.has_subject = has_subject};
+  OriginalHeaders own{.has_subject = has_subject, .longest_line = longest_breakable_line(content.bytes())};
   if (subject_span) own.subject = content.bytes().substr(subject_span->first, subject_span->second);
   for (std::size_t i = 0; i < kSuppliedHeaders.size(); ++i) {
     if (!has_supplied_header.at(i)) own.lacked.push_back(kSuppliedHeaders.at(i));

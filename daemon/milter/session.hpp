@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "core/mail/digest.hpp"
+#include "core/mail/as_received.hpp"
 #include "daemon/milter/actions.hpp"
 #include "daemon/milter/mail_buffer.hpp"
 

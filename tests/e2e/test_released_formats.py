@@ -1,9 +1,13 @@
 """Each database and export in tests/fixtures was made by a release, and must open whole in every later one.
 
 They hold model-written mail: forty samples of each label from the admin, one spam that Pat moved to Junk,
-two categories, and one scanned message. The mail is beside them, so that later samples can differ."""
+two categories, and one scanned message. The mail is beside them, so that later samples can differ.
+
+A second export has only the lessons of delivered.mbox: mail that went through that release's milter, and that
+Postfix and Sendmail then stamped, broke into shorter lines or converted."""
 
 import json
+import mailbox
 import subprocess
 
 import pytest
@@ -77,6 +81,22 @@ def test_it_opens_whole_in_postgresql(released, running):
 def test_its_export_is_imported(empty, version):
     empty.run("import", "-", stdin=unpacked(f"format-{version}.jsonl"))
     assert_whole(empty)
+
+
+def test_delivered_mail_is_recognised_when_it_is_taught_again(thresher, version):
+    thresher.run("import", "-", stdin=unpacked(f"format-{version}-delivered.jsonl"))
+    assert "8 already known" in thresher.run("train", "--ham", FIXTURES / "delivered.mbox").stdout
+    thresher.run("train", "--spam", FIXTURES / "delivered.mbox")
+    assert "8 spam and 0 ham" in thresher.run("check").stdout
+
+
+def test_its_lessons_judge_mail_from_a_client_that_they_know_nothing_of(released, postfix):
+    server = postfix(released.serve())
+    for message, verdict in zip(mailbox.mbox(FIXTURES / "unseen.mbox"), (b"spam", b"ham"), strict=True):
+        with server.smtp() as smtp:
+            smtp.docmd("XCLIENT", "ADDR=192.0.2.1 NAME=out.example.net")
+            smtp.ehlo()
+            assert b"X-Thresher: " + verdict in server.deliver(message.as_bytes(), connection=smtp)
 
 
 def test_a_backup_is_read_and_restored_without_a_change(thresher, backup):
