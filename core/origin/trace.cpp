@@ -99,6 +99,10 @@ Trace trace_of(const Message& message, const Envelope* envelope, std::span<const
     if (header.name == "received" && trace.hops.size() < kMaxHops) trace.hops.push_back(header.value);
   }
   trace.client = first_outside_client(std::move(trace.client), trace.hops, relays);
+  // For a client with neither a name nor a HELO, Postfix writes "unknown" but gives the milter the address.
+  if (trace.client.address && trace.client.helo == "unknown") {
+    trace.client.helo = format_ip_address(*trace.client.address);
+  }
   return trace;
 }
 

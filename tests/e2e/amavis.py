@@ -51,6 +51,16 @@ class Amavis:
         postfix.tool("postconf", "-e", f"content_filter = smtp:[127.0.0.1]:{self.port}")
         return postfix
 
+    def connect_before_queue(self, postfix):
+        """As smtpd_proxy_filter. Only the smtpd that takes the mail back can show it to a milter."""
+        service = f"127.0.0.1:{self.return_port}"
+        options = "-o smtpd_authorized_xforward_hosts=127.0.0.1"
+        postfix.tool("postconf", "-M", f"{service}/inet = {service} inet n - n - - smtpd {options}")
+        front = f"{postfix.port}/inet"
+        proxy = f"{front}/smtpd_proxy_filter=127.0.0.1:{self.port}"
+        postfix.tool("postconf", "-P", proxy, f"{front}/smtpd_milters=")
+        return postfix
+
     def __enter__(self):
         command = ["amavisd", "-c", self.config, "foreground"]
         self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)

@@ -1,5 +1,6 @@
 """Real Postfix and Sendmail, which take mail for anyone @example.test on a loopback port."""
 import grp
+import os
 import pwd
 import shutil
 import smtplib
@@ -133,6 +134,14 @@ class Postfix(MailServer):
         self.create_queue()
         self.command = ["/usr/lib/postfix/sbin/master", "-c", self.config, "-d"]
 
+    def __enter__(self) -> MailServer:
+        self.age_config()
+        return super().__enter__()
+
+    def age_config(self) -> None:
+        """Postfix waits until main.cf is two seconds old before it reads it."""
+        os.utime(self.config / "main.cf", (0, 0))
+
     def write_config(self, chroot: bool) -> None:
         (self.config / "main.cf").write_text("".join(f"{k} = {v}\n" for k, v in self.settings.items()))
         shutil.copy("/usr/share/postfix/master.cf.dist", self.config / "master.cf")
@@ -163,6 +172,7 @@ class Postfix(MailServer):
 
     def tool(self, name: str, *arguments: str, stdin: bytes | None = None) -> str:
         """Runs postconf, postqueue or the like on this instance, and returns its output."""
+        self.age_config()
         return subprocess.run(
             [name, *arguments],
             env={"MAIL_CONFIG": str(self.config), "PATH": "/usr/sbin"},
@@ -193,15 +203,24 @@ FEATURE(`nocanonify')
 FEATURE(`accept_unresolvable_domains')
 RELAY_DOMAIN(`example.test')
 DAEMON_OPTIONS(`Name=MTA, Addr=127.0.0.1, Port={port}')
+DAEMON_OPTIONS(`Name=MTA6, Family=inet6, Addr=::1, Port={port}')
 {filter}
 MAILER(`local')
 MAILER(`smtp')
 MAILER_DEFINITIONS
-Mmaildir, P={folder}/deliver, F=DFMnS8, U=vmail:vmail, T=DNS/RFC822/X-Unix, A=deliver $u
+Mmaildir, P={folder}/deliver, {mailer}, U=vmail:vmail, T=DNS/RFC822/X-Unix, A=deliver $u
 """
 
-    def __init__(self, parent: Path, milter: str, filter_lines: str | None = None) -> None:
-        """`filter_lines` takes the place of the INPUT_MAIL_FILTER line made from `milter`."""
+    def __init__(
+        self,
+        parent: Path,
+        milter: str,
+        filter_lines: str | None = None,
+        mailer: str = "F=DFMnS8",
+        extra: str = "",
+    ) -> None:
+        """`filter_lines` takes the place of the INPUT_MAIL_FILTER line made from `milter`. `mailer` has the
+        flags and limits of the delivering mailer, and `extra` more lines for sendmail.mc."""
         super().__init__(parent)
         for path in (self.maildir, self.maildir / "tmp", self.maildir / "new"):
             path.mkdir()
@@ -211,7 +230,9 @@ Mmaildir, P={folder}/deliver, F=DFMnS8, U=vmail:vmail, T=DNS/RFC822/X-Unix, A=de
         (self.folder / "deliver").write_text(self.DELIVER.format(self.maildir))
         (self.folder / "deliver").chmod(0o755)
         lines = filter_lines or f"INPUT_MAIL_FILTER(`thresher', `S={milter}, F=T')"
-        source = self.CONFIG.format(folder=self.folder, port=self.port, filter=lines)
+        source = self.CONFIG.format(
+            folder=self.folder, port=self.port, filter=f"{lines}\n{extra}", mailer=mailer
+        )
         config = self.folder / "sendmail.cf"
         made = subprocess.run(
             ["m4", "-D_CF_DIR_=/usr/share/sendmail/cf/"],
