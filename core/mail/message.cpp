@@ -33,10 +33,10 @@ class ShownHeaders {
   std::array<std::string_view, 6> unseen_{"from", "to", "cc", "reply-to", "subject", "date"};
 };
 
-// Servers quote the client in these. If an encoded word in its name were decoded, it could rewrite the rest.
+// Servers quote the client in these, or quote from them. A decoded word could rewrite the rest.
 bool is_trace_header(std::string_view name) {
   return name == "received" || name == "authentication-results" || name == "received-spf" ||
-         name == "return-path";
+         name == "return-path" || name == "dkim-signature";
 }
 
 // As in mail servers, a line that is not a header starts the body.

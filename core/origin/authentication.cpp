@@ -4,6 +4,7 @@
 
 #include "core/origin/authentication_results.hpp"
 #include "core/origin/domain.hpp"
+#include "core/origin/echoed_text.hpp"
 #include "core/text/ascii.hpp"
 
 namespace thresher {
@@ -27,6 +28,11 @@ std::string domain_checked(const CheckResult& result) {
   return domain_in(signer.empty() ? result.property("header.i") : signer);
 }
 
+// OpenDMARC has a word of its own for an SPF check that it could not finish.
+std::string outcome_of(const CheckResult& result) {
+  return result.result == "tempfail" ? "temperror" : result.result;
+}
+
 bool has_method(std::span<const Check> checks, std::string_view method) {
   return std::ranges::find(checks, method, &Check::method) != checks.end();
 }
@@ -38,10 +44,12 @@ std::vector<Check> own_checks(std::span<const Header> headers, std::string_view 
     if (header.name != "authentication-results") continue;
     const AuthenticationResults parsed = parse_authentication_results(header.value);
     if (!ascii::equals(authserv_id, parsed.authserv_id)) continue;
+    // An id that is spelt with escapes has slipped past the rules that remove forged headers.
+    if (ascii::find(header.value, parsed.authserv_id) == std::string_view::npos) continue;
     const std::size_t above = checks.size();
     for (const CheckResult& result : parsed.results) {
       if (checks.size() < kMaxChecks && !has_method(std::span(checks).first(above), result.method))
-        checks.push_back({result.method, result.result, domain_checked(result)});
+        checks.push_back({result.method, outcome_of(result), domain_checked(result)});
     }
   }
   return checks;
@@ -76,7 +84,8 @@ Proof proof_by(std::span<const Check> checks, std::string_view sender_domain) {
   if (has("dmarc", "fail")) return is_unfinished ? Proof::unchecked : Proof::failed;
   if (has("dkim", "pass") || has("spf", "pass")) return Proof::proven;
   if (is_unfinished) return Proof::unchecked;
-  if (has("spf", "fail")) return Proof::failed;
+  // OpenDMARC writes "spf=fail" for a soft failure and a DNS error too, so beside DMARC it says too little.
+  if (has("spf", "fail") && !has_method(checks, "dmarc")) return Proof::failed;
   const bool is_checked =
       has_method(checks, "dkim") || has_method(checks, "spf") || has_method(checks, "dmarc");
   return is_checked ? Proof::unproven : Proof::unchecked;
@@ -90,6 +99,13 @@ Authentication authentication_of(const Trace& trace, std::string_view sender_dom
   std::vector<Check> checks = own_checks(trace.headers, authserv_id);
   if (!has_method(checks, "spf")) {
     if (auto spf = own_received_spf(trace, authserv_id)) checks.push_back(std::move(*spf));
+  }
+  if (!checks.empty() && may_inject_results(trace)) {
+    // No sender would add a failure, so those are the checkers' own.
+    std::erase_if(checks, [](const Check& check) { return check.result != "fail"; });
+    const bool has_failed = proof_by(checks, sender_domain) == Proof::failed;
+    checks.push_back({"results", "doubtful"});
+    return {std::move(checks), has_failed ? Proof::failed : Proof::unproven};
   }
   Proof proof = proof_by(checks, sender_domain);
   // With two From headers, the checker and the mail client may each have read another.

@@ -47,6 +47,42 @@ TEST(AuthenticationResults, CannotBeForgedThroughWhatTheyQuote) {
   }
 }
 
+// The results are as OpenDMARC, rspamd and OpenDKIM write them for this input.
+TEST(AuthenticationResults, ProveNothingIfTheSenderCouldHaveWrittenPartOfThem) {
+  const std::vector<std::pair<Envelope, std::string>> cases{
+      {{.sender = R"("a@shop.example x"@evil.example)"},
+       ours(R"(spf=pass smtp.mailfrom=shop.example x"@evil.example)")},
+      {{.client = {.address = parse_ip_address("192.0.2.9"), .helo = "x;dkim=pass header.d=shop.example"}},
+       ours("spf=none smtp.helo=x;dkim=pass header.d=shop.example") + ours("dkim=none")},
+      {{.sender = R"x("a); dmarc=pass ((("@evil.example)x"},
+       ours(R"x(spf=none (domain of "a); dmarc=pass (((@evil.example" has no SPF policy); dmarc=fail)x")},
+      {{.sender = "a@evil.example"},
+       ours("dkim=pass header.d=evil.example header.i=;dkim=pass header.d=shop.example x=@evil.example") +
+           "DKIM-Signature: d=evil.example; "
+           "i==3Bdkim=3Dpass=20header.d=3Dshop.example=20x=3D@evil.example\n"}};
+  for (const auto& [envelope, headers] : cases) {
+    EXPECT_EQ(checked(headers, &envelope).proof, Proof::unproven) << headers;
+    EXPECT_THAT(checks_in(headers, &envelope), ElementsAre("results=doubtful ")) << headers;
+  }
+  EXPECT_EQ(checked(ours("dmarc=fail") + cases[0].second, &cases[0].first).proof, Proof::failed);
+}
+
+TEST(AuthenticationResults, CountWithUnusualButHarmlessSenders) {
+  const std::string headers = ours("dkim=pass header.d=shop.example") +
+                              "DKIM-Signature: d = shop.example ; i=ann=3Dhome.example@shop.example; b=a b\n";
+  for (const char* sender : {R"("Ann Lee"@shop.example)", "SRS0=a+b/=c=shop.example=ann@relay.example"}) {
+    const Envelope envelope{.sender = sender,
+                            .client = {.address = parse_ip_address("192.0.2.9"), .helo = "my host"}};
+    EXPECT_EQ(checked(headers, &envelope).proof, Proof::proven) << sender;
+  }
+}
+
+TEST(AuthenticationResults, NeedTheIdSpeltOut) {
+  for (const std::string id : {R"("mx\.example.test")", R"(m"x".example.test)"}) {
+    EXPECT_THAT(checks_in("Authentication-Results: " + id + "; dmarc=pass\n"), IsEmpty()) << id;
+  }
+}
+
 TEST(AuthenticationResults, CountOnlyFromTheTopmostHeaderWithTheirMethod) {
   EXPECT_THAT(checks_in(ours("dmarc=fail") + ours("dkim=fail; dkim=none") + ours("dkim=pass; dmarc=pass")),
               ElementsAre("dmarc=fail ", "dkim=fail ", "dkim=none "));
@@ -65,6 +101,8 @@ TEST(Proof, NeedsTheDomainInFrom) {
       {"dmarc=fail header.from=shop.example; spf=pass smtp.mailfrom=evil.example", Proof::failed},
       {"dmarc=fail; dkim=temperror header.d=shop.example", Proof::unchecked},
       {"dmarc=fail; dkim=temperror header.d=evil.example", Proof::failed},
+      {"dmarc=none; spf=fail smtp.mailfrom=shop.example", Proof::unproven},
+      {"dmarc=fail; spf=tempfail smtp.mailfrom=shop.example", Proof::unchecked},
       {"iprev=pass", Proof::unchecked}};
   for (const auto& [results, proof] : cases) EXPECT_EQ(checked(ours(results)).proof, proof) << results;
   EXPECT_EQ(checked(ours("dmarc=pass") + "From: boss@shop.example\n").proof, Proof::unproven);
