@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/doctor/checkers.hpp"
 #include "config/settings.hpp"
 #include "config/socket_address.hpp"
 #include "service/json.hpp"
@@ -56,6 +57,9 @@ Findings check_milter(const Installation& installation);
 /// Adds a warning if another milter or content filter of the mail server is a spam filter, going by the usual
 /// names and ports.
 void check_other_filter(const std::string& entry, Findings& findings);
+
+/// Whether `authserv_id` names the route's checkers, and whether their results can be believed.
+Findings check_authentication(const Installation& installation, const MailRoute& route);
 
 /// Nothing if this host has no Postfix. $MAIL_CONFIG selects an instance, as for postconf.
 std::optional<Findings> check_postfix(const Installation& installation);

@@ -6,7 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <filesystem>
 
@@ -61,6 +63,12 @@ bool is_denied(const Account& account, const std::string& path, int mode) {
 
 bool is_thresher_folder(const std::string& path) {
   return std::filesystem::path(path).filename().string().starts_with("thresher");
+}
+
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  if (gethostname(name.data(), name.size()) != 0) throw system_failure("cannot get the host name", errno);
+  return name.data();
 }
 
 std::optional<std::string> output_of(const std::string& command) {

@@ -26,6 +26,9 @@ bool is_denied(const Account& account, const std::string& path, int mode);
 /// Whether a fix may change the folder's owner or group: never those of /var/lib or /run.
 bool is_thresher_folder(const std::string& path);
 
+/// As gethostname(2) gives it.
+std::string host_name();
+
 /// What a shell command prints. Nothing if there is no such program; throws if it fails.
 std::optional<std::string> output_of(const std::string& command);
 

@@ -21,16 +21,21 @@ Finding postfix_fault(std::string text, std::string command) {
 }
 
 // smtpd works in the queue folder, which is also its root if it is chrooted.
-bool entry_leads_to(const PostfixMilter& entry, const SocketAddress& ours, const std::string& queue,
-                    bool chrooted) {
+std::optional<SocketAddress> address_of(const PostfixMilter& entry, const std::string& queue, bool chrooted) {
   try {
     SocketAddress given = parse_socket_address(entry.address);
     if (!given.path.empty())
       given.path = fs::path(queue) / (chrooted ? fs::path(given.path).relative_path() : fs::path(given.path));
-    return leads_to(given, ours);
+    return given;
   } catch (const Error&) {
-    return false;
+    return std::nullopt;
   }
+}
+
+bool entry_leads_to(const PostfixMilter& entry, const SocketAddress& ours, const std::string& queue,
+                    bool chrooted) {
+  const auto given = address_of(entry, queue, chrooted);
+  return given && leads_to(*given, ours);
 }
 
 // Nothing if smtpd cannot get there at all.
@@ -74,10 +79,24 @@ class PostfixCheck {
     for (const std::string& entry : others_) check_other_filter(entry, found);
     check_other_filter(postfix_.content_filter.value, found);
     check_other_filter(postfix_.proxy_filter.value, found);
+    std::ranges::copy(check_authentication(installation_, route()), std::back_inserter(found));
     return found;
   }
 
  private:
+  MailRoute route() const {
+    MailRoute route{.host_name = postfix_.host_name,
+                    .policyd_spf_config = postfix_.policyd_spf_config,
+                    .header_checks = postfix_.header_checks};
+    for (const PostfixMilter& entry : postfix_milters(postfix_.milters.value)) {
+      route.milters.push_back({.text = entry.text,
+                               .address = address_of(entry, postfix_.queue_directory, postfix_.chrooted),
+                               .is_thresher = listed_ && entry.text == listed_->text});
+    }
+    if (listed_) route.fix_to_put_thresher_last = {command_to_list(listed_->address), "postfix reload"};
+    return route;
+  }
+
   // Thresher goes last, so that it sees the headers that other milters add. Their default action stays.
   std::string command_to_list(const std::string& address) const {
     auto entries = others_;

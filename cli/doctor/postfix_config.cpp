@@ -42,6 +42,20 @@ std::string main_smtpd_in(const PostconfValues& fields) {
   return first;
 }
 
+// policyd-spf takes its config file as its only argument.
+std::optional<std::string> policyd_spf_config_in(const PostconfValues& fields,
+                                                 const std::string& restrictions) {
+  for (const auto& [key, value] : fields) {
+    const std::size_t program = value.find("argv=");
+    if (!key.ends_with("/command") || program == std::string::npos) continue;
+    const auto words = postfix_list(value.substr(program));
+    if (!words.front().ends_with("policyd-spf")) continue;
+    if (restrictions.find("private/" + key.substr(0, key.find('/'))) == std::string::npos) continue;
+    return words.size() > 1 ? words[1] : "/etc/postfix-policyd-spf-python/policyd-spf.conf";
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string PostfixParameter::command_to_set(const std::string& next) const {
@@ -58,7 +72,8 @@ std::string PostfixParameter::command_to_set(const std::string& next) const {
 std::optional<PostfixConfig> read_postfix_config() {
   const auto output = output_of(
       "postconf -x compatibility_level content_filter mail_owner milter_default_action queue_directory "
-      "receive_override_options smtpd_milters smtpd_proxy_filter");
+      "receive_override_options smtpd_milters smtpd_proxy_filter myhostname cleanup_service_name "
+      "header_checks smtpd_sender_restrictions smtpd_relay_restrictions smtpd_recipient_restrictions");
   if (!output) return std::nullopt;
   auto main = postconf_values(*output);
   auto fields = postconf_values(output_of("postconf -F").value_or(""));
@@ -70,6 +85,15 @@ std::optional<PostfixConfig> read_postfix_config() {
     return found == overrides.end() ? PostfixParameter{name, main[name]}
                                     : PostfixParameter{name, found->second, service};
   };
+  const auto own_checks = overrides.find(parameter("cleanup_service_name").value + "/unix/header_checks");
+  std::string header_checks = own_checks == overrides.end() ? main["header_checks"] : own_checks->second;
+  if (parameter("receive_override_options").value.find("no_header_body_checks") != std::string::npos) {
+    header_checks.clear();
+  }
+  std::string restrictions;
+  for (const char* stage : {"sender", "relay", "recipient"}) {
+    restrictions += parameter(fmt::format("smtpd_{}_restrictions", stage)).value + " ";
+  }
   const std::string& chroot = fields[service + "/chroot"];
   return PostfixConfig{.service = service,
                        .chrooted = chroot == "y" || (chroot == "-" && main["compatibility_level"] == "0"),
@@ -79,7 +103,10 @@ std::optional<PostfixConfig> read_postfix_config() {
                        .default_action = parameter("milter_default_action"),
                        .override_options = parameter("receive_override_options"),
                        .proxy_filter = parameter("smtpd_proxy_filter"),
-                       .content_filter = parameter("content_filter")};
+                       .content_filter = parameter("content_filter"),
+                       .host_name = parameter("myhostname").value,
+                       .header_checks = postfix_list(header_checks),
+                       .policyd_spf_config = policyd_spf_config_in(fields, restrictions)};
 }
 
 std::vector<std::string> postfix_list(std::string_view value) {

@@ -34,6 +34,9 @@ struct PostfixConfig {
   PostfixParameter override_options;
   PostfixParameter proxy_filter;
   PostfixParameter content_filter;
+  std::string host_name;
+  std::vector<std::string> header_checks;         ///< The tables that apply to this service's mail.
+  std::optional<std::string> policyd_spf_config;  ///< Nothing unless a restriction asks policyd-spf.
 };
 
 /// Asks postconf. Nothing if there is none; throws if it fails.

@@ -42,21 +42,61 @@ SendmailFilter sendmail_filter_from(const std::string& line) {
   return filter;
 }
 
-bool is_filter_at(const SendmailFilter& filter, const SocketAddress& ours) {
+std::optional<SocketAddress> address_of(const SendmailFilter& filter) {
   try {
-    return leads_to(parse_socket_address(filter.socket), ours);
+    return parse_socket_address(filter.socket);
   } catch (const Error&) {
-    return false;  // An address that Thresher cannot listen on is another filter's.
+    return std::nullopt;  // An address that Thresher cannot listen on is another filter's.
   }
 }
 
-// For all ports, or in the options of one.
-bool is_input_filter(const std::string& name, const std::vector<std::string>& lines) {
-  return std::ranges::any_of(lines, [&](const std::string& line) {
+bool is_filter_at(const SendmailFilter& filter, const SocketAddress& ours) {
+  const auto address = address_of(filter);
+  return address && leads_to(*address, ours);
+}
+
+// The names in the list that has `name`, which is in the options of one port, or else for all ports.
+std::vector<std::string> input_filters_with(const std::string& name, const std::vector<std::string>& lines) {
+  std::vector<std::string> found;
+  for (const std::string& line : lines) {
     const auto option = line.find("InputMailFilters");
-    if (!line.starts_with('O') || option == std::string::npos) return false;
-    return std::ranges::count(sendmail_fields(line.substr(option), "=,;"), name) > 0;
-  });
+    if (!line.starts_with('O') || option == std::string::npos) continue;
+    auto names = sendmail_fields(line.substr(option), "=,;");
+    if (std::ranges::count(names, name) == 0) continue;
+    if (line.find("DaemonPortOptions") != std::string::npos) return names;
+    found = std::move(names);
+  }
+  return found;
+}
+
+bool is_input_filter(const std::string& name, const std::vector<std::string>& lines) {
+  return !input_filters_with(name, lines).empty();
+}
+
+// The macro j: the host's full name, unless confDOMAIN_NAME gives another, such as "$w.example.com".
+std::string sendmail_host_name(const std::vector<std::string>& lines) {
+  std::string full = host_name();
+  const std::string canonical(ascii::trim(output_of("hostname -f 2>/dev/null || true").value_or("")));
+  if (canonical.find('.') != std::string::npos) full = canonical;
+  std::string name = full;
+  for (const std::string& line : lines) {
+    if (line.starts_with("Dj")) name = line.substr(2);
+  }
+  const std::size_t dot = full.find('.');
+  if (const auto at = name.find("$w"); at != std::string::npos) name.replace(at, 2, full.substr(0, dot));
+  if (const auto at = name.find("$m"); at != std::string::npos) name.replace(at, 2, full.substr(dot + 1));
+  return name;
+}
+
+MailRoute sendmail_route(const std::vector<std::string>& lines, const std::vector<SendmailFilter>& filters,
+                         const std::string& our_name) {
+  MailRoute route{.host_name = sendmail_host_name(lines)};
+  for (const std::string& name : input_filters_with(our_name, lines)) {
+    const auto filter = std::ranges::find(filters, name, &SendmailFilter::name);
+    if (filter == filters.end()) continue;
+    route.milters.push_back({name + " at " + filter->socket, address_of(*filter), name == our_name});
+  }
+  return route;
 }
 
 }  // namespace
@@ -64,15 +104,18 @@ bool is_input_filter(const std::string& name, const std::vector<std::string>& li
 Findings check_sendmail(const Installation& installation, const std::string& sendmail_cf) {
   const SocketAddress ours = installation.milter_address();
   const auto lines = sendmail_fields(read_config_file(sendmail_cf), "\n");
+  const std::filesystem::path file = std::filesystem::absolute(sendmail_cf);
+  const std::string source = std::filesystem::path(file).replace_extension("mc").string();
+  const std::string rebuild =
+      fmt::format("make -C {} && systemctl restart sendmail", shell_word(file.parent_path().string()));
   const auto fault = [&](std::string text, std::string_view change) {
-    const std::filesystem::path file = std::filesystem::absolute(sendmail_cf);
     return Findings{
         {"sendmail",
          Severity::fault,
          std::move(text),
-         {fmt::format("# In {}, {}:", std::filesystem::path(file).replace_extension("mc").string(), change),
+         {fmt::format("# In {}, {}:", source, change),
           fmt::format("#   INPUT_MAIL_FILTER(`thresher', `S={}, T=S:30s;R:30s')", to_string(ours)),
-          fmt::format("make -C {} && systemctl restart sendmail", shell_word(file.parent_path().string()))}}};
+          rebuild}}};
   };
   std::vector<SendmailFilter> filters;
   for (const std::string& line : lines) {
@@ -93,6 +136,10 @@ Findings check_sendmail(const Installation& installation, const std::string& sen
     if (other.name != filter->name && is_input_filter(other.name, lines))
       check_other_filter(other.name + " at " + other.socket, found);
   }
+  MailRoute route = sendmail_route(lines, filters, filter->name);
+  route.fix_to_put_thresher_last = {
+      fmt::format("# In {}, move {} after the other filters.", source, filter->name), rebuild};
+  std::ranges::copy(check_authentication(installation, route), std::back_inserter(found));
   return found;
 }
 

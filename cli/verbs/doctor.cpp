@@ -74,9 +74,9 @@ Command doctor_command() {
       .name = "doctor",
       .summary = "Check the whole chain, and print the fix for each fault",
       .details =
-          "Checks the config, daemon, database, socket, Postfix or Sendmail, training, marking and feedback. "
-          "Run it "
-          "as root, so that it can check other users' access. It changes nothing, except that its test "
+          "Checks the config, daemon, database, socket, Postfix or Sendmail, the checkers of senders, "
+          "training, marking and feedback. Run it as root, so that it can check other users' access. It "
+          "changes nothing, except that its test "
           "message counts as one spam in history and statistics, and that it migrates a database of an "
           "earlier format. Exits 1 if it finds a fault.",
       .options = {{"--sendmail", "FILE", Option::Takes::one, "Check this sendmail.cf, in place of Postfix"},

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import checkers
 import isolation
 from mail_servers import Postfix, Sendmail
 from program import Thresher
@@ -59,6 +60,13 @@ def engine(request, thresher):
     """Runs the test on each engine."""
     thresher.configure(milter={"engine": request.param})
     return request.param
+
+
+@pytest.fixture
+def checker_configs():
+    """Lets the test change the checkers' files in /etc."""
+    with checkers.restoring_configs():
+        yield
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 SERVERS = SOURCE / "build/servers"
 HOST_NAME = "mx.example.test"
 ACCOUNTS = ("postfix", "postdrop", "smmsp", "dovecot", "dovenull", "vmail", "thresher")
+CHECKER_ACCOUNTS = ("opendkim", "opendmarc", "policyd-spf")
 FIRST_ACCOUNT_ID = 64100
 CLONE_NEWNS, CLONE_NEWUTS, CLONE_NEWNET = 0x20000, 0x4000000, 0x40000000
 
@@ -46,17 +47,19 @@ def lay_servers_over_system() -> None:
         work.mkdir(parents=True)
         layers = f"lowerdir={SERVERS / name}:/{name},upperdir={upper},workdir={work}"
         mount("-t", "overlay", "-o", layers, "overlay", f"/{name}")
-    for name in ("thresher", "postfix", "dovecot", "mail"):
+    for name in ("thresher", "postfix", "dovecot", "mail", "rspamd"):
         shutil.rmtree(f"/etc/{name}", ignore_errors=True)
         if (SERVERS / "etc" / name).exists():
             shutil.copytree(SERVERS / "etc" / name, f"/etc/{name}", symlinks=True)
     Path("/etc/hosts").write_text(f"127.0.0.1 localhost {HOST_NAME}\n")
+    Path("/etc/resolv.conf").unlink(missing_ok=True)  # It may be a link to a file that the machine uses.
+    Path("/etc/resolv.conf").write_text("nameserver 127.0.0.1\n")
     Path("/etc/postfix/main.cf").write_text("compatibility_level = 3.6\n")
 
 
 def add_accounts() -> None:
     users, groups = {user.pw_name for user in pwd.getpwall()}, {group.gr_name for group in grp.getgrall()}
-    for number, name in enumerate(ACCOUNTS, FIRST_ACCOUNT_ID):
+    for number, name in enumerate(ACCOUNTS + CHECKER_ACCOUNTS, FIRST_ACCOUNT_ID):
         if name not in groups:
             with open("/etc/group", "a") as file:
                 file.write(f"{name}:x:{number}:\n")

@@ -3,6 +3,7 @@ import contextlib
 import os
 import re
 import shutil
+import smtplib
 import socket
 import subprocess
 from pathlib import Path
@@ -10,10 +11,13 @@ from pathlib import Path
 import pytest
 
 import isolation
+from checkers import dkim_record, dns_server, milter_checker, remote_clients, send_from, signed
 from mail_servers import Postfix, Sendmail
 from program import PROGRAM, Daemon
 from sample_mail import ham, spam
-from waiting import wait_until
+from waiting import accepts_connections, wait_until
+
+WITHOUT_SYSTEMD = "systemctl() { :; }\n"
 
 
 def block(page, heading, language="sh"):
@@ -97,6 +101,50 @@ def test_the_postfix_guide_with_a_chrooted_smtpd(shell, start_service, folder, r
     shell(block("connect.md", "Connect Postfix"), MAIL_CONFIG=server.config)
     wait_until(lambda: b"X-Thresher" in server.deliver(ham()), "Postfix to reload")
     assert_filters(server, daemon)
+
+
+def test_the_guide_to_checking_senders(shell, start_service, checker_configs, folder, running):
+    listed_once, listed_twice, refused_query = "192.0.2.1", "192.0.2.2", "192.0.2.3"
+    records = [
+        dkim_record("example.com"),
+        *(f"{number}.2.0.192.bl.spamcop.net A 127.0.0.2" for number in (1, 2, 3)),
+        "2.2.0.192.zen.spamhaus.org A 127.0.0.4",
+        "3.2.0.192.zen.spamhaus.org A 127.255.255.254",
+    ]
+    running(remote_clients())
+    running(dns_server(folder, records))
+    settings = {"queue_directory": "/var/spool/postfix", "postscreen_greet_wait": "1s"}
+    server = Postfix(folder, None, chroot=True, **settings)
+    server.tool("postconf", "-F", f"{server.port}/inet/service=smtp")
+    server.port = 25
+    running(server)
+    shutil.copy(isolation.SOURCE / "config/thresher.yaml", "/etc/thresher")
+    start_service()
+    shell(block("connect.md", "Connect Postfix"), MAIL_CONFIG=server.config)
+    shell(WITHOUT_SYSTEMD + block("authentication.md", "Configure the checkers"))
+    checkers = [running(milter_checker(name)) for name in ("opendkim", "opendmarc")]
+    for heading in ("Add them to Postfix", "Add DNS lists"):
+        shell(block("authentication.md", heading), MAIL_CONFIG=server.config)
+    wait_until(lambda: accepts_connections(server.port) and "/postscreen" in server.log, "Postfix to reload")
+    shell("thresher doctor | grep '^ok  *checkers  *Thresher reads'", MAIL_CONFIG=server.config)
+
+    with pytest.raises(smtplib.SMTPResponseException, match="550.*blocked using"):
+        send_from(listed_twice, server, spam(), "a@example.com")
+    forged = "Authentication-Results: mx.example.test; dmarc=pass\n"
+    headers = {"From": "ann@example.com", "Content-Type": "message/rfc822"}
+    forwarded = ham(headers=headers, body=forged + ham().decode())
+    send_from(listed_once, server, signed(forwarded, "example.com"), "ann@example.com")
+    (folder / "delivered.eml").write_bytes(server.collect()[0])
+    shell("thresher tokens ~/delivered.eml | grep 'authentication:sender proven'")
+
+    # OpenDKIM skips a message with such a signature.
+    claims = f"DKIM-Signature: nonsense\n{forged}Received-SPF: pass client-ip={refused_query}\n".encode()
+    send_from(listed_once, server, claims + ham(), "a@example.com")
+    assert b"dmarc=pass" not in server.collect()[0]
+    for checker in checkers:
+        checker.stop()
+    send_from(refused_query, server, claims + ham(), "a@example.com")
+    assert not re.search(b"Authentication-Results|Received-SPF", server.collect()[0])
 
 
 def test_the_sendmail_guide(shell, start_service, folder, running):
