@@ -78,9 +78,10 @@ std::string user_given(const Invocation& invocation, const Settings& settings) {
   return given ? resolve_user(settings, *given, "--user") : "";
 }
 
-std::vector<std::string> users_given(const Invocation& invocation, const Settings& settings) {
-  if (!invocation.has("--user")) return {};
-  return {user_given(invocation, settings)};
+Audience audience_given(const Invocation& invocation, const Settings& settings) {
+  const auto given = invocation.value("--user");
+  if (!given) return audience_of({}, settings);
+  return audience_of(std::array{Addressee{*given, user_given(invocation, settings)}}, settings);
 }
 
 }  // namespace thresher

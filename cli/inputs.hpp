@@ -4,6 +4,7 @@
 #include "cli/progress.hpp"
 #include "core/mail/message.hpp"
 #include "mailbox/pipeline.hpp"
+#include "service/scanning/audience.hpp"
 
 namespace thresher {
 
@@ -49,7 +50,7 @@ std::vector<NamedPaths> named_paths(const Invocation& invocation, std::string_vi
 
 /// The canonical name of --user. Empty, which is the admin, without that option.
 std::string user_given(const Invocation& invocation, const Settings& settings);
-/// The same as a list for `judge_message`: empty without that option.
-std::vector<std::string> users_given(const Invocation& invocation, const Settings& settings);
+/// The recipient that --user names, or else anybody.
+Audience audience_given(const Invocation& invocation, const Settings& settings);
 
 }  // namespace thresher

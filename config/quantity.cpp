@@ -80,10 +80,18 @@ std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t
   return count;
 }
 
-double parse_odds(std::string_view text) {
-  const double odds = parse_number(text);
-  if (odds < 1) throw expected("odds of 1 or more (99 for a probability of 0.99)", text);
-  return odds;
+double parse_odds(std::string_view text, Label label) {
+  constexpr std::string_view kScore = "score";
+  constexpr double kHighestScore = 100;
+  if (!ascii::starts_with(text, kScore)) {
+    const double odds = parse_number(text);
+    if (odds < 1) throw expected("odds of 1 or more (99 for a probability of 0.99), or \"score N\"", text);
+    return odds;
+  }
+  const double score = sign_of(label) * parse_number(ascii::trim(text.substr(kScore.size())));
+  if (score < 0 || score > kHighestScore)
+    throw expected(fmt::format("a score from 0 to {}", sign_of(label) * kHighestScore), text);
+  return std::exp(score);
 }
 
 Duration parse_duration(std::string_view text) {

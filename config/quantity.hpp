@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/classify/verdict.hpp"
 #include "core/time.hpp"
 
 namespace thresher {
@@ -13,8 +14,8 @@ namespace thresher {
 
 double parse_number(std::string_view text);
 std::int64_t parse_count(std::string_view text, std::int64_t least, std::int64_t most);
-/// Odds of 1 or more.
-double parse_odds(std::string_view text);
+/// Odds of 1 or more in favour of a label, or the score that has them, as in "score 8".
+double parse_odds(std::string_view text, Label label = Label::spam);
 Duration parse_duration(std::string_view text);
 std::int64_t parse_size(std::string_view text);
 /// A date, a date and time (both in local time, or in UTC before a Z), or a duration before `now`.

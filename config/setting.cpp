@@ -68,9 +68,9 @@ Setting switch_setting(std::string_view key, bool& member, std::string_view help
       });
 }
 
-Setting odds_setting(std::string_view key, double& member, std::string_view help) {
+Setting odds_setting(std::string_view key, double& member, std::string_view help, Label label) {
   return single_setting(key, help, "odds", fmt::to_string(member),
-                        [&member](const std::string& text) { member = parse_odds(text); });
+                        [&member, label](const std::string& text) { member = parse_odds(text, label); });
 }
 
 Setting optional_odds_setting(std::string_view key, std::optional<double>& member, std::string_view help) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/network.hpp"
+#include "core/classify/verdict.hpp"
 #include "core/time.hpp"
 
 namespace thresher {
@@ -15,7 +16,7 @@ namespace thresher {
 /// One key of the config file, bound to the member that it sets. One row drives loading, checking
 /// and the reference.
 struct Setting {
-  enum class Shape { single, list, map };  ///< A list or a map is empty by default.
+  enum class Shape { single, list, map, policies };  ///< All but a single value are empty by default.
   using Take = std::function<void(const std::string& name, const std::string& value)>;
 
   std::string_view key;  ///< With dots between its levels.
@@ -39,7 +40,7 @@ Setting list_setting(std::string_view key, std::vector<std::string>& member, std
 Setting networks_setting(std::string_view key, std::vector<Network>& member, std::string_view help);
 Setting map_setting(std::string_view key, std::string type, std::string_view help, Setting::Take take);
 Setting switch_setting(std::string_view key, bool& member, std::string_view help);
-Setting odds_setting(std::string_view key, double& member, std::string_view help);
+Setting odds_setting(std::string_view key, double& member, std::string_view help, Label label = Label::spam);
 Setting optional_odds_setting(std::string_view key, std::optional<double>& member, std::string_view help);
 Setting count_setting(std::string_view key, std::int64_t& member, std::int64_t least, std::int64_t most,
                       std::string_view help);

@@ -29,6 +29,16 @@ void require_subject_tag(const std::string& tag) {
               fmt::format("expected a tag such as \"[SPAM]\" or \"***SPAM***\", not \"{}\"", tag));
 }
 
+Setting tag_setting(std::string_view key, std::string& member, std::string_view help) {
+  Setting setting = text_setting(key, member, help);
+  setting.type = "text or off";
+  setting.take = [&member](const std::string&, const std::string& text) {
+    member = ascii::equals(text, "off") ? "" : ascii::trim(text);
+    if (!member.empty()) require_subject_tag(member);
+  };
+  return setting;
+}
+
 // The text of the URL stays out of the error: it may hold a password.
 void require_imap_url(const std::string& url) {
   const auto parts = split(url, "/");
@@ -75,11 +85,19 @@ std::vector<Setting> settings_table(Settings& settings) {
           "The most that the database may take. Past it, old history and the least needed lessons go."),
       choice_setting("classifier", settings.classifier, {"perceptron", "bayes"},
                      "Naive Bayes with a perceptron on top, or naive Bayes alone."),
-      odds_setting("thresholds.bad", settings.thresholds.bad,
+      odds_setting("thresholds.bad", settings.policy.thresholds.bad,
                    "Mail is spam when it is this many times likelier to be spam than not."),
-      odds_setting("thresholds.good", settings.thresholds.good,
+      odds_setting("thresholds.good", settings.policy.thresholds.good,
                    "Mail is ham when it is this many times likelier to be good than spam. Mail between the "
-                   "thresholds is unsure, and is delivered normally."),
+                   "thresholds is unsure, and is delivered normally.",
+                   Label::ham),
+      {.key = "recipients",
+       .help =
+           "Policies for single addresses, or for domains with their subdomains. Each can set `thresholds`, "
+           "`reject_above`, `quarantine_above`, `subject_tag`, and `filter: off`.",
+       .type = "map of policies",
+       .value = "{}",
+       .shape = Setting::Shape::policies},
       text_setting(
           "authserv_id", settings.authserv_id,
           "The name that your own server writes in Authentication-Results. Only those results count; "
@@ -115,14 +133,14 @@ std::vector<Setting> settings_table(Settings& settings) {
       networks_setting(
           "milter.skip_networks", settings.milter.skip_networks,
           "Mail from these networks, such as 192.0.2.0/24, is left untouched, as authenticated mail is."),
-      optional_odds_setting("milter.reject_above", settings.milter.reject_above,
-                            "Spam with higher odds than this is refused with a 550 reply."),
+      optional_odds_setting("milter.reject_above", settings.policy.reject_above,
+                            "Spam with higher odds than this is refused with a 550 reply. It cannot be below "
+                            "`thresholds.bad`."),
       optional_odds_setting(
-          "milter.quarantine_above", settings.milter.quarantine_above,
+          "milter.quarantine_above", settings.policy.quarantine_above,
           "Spam with higher odds than this is held in the mail server's queue. 1 holds all spam."),
-      text_setting("milter.subject_tag", settings.milter.subject_tag,
-                   "Put before the subject of spam: \"[SPAM]\" or \"***SPAM***\". It breaks DKIM signatures.",
-                   require_subject_tag),
+      tag_setting("milter.subject_tag", settings.policy.subject_tag,
+                  "Put before the subject of spam: \"[SPAM]\" or \"***SPAM***\". It breaks DKIM signatures."),
       switch_setting("milter.x_spam", settings.milter.x_spam, "Also mark spam with `X-Spam: Yes`."),
       switch_setting("milter.x_spam_level", settings.milter.x_spam_level,
                      "Also write X-Spam-Level, with a star for each point of the score."),
@@ -178,6 +196,15 @@ std::vector<Setting> settings_table(Settings& settings) {
       as_path(text_setting("web.token_file", settings.web.token_file,
                            "A file that holds a lasting token, for scripts on other hosts. Unless set, the "
                            "daemon makes a new token at every start."))};
+}
+
+std::vector<Setting> policy_table(Policy& policy) {
+  return {switch_setting("filter", policy.filter, {}),
+          odds_setting("thresholds.bad", policy.thresholds.bad, {}),
+          odds_setting("thresholds.good", policy.thresholds.good, {}, Label::ham),
+          optional_odds_setting("reject_above", policy.reject_above, {}),
+          optional_odds_setting("quarantine_above", policy.quarantine_above, {}),
+          tag_setting("subject_tag", policy.subject_tag, {})};
 }
 
 std::optional<SocketAddress> WebSettings::address() const {

@@ -10,8 +10,8 @@
 #include "config/setting.hpp"
 #include "config/socket_address.hpp"
 #include "core/categories/categorise.hpp"
-#include "core/classify/verdict.hpp"
 #include "core/feedback/identity.hpp"
+#include "core/policy/policy.hpp"
 #include "core/time.hpp"
 
 namespace thresher {
@@ -26,9 +26,6 @@ struct MilterSettings {
   std::string socket_group;
   MilterEngine engine = MilterEngine::asio;
   std::vector<Network> skip_networks;
-  std::optional<double> reject_above;      ///< Odds.
-  std::optional<double> quarantine_above;  ///< Odds.
-  std::string subject_tag;
   bool x_spam = false;
   bool x_spam_level = false;
   std::int64_t max_connections = 8000;
@@ -51,7 +48,8 @@ struct Settings {
   std::string state_folder;
   std::int64_t size_budget = std::int64_t{2} << 30;
   Classifier classifier = Classifier::perceptron;
-  Thresholds thresholds;
+  Policy policy;  ///< For the recipients who have none of their own.
+  Policies recipients;
   CategoryThresholds category_thresholds;
   std::string authserv_id;
   std::vector<Network> relays;
@@ -69,6 +67,9 @@ struct Settings {
 
 /// A row for every key, bound to the members of `settings`, in the order of the reference.
 std::vector<Setting> settings_table(Settings& settings);
+
+/// The same for the keys of one entry in `recipients`.
+std::vector<Setting> policy_table(Policy& policy);
 
 /// The path of one of this host's own files, such as "control.sock". They lie beside an SQLite
 /// database, named after it, unless `state_folder` is set.

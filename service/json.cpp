@@ -36,6 +36,7 @@ Json json_of(const ScanResult& result) {
   json["probability"] = probability_of(result.score);
   if (!result.still_learning.empty()) json["still_learning"] = result.still_learning;
   if (!result.decided_by.empty()) json["decided_by"] = result.decided_by;
+  if (!result.policy.name.empty()) json["policy"] = result.policy.name;
   if (!result.reasons.empty()) json["reasons"] = json_of_reasons(result.reasons);
   return json;
 }
@@ -56,6 +57,8 @@ Json json_of(const ScanRecord& record) {
   json["subject"] = record.subject;
   json.update(json_of(ScanResult{.score = record.score, .verdict = record.verdict}));
   json["decided_by"] = text_or_null(record.decided_by);
+  json["policy"] = text_or_null(record.policy);
+  json["action"] = record.action ? Json(name_of(*record.action)) : Json();
   json["label"] = record.label ? Json(name_of(*record.label)) : Json();
   json["language"] = text_or_null(record.language);
   json["category"] = text_or_null(record.category);

@@ -46,7 +46,7 @@ bool treats_as_spam(std::string_view answers) {
     const std::uint32_t size = take_number(answers);
     const std::string_view packet = answers.substr(0, size);
     answers.remove_prefix(packet.size());
-    if (packet.starts_with(SMFIR_REPLYCODE)) return true;  // milter.reject_above
+    if (packet.starts_with(SMFIR_REPLYCODE) || packet.starts_with(SMFIR_QUARANTINE)) return true;
     if (packet.starts_with(SMFIR_INSHEADER) && packet.find("X-Thresher\0spam"s) != std::string_view::npos)
       return true;
   }

@@ -26,17 +26,17 @@ std::string json_line(const std::string& path, const ScanResult& result, const M
 
 void run_classify(const Invocation& invocation) {
   const Settings settings = invocation.settings();
-  const auto users = users_given(invocation, settings);
+  const Audience audience = audience_given(invocation, settings);
   const bool as_json = invocation.has("--json");
   const ModelReader model(settings.database);
-  const Correspondence correspondence = correspondence_of(settings.database, users);
+  const Correspondence correspondence = correspondence_of(settings.database, audience.users);
   if (const auto missing = missing_training(model.summary()); !missing.empty()) {
     print_problem("still learning: " + missing);
   }
   Inputs inputs(isatty(STDOUT_FILENO) != 0 ? "" : "Judging");  // At a terminal, the lines show the progress.
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
     const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
-    const ScanResult result = judge_message(mail, model, settings, users, 0, correspondence);
+    const ScanResult result = judge_message(mail, model, settings, audience, 0, correspondence);
     const auto choice = model.category_of(mail.message, settings.category_thresholds);
     std::string line = as_json ? json_line(item.path, result, mail.message, choice)
                                : verdict_line(item.path, result, choice);

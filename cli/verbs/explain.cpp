@@ -23,17 +23,20 @@ std::string odds_in_words(double score) {
                      score > 0 ? "spam than good mail" : "good mail than spam");
 }
 
-void print_explanation(const std::string& name, const ScanResult& result, const Thresholds& thresholds) {
+void print_explanation(const std::string& name, const ScanResult& result) {
+  const Policy& policy = result.policy;
   print_line("{}: {} (probability {:.4f}, score {:.2f})", name, name_of(result.verdict),
              probability_of(result.score), result.score);
   if (!result.decided_by.empty()) {
     print_line("Decided by: {}. That overruled the signs in the message.", result.decided_by);
   } else if (result.still_learning.empty()) {
-    print_line("It is {}; spam takes {} to 1, and ham {} to 1.", odds_in_words(result.score), thresholds.bad,
-               thresholds.good);
+    print_line("It is {}; spam takes odds of {}, and ham {}.", odds_in_words(result.score),
+               describe_odds(policy.thresholds.bad), describe_odds(policy.thresholds.good, Label::ham));
   } else {
     print_line("Thresher is still learning: " + result.still_learning + ".");
   }
+  if (!policy.name.empty()) print_line("The policy for {} applies.", policy.name);
+  if (result.action != Action::deliver) print_line("Action: {}.", name_of(result.action));
   for (const bool towards_spam : {result.score > 0, result.score <= 0}) {
     bool first = true;
     for (const auto& [feature, weight] : result.reasons) {
@@ -49,25 +52,31 @@ void explain_scan(const Invocation& invocation, const Settings& settings) {
   const ScanRecord scan = scan_with_id(store, *invocation.value("--id"));
   if (invocation.has("--json")) return print_json(json_of(scan));
   print_line("{}, from {}: {}", format_moment(time_of(scan.id)), scan.sender, scan.subject);
-  print_explanation(
-      to_string(scan.id),
-      {.score = scan.score, .verdict = scan.verdict, .reasons = scan.reasons, .decided_by = scan.decided_by},
-      settings.thresholds);
+  const auto own = settings.recipients.find(scan.policy);
+  Policy policy = own == settings.recipients.end() ? settings.policy : own->second;
+  policy.name = scan.policy;
+  print_explanation(to_string(scan.id), {.score = scan.score,
+                                         .verdict = scan.verdict,
+                                         .reasons = scan.reasons,
+                                         .decided_by = scan.decided_by,
+                                         .policy = policy,
+                                         .action = scan.action.value_or(Action::deliver)});
 }
 
 void explain_paths(const Invocation& invocation, const Settings& settings) {
-  const auto users = users_given(invocation, settings);
+  const Audience audience = audience_given(invocation, settings);
   const auto top = invocation.count("--top", kReasonsExplained);
   const ModelReader model(settings.database);
-  const Correspondence correspondence = correspondence_of(settings.database, users);
+  const Correspondence correspondence = correspondence_of(settings.database, audience.users);
   Inputs inputs;
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
     const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
-    return [&, path = item.path, result = judge_message(mail, model, settings, users, top, correspondence)] {
-      if (invocation.has("--json")) return print_json(json_of(path, result));
-      if (inputs.messages() > 1) print_line("");
-      print_explanation(path, result, settings.thresholds);
-    };
+    return
+        [&, path = item.path, result = judge_message(mail, model, settings, audience, top, correspondence)] {
+          if (invocation.has("--json")) return print_json(json_of(path, result));
+          if (inputs.messages() > 1) print_line("");
+          print_explanation(path, result);
+        };
   });
   inputs.report();
 }

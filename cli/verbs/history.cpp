@@ -11,6 +11,13 @@
 namespace thresher {
 namespace {
 
+std::string remarks_on(const ScanRecord& scan) {
+  std::string remarks;
+  if (!scan.decided_by.empty()) remarks += " (" + scan.decided_by + ")";
+  if (!scan.policy.empty()) remarks += " (policy for " + scan.policy + ")";
+  return remarks;
+}
+
 void run_history(const Invocation& invocation) {
   const Settings settings = invocation.settings();
   HistoryQuery query{.text = invocation.value("TEXT").value_or("")};
@@ -29,9 +36,9 @@ void run_history(const Invocation& invocation) {
     }
     print_line("{}  {}  {}  {:6} {:.4f}{}{}  {:2}{}  {}  {}", format_moment(time_of(scan.id)),
                to_string(scan.id), scan.queue_id, name_of(scan.verdict), probability_of(scan.score),
-               scan.decided_by.empty() ? "" : " (" + scan.decided_by + ")",
-               scan.label ? fmt::format(" (learnt as {})", name_of(*scan.label)) : "", scan.language,
-               scan.category.empty() ? "" : " [" + scan.category + "]", scan.sender, scan.subject);
+               remarks_on(scan), scan.label ? fmt::format(" (learnt as {})", name_of(*scan.label)) : "",
+               scan.language, scan.category.empty() ? "" : " [" + scan.category + "]", scan.sender,
+               scan.subject);
   }
   if (records.empty()) {
     print_problem(settings.keep_history == Duration::zero() ? "history.keep is off" : "no message matches");

@@ -123,7 +123,7 @@ Evidence weigh(const Features& features, std::span<const Entry> entries, Totals 
   }
   if (tuning.bayes.range > 0)
     scale(content, tuning.bayes.range / (tuning.bayes.abstentions + sum_of(content, kAbsolute)));
-  evidence.bayes = sum_of(evidence.votes, kItself);
+  evidence.bayes = sum_of(std::span(evidence.votes).first(origin_size), kItself) + sum_of(content, kItself);
   return evidence;
 }
 

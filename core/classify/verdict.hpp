@@ -1,7 +1,10 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "core/text/ascii.hpp"
@@ -27,6 +30,12 @@ constexpr double sign_of(Label label) {
 inline Verdict decide(double score, const Thresholds& thresholds) {
   if (score > std::log(thresholds.bad)) return Verdict::spam;
   return -score > std::log(thresholds.good) ? Verdict::ham : Verdict::unsure;
+}
+
+/// A threshold in both of its units: "150 (score 5.0)". `label` is the one that the odds favour.
+inline std::string describe_odds(double odds, Label label = Label::spam) {
+  return fmt::format("{:.{}f} (score {:.1f})", odds, odds < 100 && odds != std::floor(odds) ? 1 : 0,
+                     sign_of(label) * std::log(odds) + 0.0);
 }
 
 inline double probability_of(double score) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <ranges>
 
 namespace thresher {
@@ -137,7 +138,8 @@ Explanation explain_symptom(const Symptom& symptom, const MarkingSigns& signs, c
     return {MarkingCause::threshold,
             fmt::format("that thresholds.bad is too high: at its default the model would mark {:.0f}%",
                         100 * signs.estimate_at_default),
-            change_of_setting(site, fmt::format("thresholds.bad: {:g}", Thresholds().bad))};
+            change_of_setting(site, fmt::format("thresholds.bad: {:g}  # score {:.1f}", Thresholds().bad,
+                                                std::log(Thresholds().bad)))};
   }
   const bool is_young = signs.lessons.of(rarer) < kLessonsOfGrownModel;
   if (is_young && !has_started) return explain_lack_of(rarer, signs, site);

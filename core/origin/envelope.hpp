@@ -23,6 +23,7 @@ struct Envelope {
   std::string sender;
   std::vector<std::string> recipients;
   Client client;
+  bool can_quarantine = false;  ///< Whether the server offers to hold a message.
 };
 
 }  // namespace thresher

@@ -114,7 +114,7 @@ Json get_statistics(const DaemonContext& context, const Request& request) {
   const Time since = since_in(request).value_or(now() - kRatesPeriod);
   const auto settings = context.filter.settings();
   Store store = open_store(*settings);
-  return statistics_since(store, since, settings->thresholds);
+  return statistics_since(store, since, settings->policy.thresholds);
 }
 
 Json get_history(const DaemonContext& context, const Request& request) {
@@ -137,11 +137,12 @@ Json get_history(const DaemonContext& context, const Request& request) {
 Json post_classify(const DaemonContext& context, const Request& request) {
   const auto settings = context.filter.settings();
   const auto model = context.filter.model().require();
-  std::vector<std::string> users;
-  if (std::string user = user_in(request, context.filter); !user.empty()) users.push_back(std::move(user));
+  std::vector<Addressee> addressees;
+  if (const auto given = user_parameter(request))
+    addressees.push_back({*given, user_in(request, context.filter)});
   const TokenizedMessage mail = read_message(posted_message(request), model->key, *settings);
-  Json answer = json_of(judge_message(mail, InMemory(*model), *settings, users, kReasonsInAnswer,
-                                      *context.filter.model().correspondence()));
+  Json answer = json_of(judge_message(mail, InMemory(*model), *settings, audience_of(addressees, *settings),
+                                      kReasonsInAnswer, *context.filter.model().correspondence()));
   answer.update(json_of_traits(
       mail.message, context.filter.model().choose_category(mail.message, settings->category_thresholds)));
   return answer;

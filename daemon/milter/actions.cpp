@@ -23,13 +23,10 @@ constexpr std::size_t kMostHeadersReread = 4'000'000;
 constexpr double kMostStars = 50;
 constexpr std::size_t kLongestHeaderLine = 998;
 
-bool is_above(const ScanResult& scan, std::optional<double> odds) {
-  return odds && scan.verdict == Verdict::spam && scan.score > std::log(*odds);
-}
-
-std::string thresher_header(const ScanResult& scan, const OriginalHeaders& original) {
-  std::string value = fmt::format("{}; probability={:.4f}; id={}", name_of(scan.verdict),
+std::string thresher_header(const ScanResult& scan, Verdict verdict, const OriginalHeaders& original) {
+  std::string value = fmt::format("{}; probability={:.4f}; id={}", name_of(verdict),
                                   probability_of(scan.score), to_string(scan.id));
+  if (scan.action == Action::quarantine) value += "; held";
   if (!original.lacked.empty()) value += fmt::format("; {}{}", kLackedField, fmt::join(original.lacked, ","));
   if (original.longest_line) value += fmt::format("; {}{}", kLongestLineField, *original.longest_line);
   if (!scan.still_learning.empty()) value += "; still learning: " + scan.still_learning;
@@ -77,31 +74,31 @@ std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& setting
   return deletions;
 }
 
-MilterActions actions_for(const ScanResult& scan, const Settings& settings,
+MilterActions actions_for(const ScanResult& scan, const MilterSettings& milter,
                           std::vector<HeaderChange> deletions, const OriginalHeaders& original) {
-  const MilterSettings& milter = settings.milter;
-  if (is_above(scan, milter.reject_above)) {
+  if (scan.action == Action::reject)
     return {.rejection = "Message refused as spam, id " + to_string(scan.id)};
-  }
-  const bool spam = scan.verdict == Verdict::spam;
+  // Held mail is only delivered if the admin releases it, and it must then reach the inbox.
+  const bool is_held = scan.action == Action::quarantine;
+  const Verdict verdict = is_held ? Verdict::unsure : scan.verdict;
+  const bool spam = verdict == Verdict::spam;
   MilterActions actions{.changes = std::move(deletions)};
-  if (spam && !milter.subject_tag.empty())
-    tag_subject(actions, std::string(ascii::trim(milter.subject_tag)), original);
+  if (spam && !scan.policy.subject_tag.empty()) tag_subject(actions, scan.policy.subject_tag, original);
 
   auto& headers = actions.insertions;
-  if (milter.x_spam_level && scan.score >= 1 && scan.still_learning.empty()) {
+  if (milter.x_spam_level && !is_held && scan.score >= 1 && scan.still_learning.empty()) {
     headers.emplace_back("X-Spam-Level",
                          std::string(static_cast<std::size_t>(std::min(scan.score, kMostStars)), '*'));
   }
   if (milter.x_spam && spam) headers.emplace_back("X-Spam", "Yes");
   if (!scan.category.empty()) headers.emplace_back("X-Thresher-Category", scan.category);
-  headers.emplace_back("X-Thresher", thresher_header(scan, original));
+  headers.emplace_back("X-Thresher", thresher_header(scan, verdict, original));
   if (scan.still_learning.empty()) {
     headers.emplace_back("X-Spam-Status", fmt::format("{}, score={:.1f} required={:.1f}", spam ? "Yes" : "No",
-                                                      scan.score, std::log(settings.thresholds.bad)));
+                                                      scan.score, std::log(scan.policy.thresholds.bad)));
   }
   if (spam) headers.emplace_back("X-Spam-Flag", "YES");
-  if (is_above(scan, milter.quarantine_above)) actions.quarantine = "Spam, id " + to_string(scan.id);
+  if (is_held) actions.quarantine = "Spam, id " + to_string(scan.id);
   return actions;
 }
 

@@ -51,7 +51,7 @@ struct OriginalHeaders {
 };
 
 /// Adds what the verdict calls for to `deletions`.
-MilterActions actions_for(const ScanResult& scan, const Settings& settings,
+MilterActions actions_for(const ScanResult& scan, const MilterSettings& milter,
                           std::vector<HeaderChange> deletions, const OriginalHeaders& original);
 
 }  // namespace thresher

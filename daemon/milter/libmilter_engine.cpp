@@ -153,7 +153,8 @@ sfsistat on_end_of_message(SMFICTX* context) {
       connection.session.abort();
       throw Error(Fault::internal, "there was no memory to hold it");
     }
-    const MilterActions actions = connection.session.end_message(macro(context, kQueueIdMacro));
+    const MilterActions actions =
+        connection.session.end_message(macro(context, kQueueIdMacro), connection.agreed);
     if (!actions.rejection.empty()) {
       smfi_setreply(context, c_text(kRejectionCode), c_text(kRejectionStatus), c_text(actions.rejection));
       return SMFIS_REJECT;

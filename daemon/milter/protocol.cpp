@@ -129,7 +129,8 @@ void MilterProtocol::acknowledge(std::uint32_t unless_step, std::string& output)
 }
 
 void MilterProtocol::end_message(std::string& output) {
-  const MilterActions actions = session_.end_message(std::exchange(queue_id_, {}));
+  const MilterActions actions =
+      session_.end_message(std::exchange(queue_id_, {}), agreed_.value_or(Capabilities()));
   if (!actions.rejection.empty()) {
     return append_packet(
         output, SMFIR_REPLYCODE,
@@ -141,7 +142,7 @@ void MilterProtocol::end_message(std::string& output) {
   for (const auto& [name, value] : actions.insertions) {
     append_packet(output, SMFIR_INSHEADER, milter_number(0) + terminated(name) + terminated(value));
   }
-  if (!actions.quarantine.empty() && agreed_ && (agreed_->actions & SMFIF_QUARANTINE) != 0) {
+  if (!actions.quarantine.empty()) {
     append_packet(output, SMFIR_QUARANTINE, terminated(actions.quarantine));
   }
   append_packet(output, SMFIR_CONTINUE);

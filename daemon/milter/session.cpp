@@ -32,11 +32,11 @@ std::string_view bare_address(std::string_view address) {
   return first_bytes(address, kLongestEnvelopeField);
 }
 
-std::string outcome_of(const ScanResult& scan, const MilterActions& actions) {
+std::string outcome_of(const ScanResult& scan) {
   std::string outcome =
       fmt::format("{} score={:.2f} id={}", name_of(scan.verdict), scan.score, to_string(scan.id));
-  if (!actions.rejection.empty()) outcome += " action=reject";
-  if (!actions.quarantine.empty()) outcome += " action=quarantine";
+  if (scan.action != Action::deliver) outcome += fmt::format(" action={}", name_of(scan.action));
+  if (!scan.policy.name.empty()) outcome += " (policy for " + scan.policy.name + ")";
   if (!scan.still_learning.empty()) outcome += " (still learning)";
   if (!scan.decided_by.empty()) outcome += " (" + scan.decided_by + ")";
   return outcome;
@@ -139,7 +139,7 @@ void Session::body(std::string_view chunk) {
   message.content.append(chunk);
 }
 
-MilterActions Session::end_message(std::string_view queue_id) {
+MilterActions Session::end_message(std::string_view queue_id, Capabilities agreed) {
   ++shared_.scans_begun;
   // The scan must count as ended even if this throws. Otherwise the watchdog would take it for stuck.
   const auto end = [](Session* session) {
@@ -147,7 +147,8 @@ MilterActions Session::end_message(std::string_view queue_id) {
     ++session->shared_.scans_ended;
   };
   const std::unique_ptr<Session, decltype(end)> ending(this, end);
-  const Envelope known = envelope(queue_id);
+  Envelope known = envelope(queue_id);
+  known.can_quarantine = (agreed.actions & SMFIF_QUARANTINE) != 0;
   const auto log_outcome = [&](Level level, std::string_view outcome) {
     log(level, fmt::format("{}: {} client={} from=<{}>", known.queue_id.empty() ? "NOQUEUE" : known.queue_id,
                            outcome, client_.address ? format_ip_address(*client_.address) : "unknown",
@@ -213,9 +214,9 @@ MilterActions Session::judge(const Envelope& envelope, std::string& outcome) {
   const std::string_view content = message.content.bytes();
   const ScanResult scan = shared_.filter.scan(content, envelope);
   const auto settings = shared_.filter.settings();
-  MilterActions actions = actions_for(scan, *settings, message.forged.deletions(settings->milter, &scan),
-                                      message.original_headers());
-  outcome = outcome_of(scan, actions);
+  MilterActions actions = actions_for(
+      scan, settings->milter, message.forged.deletions(settings->milter, &scan), message.original_headers());
+  outcome = outcome_of(scan);
   if (message.content.cut()) outcome += fmt::format(" (judged on its first {} bytes)", content.size());
   return actions;
 }

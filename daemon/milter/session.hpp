@@ -67,7 +67,7 @@ class Session {
   void body(std::string_view chunk);
   /// Judges and logs the message, and gets ready for the next. If judging fails, the message is delivered
   /// without a verdict.
-  MilterActions end_message(std::string_view queue_id);
+  MilterActions end_message(std::string_view queue_id, Capabilities agreed);
   void abort();
 
   /// Of the headers and body kept so far.

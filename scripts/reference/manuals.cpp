@@ -60,7 +60,9 @@ Manual::Section format_section() {
               kDefaultConfigFile),
           .entries = {{.term = "duration", .meaning = "`90s`, `10m`, `12h`, `14d`, or `off`"},
                       {.term = "size", .meaning = "`500MB`, `2GB`, or `off`"},
-                      {.term = "odds", .meaning = "A number of 1 or more: 99 is a probability of 99%"},
+                      {.term = "odds",
+                       .meaning = "A number of 1 or more, such as `150`, or the same as a score: `score 5`. "
+                                  "For `thresholds.good`, scores are 0 or lower"},
                       {.term = "path", .meaning = "A relative one starts from the config file's folder"},
                       {.term = "list", .meaning = "`[first, second]`; it replaces the default list"}}};
 }

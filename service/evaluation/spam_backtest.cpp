@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <set>
 
 #include "core/classify/judge.hpp"
@@ -65,11 +66,11 @@ TextTable measures_table(const SpamResults& results, const Confusion& confusion)
 
 TextTable thresholds_table(const SpamResults& results) {
   TextTable table{
-      "Other values of thresholds.bad", "rrrrrl", {{"bad", "ham lost", "", "spam caught", "", ""}}};
+      "Other values of thresholds.bad", "rrrrrrl", {{"bad", "score", "ham lost", "", "spam caught", "", ""}}};
   for (const auto& [bad, confusion] : other_thresholds(results)) {
     const std::size_t lost = confusion.marked(Label::ham);
-    table.rows.push_back({fmt::format("{}", bad), std::to_string(lost),
-                          percent_text(ratio(lost, confusion.total(Label::ham))),
+    table.rows.push_back({fmt::format("{:.0f}", bad), fmt::format("{:.1f}", std::log(bad)),
+                          std::to_string(lost), percent_text(ratio(lost, confusion.total(Label::ham))),
                           std::to_string(confusion.marked(Label::spam)), percent_text(confusion.recall()),
                           bad == results.thresholds.bad ? "yours" : ""});
   }
@@ -103,7 +104,7 @@ Sample spam_sample(std::string path, std::string_view bytes, Label label, const 
 
 SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::size_t warm_up,
                           const ProgressReport& progress) {
-  SpamResults results{.thresholds = settings.thresholds};
+  SpamResults results{.thresholds = settings.policy.thresholds};
   std::size_t seen = 0;
   const auto judge_and_learn = [&](Transaction& transaction, std::vector<Sample>& batch) {
     const Model model = StoredModel(transaction).whole();
@@ -113,9 +114,10 @@ SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::siz
                     .label = static_cast<Label>(sample.expected),
                     .time = sample.time.value_or(Time()),
                     .features = decode_features(sample.features)};
-      const Judgement judgement = judge(
-          InMemory(model), lesson.features, {},
-          {.classifier = settings.classifier, .thresholds = settings.thresholds, .claim = sample.claim});
+      const Judgement judgement = judge(InMemory(model), lesson.features, {},
+                                        {.classifier = settings.classifier,
+                                         .thresholds = settings.policy.thresholds,
+                                         .claim = sample.claim});
       if (++seen > warm_up && !judgement.still_learning) {
         results.outcomes.push_back({lesson.label, judgement.verdict, judgement.score});
         results.paths.push_back(std::move(sample.path));
@@ -141,6 +143,7 @@ Json json_of(const SpamResults& results, std::size_t mistakes) {
   json["roca_percent"] = json_of_share(area_above(roc_curve(results.outcomes)), 100);
   for (const auto& [bad, other] : other_thresholds(results)) {
     json["thresholds"].push_back({{"bad", bad},
+                                  {"score", std::log(bad)},
                                   {"ham_lost", other.marked(Label::ham)},
                                   {"spam_caught", other.marked(Label::spam)},
                                   {"current", bad == results.thresholds.bad}});

@@ -22,7 +22,7 @@ constexpr std::int64_t kLessonsRecalled = 40;
 constexpr double kShareOfFullBudget = 0.8;
 
 double recall_of(Transaction& transaction, const StoredModel& model, const Settings& settings) {
-  const Thresholds thresholds{.bad = std::min(settings.thresholds.bad, Thresholds().bad)};
+  const Thresholds thresholds{.bad = std::min(settings.policy.thresholds.bad, Thresholds().bad)};
   const auto sample = sample_of_spam_lessons(transaction, kLessonsRecalled);
   const auto marked = std::ranges::count_if(sample, [&](const Lesson& lesson) {
     const Judgement judgement = judge(model, lesson.features, {}, {.classifier = settings.classifier});
@@ -42,7 +42,7 @@ MarkingSigns signs_of_marking(Transaction& transaction, const StoredModel& model
   return {.now = time,
           .traffic = traffic_since(transaction, time - kTrafficPeriod),
           .lessons = summary.totals,
-          .estimate = estimate_at(settings.thresholds),
+          .estimate = estimate_at(settings.policy.thresholds),
           .estimate_at_default = estimate_at({}),
           .recall = recall_of(transaction, model, settings),
           .is_importing = summary.waiting > 0,

@@ -24,6 +24,10 @@ double share_of(std::int64_t part, std::int64_t whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
 }
 
+Json json_of_scores(const Thresholds& thresholds) {
+  return {{"ham", -std::log(thresholds.good)}, {"spam", std::log(thresholds.bad)}};
+}
+
 }  // namespace
 
 double ErrorRates::false_positive_rate() const {
@@ -69,7 +73,7 @@ Json statistics_since(Store& store, Time since, const Thresholds& thresholds) {
     if (key.score_bin != kOverruledBin) by_score[key.score_bin].at(verdict) += messages;
   }
   Json json{{"totals", json_of(error_rates(tallies))},
-            {"threshold_scores", {{"ham", -std::log(thresholds.good)}, {"spam", std::log(thresholds.bad)}}},
+            {"threshold_scores", json_of_scores(thresholds)},
             {"hours", Json::array()},
             {"scores", Json::array()}};
   for (const auto& [hour, counts] : by_hour) {
@@ -102,8 +106,9 @@ Json database_status(Store& store, const Settings& settings, Time time) {
   json["model_version"] = model.version();
   json["size_bytes"] = transaction.backend().used_bytes();
   json["size_budget_bytes"] = settings.size_budget;
-  json["thresholds"]["bad"] = settings.thresholds.bad;
-  json["thresholds"]["good"] = settings.thresholds.good;
+  json["thresholds"]["bad"] = settings.policy.thresholds.bad;
+  json["thresholds"]["good"] = settings.policy.thresholds.good;
+  json["threshold_scores"] = json_of_scores(settings.policy.thresholds);
   json["last_30_days"] = json_of(error_rates(tallies_since(transaction, time - kRatesPeriod)));
   return json;
 }

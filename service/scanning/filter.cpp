@@ -19,16 +19,15 @@ std::string kept_text(std::string_view text) {
   return printable(first_bytes(text, kLongestKeptText));
 }
 
-std::vector<std::string> users_of(const Envelope& envelope, const Identities& identities,
-                                  const Owners& owners) {
-  std::vector<std::string> users;
-  users.reserve(envelope.recipients.size());
+Audience audience_in(const Envelope& envelope, const Settings& settings, const Owners& owners) {
+  std::vector<Addressee> addressees;
+  addressees.reserve(envelope.recipients.size());
   for (const std::string& recipient : envelope.recipients) {
-    users.push_back(identities.user_of(recipient, owners));
+    addressees.push_back({recipient, settings.identities.user_of(recipient, owners)});
   }
-  std::ranges::sort(users);
-  users.erase(std::unique(users.begin(), users.end()), users.end());
-  return users;
+  Audience audience = audience_of(addressees, settings);
+  if (!envelope.can_quarantine) audience.policy.quarantine_above.reset();
+  return audience;
 }
 
 std::string other_senders(const Message& message, const Envelope& envelope, std::string_view from) {
@@ -57,6 +56,8 @@ ScanRecord record_of(const ScanResult& scan, TokenizedMessage mail, HashKey key,
           .score = scan.score,
           .reasons = scan.reasons,
           .decided_by = scan.decided_by,
+          .policy = scan.policy.name,
+          .action = scan.action,
           .category = scan.category,
           .features = std::move(mail.extraction.features)};
 }
@@ -87,19 +88,19 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
   const auto settings = this->settings();
   const bool keeps_history = settings->keep_history > Duration::zero();
 
-  const auto users = users_of(envelope, settings->identities, *owners_.get());
+  const Audience audience = audience_in(envelope, *settings, *owners_.get());
   TokenizedMessage mail = read_message(bytes, model->key, *settings, &envelope);
   const auto correspondence = model_.correspondence();
   note_own_domains(envelope, *correspondence);
-  ScanResult scan = judge_message(mail, InMemory(*model), *settings, users, keeps_history ? kReasonsKept : 0,
-                                  *correspondence);
+  ScanResult scan = judge_message(mail, InMemory(*model), *settings, audience,
+                                  keeps_history ? kReasonsKept : 0, *correspondence);
   scan.id = next_id();
   if (const auto choice = model_.choose_category(mail.message, settings->category_thresholds))
     scan.category = choice->category;
   if (keeps_history) {
     std::string text = own_text(mail.message.text, kSketchedBytes);
-    history_writer_.record(record_of(scan, std::move(mail), model->key, envelope, users), std::move(text),
-                           model->key);
+    history_writer_.record(record_of(scan, std::move(mail), model->key, envelope, audience.users),
+                           std::move(text), model->key);
   } else {
     history_writer_.tally(
         tally_key(time_of(scan.id), scan.verdict, scan.score, std::nullopt, !scan.decided_by.empty()));

@@ -9,17 +9,41 @@
 namespace thresher {
 namespace {
 
-// Just over the threshold, so that the test message is marked and delivered, not rejected.
-ScanResult gtube_result(const Thresholds& thresholds) {
-  const double score = std::log(thresholds.bad) + 0.1;
-  return {.score = score, .verdict = Verdict::spam, .reasons = {{"the GTUBE test string", score}}};
+// How far an overruled score lies beyond the threshold, so that all headers agree with the verdict.
+constexpr double kBeyondThreshold = 0.1;
+
+void overrule_as_ham(ScanResult& result, std::string_view decided_by) {
+  result.verdict = Verdict::ham;
+  result.score = -std::log(result.policy.thresholds.good) - kBeyondThreshold;
+  result.still_learning.clear();
+  result.decided_by = decided_by;
 }
 
-// The score lands just on the good side of the threshold, so that all headers agree with the verdict.
-void overrule_as_ham(ScanResult& result, std::string_view decided_by, const Thresholds& thresholds) {
-  result.verdict = Verdict::ham;
-  result.score = -std::log(thresholds.good) - 0.1;
-  result.decided_by = decided_by;
+// The test message is marked and delivered, not rejected. Spam keeps its own score, or the test string would
+// be a way around rejection.
+void mark_as_test_message(ScanResult& result) {
+  if (result.verdict == Verdict::spam) return;
+  result.verdict = Verdict::spam;
+  result.score = std::log(result.policy.thresholds.bad) + kBeyondThreshold;
+  result.still_learning.clear();
+  result.reasons = {{"the GTUBE test string", result.score}};
+}
+
+std::vector<NamedReason> named_reasons(const Judgement& judgement, const Extraction& extraction) {
+  const auto& [own_lessons, lone_report, reputation] = judgement.adjustment;
+  std::vector<NamedReason> reasons;
+  const auto name_adjustment = [&](const char* name, double weight) {
+    if (weight != 0) reasons.push_back({name, weight});
+  };
+  name_adjustment(reputation < 0 ? "it is proven to be from a sender of good mail"
+                                 : "this sender normally proves their mail, and this message does not",
+                  reputation);
+  name_adjustment("the recipient's own lessons", own_lessons);
+  name_adjustment("only one other user has junked this sender", lone_report);
+  for (const auto& [feature, weight] : judgement.reasons) {
+    reasons.push_back({printable(extraction.name(feature)), weight});
+  }
+  return reasons;
 }
 
 }  // namespace
@@ -38,42 +62,34 @@ TokenizedMessage read_message(std::string_view bytes, HashKey key, const Setting
 }
 
 ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
-                         std::span<const std::string> users, std::size_t reasons,
+                         const Audience& audience, std::size_t reasons,
                          const Correspondence& correspondence) {
-  const Judgement judgement = judge(model, mail.extraction.features, users,
+  const Judgement judgement = judge(model, mail.extraction.features, audience.users,
                                     {.classifier = settings.classifier,
-                                     .thresholds = settings.thresholds,
+                                     .thresholds = audience.policy.thresholds,
                                      .reasons = reasons,
                                      .claim = mail.extraction.claim});
-  // Spam keeps its own score, or the test string would be a way around rejection.
-  const bool is_gtube = mail.message.text.find(kGtube) != std::string::npos;
-  if (judgement.verdict != Verdict::spam && is_gtube) return gtube_result(settings.thresholds);
-  ScanResult result{.score = judgement.score, .verdict = judgement.verdict};
+  ScanResult result{.score = judgement.score, .verdict = judgement.verdict, .policy = audience.policy};
   if (judgement.still_learning) result.still_learning = missing_training(model.summary());
-  const auto name_adjustment = [&](const char* name, double weight) {
-    if (reasons > 0 && weight != 0) result.reasons.push_back({name, weight});
-  };
-  const double reputation = judgement.adjustment.reputation;
-  name_adjustment(reputation < 0 ? "it is proven to be from a sender of good mail"
-                                 : "this sender normally proves their mail, and this message does not",
-                  reputation);
-  name_adjustment("the recipient's own lessons", judgement.adjustment.own_lessons);
-  name_adjustment("only one other user has junked this sender", judgement.adjustment.lone_report);
-  for (const auto& [feature, weight] : judgement.reasons) {
-    result.reasons.push_back({printable(mail.extraction.name(feature)), weight});
-  }
-  if (result.verdict != Verdict::ham && !judgement.still_learning && !is_gtube &&
-      settings.keep_sent > Duration::zero()) {
+  if (reasons > 0) result.reasons = named_reasons(judgement, mail.extraction);
+
+  if (!audience.policy.filter) {
+    overrule_as_ham(result, "mail for " + audience.policy.name + " is not filtered");
+  } else if (mail.message.text.find(kGtube) != std::string::npos) {
+    mark_as_test_message(result);
+  } else if (result.verdict != Verdict::ham && !judgement.still_learning &&
+             settings.keep_sent > Duration::zero()) {
     const IncomingMail incoming{.message = mail.message,
                                 .citations = mail.citations,
-                                .users = users,
+                                .users = audience.users,
                                 .addressed_to = mail.addressed_to,
                                 .junked_as = mail.extraction.features.sender,
                                 .is_forged = judgement.is_forged,
                                 .time = now()};
     const std::string_view reason = reason_to_trust(incoming, correspondence, model);
-    if (!reason.empty()) overrule_as_ham(result, reason, settings.thresholds);
+    if (!reason.empty()) overrule_as_ham(result, reason);
   }
+  result.action = action_for(result.verdict, result.score, result.policy);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include "core/features/extract.hpp"
 #include "core/mail/message.hpp"
 #include "core/sent/trust.hpp"
+#include "service/scanning/audience.hpp"
 #include "storage/tables/history.hpp"
 
 namespace thresher {
@@ -34,16 +35,19 @@ struct ScanResult {
   /// What overruled the classifier, as in "a reply to the recipient's own mail". Empty if nothing did. The
   /// score then fits the verdict, while the reasons are still the classifier's.
   std::string decided_by;
+  Policy policy;  ///< The one that it was judged under.
+  Action action = Action::deliver;
 
   // Only `Filter::scan` fills in these two.
   ScanId id{};
   std::string category;  ///< Safe in a header. Empty while no category has lessons.
 };
 
-/// Judges a message for these canonical users, and names up to `reasons` of the deciding features.
-/// The GTUBE test message is always spam. Other mail is ham if the users' `correspondence` speaks for it.
+/// Judges a message for its audience, and names up to `reasons` of the deciding features.
+/// The GTUBE test message is spam wherever mail is filtered. Other mail is ham if the users' `correspondence`
+/// speaks for it.
 ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
-                         std::span<const std::string> users = {}, std::size_t reasons = 0,
+                         const Audience& audience, std::size_t reasons = 0,
                          const Correspondence& correspondence = {});
 
 }  // namespace thresher

@@ -78,7 +78,7 @@ void convert_format_1(Transaction& transaction) {
   convert_head(transaction, "model");
   convert_head(transaction, "category_model");
   rewrite_user_texts(transaction);
-  transaction.run("UPDATE history SET decided_by = ''");
+  transaction.run("UPDATE history SET decided_by = '', policy = ''");
   transaction.run("UPDATE folders SET identity = 0, owner = ''");
   transaction.run("CREATE INDEX folders_2 ON folders (identity)");
   transaction.run("CREATE INDEX folder_messages_1 ON folder_messages (folder, arrival)");

@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::string_view kScanColumns =
     "history.id, digest, queue_id, sender, recipients, subject, verdict, score, reasons, label, language, "
-    "category, decided_by";
-constexpr int kFeaturesColumn = 13;
+    "category, decided_by, policy, action";
+constexpr int kFeaturesColumn = 15;
 constexpr ScanId kAfterAllScans{std::numeric_limits<std::int64_t>::max()};
 
 // A line each: the weight in thousandths, a space, and the feature.
@@ -52,6 +52,8 @@ ScanRecord scan_from(const Row& row) {
           .score = row.real(7),
           .reasons = decode_reasons(row.bytes(8)),
           .decided_by = std::string(row.bytes(12)),
+          .policy = std::string(row.bytes(13)),
+          .action = row.is_null(14) ? std::nullopt : std::optional(static_cast<Action>(row.integer(14))),
           .label = row.is_null(9) ? std::nullopt : std::optional(static_cast<Label>(row.integer(9))),
           .language = std::string(row.bytes(10)),
           .category = std::string(row.bytes(11))};
@@ -106,7 +108,9 @@ std::vector<Table> history_tables() {
                    {"language", text},
                    {"category", text},
                    {"sketch", blob},
-                   {"decided_by", text}},
+                   {"decided_by", text},
+                   {"policy", text},
+                   {"action", integer}},
        .primary_key = "id",
        .indexes = {"queue_id"}},
       {.name = "history_features", .columns = {{"id", integer}, {"features", blob}}, .primary_key = "id"}};
@@ -120,12 +124,13 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
               record.sender, record.recipients, record.subject, record.verdict, record.score,
               rows.keep(encode_reasons(record.reasons)), record.language, record.category,
               record.sketch ? Value(Blob{bytes_of(std::span(&*record.sketch, 1))}) : Value(),
-              record.decided_by});
+              record.decided_by, record.policy, record.action ? Value(*record.action) : Value()});
     features.add({record.id, Blob{features.keep(encode_features(record.features))}});
   }
   std::vector<ScanId> inserted;
   transaction.run_each(
-      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, NULL, $11, $12, $13, $14) "
+      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, NULL, $11, $12, $13, $14, $15, "
+      "$16) "
       "ON CONFLICT DO NOTHING RETURNING id",
       rows, [&](const Row& row) { inserted.push_back(ScanId{row.integer(0)}); });
   transaction.run_each("INSERT INTO history_features VALUES ($1, $2) ON CONFLICT DO NOTHING", features);

@@ -6,6 +6,7 @@
 #include "core/classify/verdict.hpp"
 #include "core/features/features.hpp"
 #include "core/mail/digest.hpp"
+#include "core/policy/policy.hpp"
 #include "core/scan_id.hpp"
 #include "core/similarity/sketch.hpp"
 #include "storage/store.hpp"
@@ -30,6 +31,8 @@ struct ScanRecord {
   double score = 0;
   std::vector<NamedReason> reasons;
   std::string decided_by;        ///< As in `ScanResult`.
+  std::string policy;            ///< Its name. Empty for the site's.
+  std::optional<Action> action;  ///< Not known for the scans of the first release.
   std::optional<Label> label;    ///< What a person last said that it is.
   std::string language;          ///< ISO 639-1. Empty if it could not be told.
   std::string category;          ///< Empty while no category has lessons.

@@ -19,11 +19,53 @@ std::string mistake_in(const std::string& yaml) {
   return failure_of([&] { parsed(yaml); });
 }
 
+TEST(Config, AThresholdCanBeWrittenAsAScore) {
+  const Policy policy =
+      parsed("thresholds: {bad: score 8, good: Score -2}\nmilter: {reject_above: score 15}").policy;
+  EXPECT_EQ(describe_odds(policy.thresholds.bad), "2981 (score 8.0)");
+  EXPECT_EQ(describe_odds(policy.thresholds.good, Label::ham), "7.4 (score -2.0)");
+  EXPECT_EQ(policy.reject_above, std::exp(15));
+  EXPECT_THAT(mistake_in("thresholds: {good: score 2}"), HasSubstr("expected a score from 0 to -100"));
+}
+
+TEST(Config, RefusesToRejectBelowTheSpamThreshold) {
+  EXPECT_THAT(
+      mistake_in("\nmilter: {reject_above: 15}"),
+      HasSubstr(":2: milter.reject_above: odds of 15 (score 2.7) are below thresholds.bad, 150 (score 5.0)"));
+  EXPECT_THAT(mistake_in("recipients: {a.test: {thresholds: {bad: 900}}, b@a.test: {reject_above: 800}}"),
+              HasSubstr("recipients: b@a.test: reject_above: odds of 800"));
+}
+
+TEST(Config, APolicyTakesTheRestFromItsDomainAndTheSite) {
+  const Settings settings = parsed(
+      "recipients:\n  Sales@Sub.A.test: {thresholds: {bad: 5000}, subject_tag: off}\n"
+      "  sub.a.test: {quarantine_above: 300}\n  a.test: {reject_above: 900}\n  b.test: {filter: off}\n"
+      "thresholds: {good: 3}\nmilter: {subject_tag: '[SPAM]'}");
+  const Policy& sales = settings.recipients.at("sales@sub.a.test");
+  EXPECT_EQ(sales.thresholds.bad, 5000);
+  EXPECT_EQ(sales.thresholds.good, 3);
+  EXPECT_EQ(sales.quarantine_above, 300);
+  EXPECT_EQ(sales.reject_above, 900);
+  EXPECT_EQ(sales.subject_tag, "");
+  EXPECT_EQ(settings.recipients.at("a.test").subject_tag, "[SPAM]");
+  EXPECT_FALSE(settings.recipients.at("b.test").filter);
+}
+
+TEST(Config, NamesABadPolicy) {
+  const std::string mistakes =
+      mistake_in("recipients:\n  a b: {}\n  a.test: {reject_abov: 1}\n  A.test: {}\n  c.test: 7\n");
+  EXPECT_THAT(mistakes, HasSubstr(":2: recipients: expected an address or a domain"));
+  EXPECT_THAT(mistakes,
+              HasSubstr(":3: recipients: a.test: reject_abov: unknown key; did you mean reject_above?"));
+  EXPECT_THAT(mistakes, HasSubstr(":4: recipients: a.test is already set on line 3"));
+  EXPECT_THAT(mistakes, HasSubstr(":5: recipients: c.test: expected lines"));
+}
+
 TEST(Config, SetsWhatItNamesAndLeavesTheRest) {
   const Settings settings =
       parsed("thresholds:\n  bad: 2.5e2\nclassifier: bayes\nhistory:\n  keep: 3 days\nmilter:\n");
-  EXPECT_EQ(settings.thresholds.bad, 250);
-  EXPECT_EQ(settings.thresholds.good, Thresholds().good);
+  EXPECT_EQ(settings.policy.thresholds.bad, 250);
+  EXPECT_EQ(settings.policy.thresholds.good, Thresholds().good);
   EXPECT_EQ(settings.classifier, Classifier::bayes);
   EXPECT_EQ(settings.keep_history, std::chrono::days(3));
 }
@@ -31,7 +73,7 @@ TEST(Config, SetsWhatItNamesAndLeavesTheRest) {
 TEST(Config, ReadsAFileAsPeopleSaveAndTypeIt) {
   for (const char* yaml : {"\xef\xbb\xbfthresholds:\r\n\r\n  bad: 7\r\n",
                            "Thresholds:\n    BAD: '7'  # seven", "---\nthresholds.bad: 7\n...\n"}) {
-    EXPECT_EQ(parsed(yaml).thresholds.bad, 7) << yaml;
+    EXPECT_EQ(parsed(yaml).policy.thresholds.bad, 7) << yaml;
   }
 }
 

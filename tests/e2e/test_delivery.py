@@ -2,6 +2,7 @@
 import base64
 import email.policy
 import random
+import re
 import smtplib
 
 import pytest
@@ -102,7 +103,7 @@ def test_the_subject_tag_leaves_encoded_words_readable(start_server):
 
 
 def test_rejection_reaches_the_sender_and_spares_the_next_message(start_server):
-    server = start_server(reject_above=1)
+    server = start_server(reject_above=150)
     with server.smtp() as smtp:
         with pytest.raises(smtplib.SMTPDataError, match="550.*5.7.1 Message refused as spam"):
             server.send(spam(), connection=smtp)
@@ -123,12 +124,12 @@ def test_postfix_passes_on_the_login_and_the_client(trained, engine, postfix):
             assert (b"X-Thresher" in server.deliver(spam(), connection=smtp)) == judged
 
 
-def test_quarantined_spam_is_held_with_its_headers(start_server):
+def test_quarantined_spam_is_held_with_its_id(start_server):
     server = start_server(quarantine_above=1)
     server.send(spam())
     assert verdict_of(server.deliver(ham())) == "ham"
     [held] = [*server.folder.glob("queue/hold/*"), *server.folder.glob("queue/hf*")]
-    assert b"X-Spam-Flag: YES" in held.read_bytes()
+    assert re.search(rb"X-Thresher: unsure; probability=[\d.]+; id=\w{16}; held", held.read_bytes())
 
 
 def test_a_flood_of_forged_headers_does_not_bury_the_verdict(trained, postfix):

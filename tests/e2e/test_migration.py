@@ -16,7 +16,7 @@ from waiting import free_port, wait_until
 JUNKED = FIXTURES / "junked.eml"
 VERSION = "SELECT schema_version FROM thresher"
 REBUILT_TABLES = {"lessons", "model", "buckets", "model_changes", "category_model", "thresher"}
-ADDED_COLUMNS = {"folders": 2, "folder_messages": 2, "history": 1, "trails": 1}
+ADDED_COLUMNS = {"folders": 2, "folder_messages": 2, "history": 3, "trails": 1}
 
 
 @pytest.fixture

@@ -66,7 +66,7 @@ def test_optional_markings_apply_to_spam_alone(trained):
         milter={
             "x_spam": True,
             "x_spam_level": True,
-            "quarantine_above": 1,
+            "quarantine_above": 1e299,
             "reject_above": 1e300,
             "subject_tag": "***SPAM***",
         }
@@ -76,11 +76,18 @@ def test_optional_markings_apply_to_spam_alone(trained):
     assert bad.headers["X-Spam"] == "Yes"
     assert set(bad.headers["X-Spam-Level"]) == {"*"}
     assert bad.changes == [("Subject", 1, b"***SPAM*** \x1b$B$3\x1b(B")]
-    assert bad.id in bad.quarantine
-    assert bad.rejection is None
+    assert (bad.quarantine, bad.rejection) == (None, None)
     good = daemon.scan(ham(headers={"X-Spam": "Yes", "X-Spam-Level": "*****"}))
     assert set(good.headers) == {"X-Spam-Status", "X-Thresher"}
     assert (good.changes, good.quarantine) == ([("x-spam", 1, b""), ("x-spam-level", 1, b"")], None)
+
+
+def test_only_spam_is_held(trained):
+    trained.configure(milter={"quarantine_above": 1})
+    daemon = trained.serve()
+    held = daemon.scan(spam())
+    assert held.id in held.quarantine
+    assert daemon.scan(ham()).quarantine is None
 
 
 def test_a_message_past_the_size_limit_is_judged_on_its_first_part(trained):

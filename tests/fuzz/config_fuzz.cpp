@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string text(reinterpret_cast<const char*>(data), size);
   try {
     const Settings settings = parse_settings(text, "/fuzz.yaml");
-    assert(settings.thresholds.bad >= 1 && settings.thresholds.good >= 1);
+    assert(settings.policy.thresholds.bad >= 1 && settings.policy.thresholds.good >= 1);
   } catch (const Error& error) {
     assert(std::string_view(error.what()).starts_with("/fuzz.yaml:"));
   }

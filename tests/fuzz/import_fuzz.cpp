@@ -101,7 +101,7 @@ void import_and_use(Store& store, const std::vector<std::string>& lines) {
   import_lines(store, lines);
   auto transaction = store.write();
   const StoredModel model(transaction);
-  judge_message(read_message(kMessage, model.key(), {}), model, {});
+  judge_message(read_message(kMessage, model.key(), {}), model, {}, {});
   learn_message(transaction, Label::ham, "");
   search_history(transaction, {});
   error_rates(tallies_since(transaction, Time()));

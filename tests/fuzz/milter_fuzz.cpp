@@ -19,8 +19,8 @@ class FuzzedFilter {
   FuzzedFilter() {
     Settings settings{.database = std::string(mkdtemp(folder_.data())) + "/fuzz.db", .keep_history = {}};
     settings.milter.skip_networks = {parse_network("198.51.100.0/25")};
-    settings.milter.subject_tag = "[SPAM]";
-    settings.milter.quarantine_above = 1;
+    settings.policy.subject_tag = "[SPAM]";
+    settings.policy.quarantine_above = 1;
     settings.milter.x_spam = settings.milter.x_spam_level = true;
     filter.emplace(settings);
   }

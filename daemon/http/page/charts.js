@@ -111,7 +111,8 @@ function scoreRange(score) {
 
 export class Histogram extends BarChart {
   update({ scores, threshold_scores: { ham, spam } }) {
-    const room = 8; // For the thresholds' captions.
+    const room = 10; // For the thresholds' captions.
+    const odds = (score) => Math.round(Math.exp(Math.abs(score))).toLocaleString();
     const used = [...scores.map(({ score }) => score), Math.floor(ham) - room, Math.floor(spam) + room];
     const lowest = Math.min(...used);
     const columns = Array.from({ length: Math.max(...used) - lowest + 1 }, (_, index) => {
@@ -120,8 +121,8 @@ export class Histogram extends BarChart {
     });
     for (const counts of scores) addTo(columns[counts.score - lowest], counts);
     this.show(columns, [
-      { at: ham - lowest, verdict: "ham", text: `ham < ${ham ? signed(ham) : 0}` },
-      { at: spam - lowest, verdict: "spam", text: `spam > ${signed(spam)}` },
+      { at: ham - lowest, verdict: "ham", text: `ham < ${ham ? signed(ham) : 0} (odds ${odds(ham)})` },
+      { at: spam - lowest, verdict: "spam", text: `spam > ${signed(spam)} (odds ${odds(spam)})` },
     ]);
   }
 }

@@ -27,6 +27,7 @@ function detailsOf(message) {
     html("div", {}, html("h3", {}, "Why ", html("small", {}, "− ham, + spam")), reasonList(message.reasons)),
     html("dl", { class: "facts" }, facts({
       "Decided by": message.decided_by,
+      "Policy for": message.policy,
       Probability: `${(100 * message.probability).toFixed(4)}% spam`,
       To: message.recipients.replaceAll(" ", ", "),
       Time: new Date(message.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" }),
@@ -43,7 +44,8 @@ function messageRow(message) {
   return row({
     badge: html("span", { class: `badge ${message.verdict}` }, message.verdict, html("small", {}, signed(message.score))),
     subject: message.subject,
-    about: [html("time", {}, moment(message.time)), html("bdi", {}, message.sender), tag(message.decided_by), tag(message.category), tag(message.language)],
+    about: [html("time", {}, moment(message.time)), html("bdi", {}, message.sender), tag(message.decided_by),
+      tag(message.policy && `policy for ${message.policy}`), tag(message.category), tag(message.language)],
     buttons: labelButtons({
       path: "learn",
       id: message.id,

@@ -19,3 +19,6 @@ feedback:
   imap: {url: "imaps://mail.example:993", user: u, password_file: p}
   categories: {Bills: Money}
 web: {listen: "127.0.0.1:8425", hosts: [a.example]}
+recipients:
+  a@b.example: {thresholds: {bad: score 8}, filter: on}
+  b.example: {reject_above: 100000, subject_tag: "[SPAM]"}
