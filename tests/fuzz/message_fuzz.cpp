@@ -3,7 +3,10 @@
 #include <cstdint>
 
 #include "core/features/extract.hpp"
+#include "core/mail/broken_lines.hpp"
 #include "core/mail/digest.hpp"
+#include "core/sent/citations.hpp"
+#include "core/sent/sent_mail.hpp"
 #include "core/text/charset.hpp"
 #include "core/text/words.hpp"
 
@@ -39,6 +42,16 @@ void check_message(std::string_view bytes) {
   arrival_time(message);
   digest_of(message, HashKey{});
   extract_features(message, {.authserv_id = "mx"});
+  citations_in(message, bytes, /*has_null_sender=*/true);
+  mail_in_sent_folder(bytes, "ann", {}, Time());
+}
+
+// Mutations seldom make a line long enough for a server to break it, so each ~ stands for half of one.
+void check_long_lines(std::string_view bytes) {
+  std::string stretched;
+  for (const char byte : bytes.substr(0, 64)) stretched.append(byte == '~' ? 499 : 1, byte);
+  assert(join_broken_lines(stretched, stretched.size()).value_or("").size() <= stretched.size());
+  assert(join_converted_lines(stretched).size() <= stretched.size());
 }
 
 }  // namespace
@@ -48,5 +61,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   thresher::check_message(bytes);
   thresher::check_message("Content-Type: text/html\n\n" + std::string(bytes));
+  thresher::check_long_lines(bytes);
   return 0;
 }

@@ -19,6 +19,7 @@ class FuzzedFilter {
   FuzzedFilter() {
     Settings settings{.database = std::string(mkdtemp(folder_.data())) + "/fuzz.db", .keep_history = {}};
     settings.milter.skip_networks = {parse_network("198.51.100.0/25")};
+    settings.authserv_id = "mx";
     settings.policy.subject_tag = "[SPAM]";
     settings.policy.quarantine_above = 1;
     settings.milter.x_spam = settings.milter.x_spam_level = true;
