@@ -37,7 +37,9 @@ void check_message(std::string_view bytes) {
   }
   check_text(sender_address(message));
   check_words(bytes);
-  assert(parse_headers(bytes).headers == message.headers);
+  // Only the whole parser undoes the server's changes that X-Thresher tells of.
+  const Message head = parse_headers(bytes);
+  assert(head.headers == message.headers || !head.header("x-thresher").empty());
   looks_like_mail(bytes);
   arrival_time(message);
   digest_of(message, HashKey{});
