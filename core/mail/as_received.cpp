@@ -28,10 +28,17 @@ std::optional<std::size_t> longest_line_as_received(const Message& message) {
 }
 
 void remove_supplied_headers(Message& message) {
+  const auto has_lacked = [&](std::string_view name) {
+    return field_of_stamp(message, kLackedField).find(name) != std::string_view::npos;
+  };
   for (const std::string_view name : kSuppliedHeaders) {
-    if (field_of_stamp(message, kLackedField).find(name) == std::string_view::npos) continue;
-    std::erase_if(message.headers, [&](const Header& header) { return header.name == name; });
+    if (has_lacked(name))
+      std::erase_if(message.headers, [&](const Header& header) { return header.name == name; });
   }
+  if (!has_lacked(kLackedSenderDomain)) return;
+  const auto path = std::ranges::find(message.headers, "return-path", &Header::name);
+  if (path != message.headers.end() && path->value.find('@') != std::string::npos)
+    path->value.replace(path->value.rfind('@'), std::string::npos, ">");
 }
 
 std::string_view encoding_before_conversion(const Message& message) {

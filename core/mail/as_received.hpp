@@ -16,6 +16,8 @@ namespace thresher {
 /// Sendmail adds these if they are missing. X-Thresher names the missing ones, as in "lacked=date,from".
 inline constexpr std::array<std::string_view, 2> kSuppliedHeaders{"date", "from"};
 inline constexpr std::string_view kLackedField = "lacked=";
+/// Listed among the lacked headers if the envelope sender was a bare name, which the server then completes.
+inline constexpr std::string_view kLackedSenderDomain = "sender-domain";
 
 /// If a line is long enough to be broken, X-Thresher gives the length of the longest, as in "longest=4096".
 inline constexpr std::string_view kLongestLineField = "longest=";

@@ -73,6 +73,7 @@ OriginalHeaders Session::IncomingMessage::original_headers() const {
   for (std::size_t i = 0; i < kSuppliedHeaders.size(); ++i) {
     if (!has_supplied_header.at(i)) own.lacked.push_back(kSuppliedHeaders.at(i));
   }
+  if (!sender.empty() && sender.find('@') == std::string::npos) own.lacked.push_back(kLackedSenderDomain);
   return own;
 }
 

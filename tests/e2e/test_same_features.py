@@ -165,6 +165,7 @@ CONNECTIONS = [
     ({"tls": True, "helo": None}, {"tls:yes"}),
     ({"sender": ""}, {"envelope:none"}),
     ({"sender": "MAILER-DAEMON"}, {"envelope:none"}),
+    ({"sender": "bob"}, {"envelope:none"}),
     ({"sender": "bob@example.net."}, {"envelope:example.net"}),
     ({"sender": "bob@[192.0.2.1]"}, {"envelope and from:differ"}),
     ({"sender": "@relay.example.org:bob@example.net"}, {"envelope:example.net"}),
