@@ -46,11 +46,16 @@ void add_listed_ids(std::vector<std::string>& ids, std::string_view list) {
 void add_quoted_ids(std::vector<std::string>& ids, std::string_view text) {
   constexpr std::string_view kLabel = "message-id:";
   text = text.substr(0, kSearchedBytesOfBounce);
-  for (std::size_t count = 0; count < kMostQuotedIds; ++count) {
+  for (std::size_t count = 0; count < kMostQuotedIds;) {
     const std::size_t start = ascii::find(text, kLabel);
     if (start >= text.size()) return;
     text.remove_prefix(start + kLabel.size());
-    add_citation(ids, first_id_in(text));
+    // The label also stands in each DKIM signature's list of signed headers, and ends other headers' names.
+    const std::string id = first_id_in(text);
+    if (id.find('@') == std::string::npos && !ascii::trim(text.substr(0, kLongestMessageId)).starts_with('<'))
+      continue;
+    add_citation(ids, id);
+    ++count;
   }
 }
 
