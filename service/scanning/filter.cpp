@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/error.hpp"
+#include "core/origin/trace.hpp"
 #include "core/text/own_text.hpp"
 #include "core/text/printable.hpp"
 #include "platform/clock.hpp"
@@ -91,7 +92,7 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
   const Audience audience = audience_in(envelope, *settings, *owners_.get());
   TokenizedMessage mail = read_message(bytes, model->key, *settings, &envelope);
   const auto correspondence = model_.correspondence();
-  note_own_domains(envelope, *correspondence);
+  note_own_domains(mail.message, envelope, *correspondence);
   ScanResult scan = judge_message(mail, InMemory(*model), *settings, audience,
                                   keeps_history ? kReasonsKept : 0, *correspondence);
   scan.id = next_id();
@@ -115,14 +116,18 @@ void Filter::note_outgoing(std::string_view headers, const Envelope& envelope, s
     sent_writer_.remember(std::move(*mail));
 }
 
-// Neither sign would do alone: users can send from any address, and local programs write to any.
-void Filter::note_own_domains(const Envelope& envelope, const Correspondence& correspondence) {
+// A domain is the site's own if a user sends from an address in it, and outside mail comes in for that
+// address. Less would not do: users can name their private address in Reply-To, and local programs write to
+// any.
+void Filter::note_own_domains(const Message& message, const Envelope& envelope,
+                              const Correspondence& correspondence) {
   for (const std::string& recipient : envelope.recipients) {
     std::string address = owner_named(recipient);
     if (!correspondence.by_name.contains(address)) continue;
     const std::string domain = domain_name_of(address);
-    if (!domain.empty() && !correspondence.own_domains.contains(domain))
-      sent_writer_.note_own(std::move(address));
+    if (domain.empty() || correspondence.own_domains.contains(domain)) continue;
+    const auto client = trace_of(message, &envelope, settings()->relays).client.address;
+    if (client && !is_internal(*client)) sent_writer_.note_own(std::move(address));
   }
 }
 

@@ -47,7 +47,8 @@ class Filter {
 
  private:
   ScanResult judge_and_record(std::string_view bytes, const Envelope& envelope);
-  void note_own_domains(const Envelope& envelope, const Correspondence& correspondence);
+  void note_own_domains(const Message& message, const Envelope& envelope,
+                        const Correspondence& correspondence);
   ScanId next_id();
 
   Guarded<std::shared_ptr<const Settings>> settings_;
