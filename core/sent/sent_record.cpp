@@ -57,8 +57,7 @@ void SentRecord::add(const SentMail& mail, HashKey key) {
         std::ranges::count(known, recipient, &MessageEntry::recipient) > 0) {
       continue;
     }
-    insert_entry(messages, {{id, seconds}, recipient, feature_id(domain_name_of(address), key)},
-                 kMostMessageEntriesInDay, kMostMessageEntries);
+    insert_entry(messages, {{id, seconds}, recipient}, kMostMessageEntriesInDay, kMostMessageEntries);
   }
 }
 
@@ -82,6 +81,16 @@ void SentRecord::forget_since(Time time) {
   std::erase_if(messages, is_since);
   // What is left still needs the names.
   if (correspondents.empty() && messages.empty()) names.clear();
+}
+
+void SentRecord::forget_recipients(const std::map<FeatureId, Time>& until) {
+  const auto is_covered = [&](FeatureId recipient, Time time) {
+    const auto found = until.find(recipient);
+    return found != until.end() && time <= found->second;
+  };
+  std::erase_if(correspondents, [&](const SentEntry& entry) { return is_covered(entry.hash, entry.time()); });
+  std::erase_if(messages,
+                [&](const MessageEntry& entry) { return is_covered(entry.recipient, entry.time()); });
 }
 
 void SentRecord::shrink_to(std::size_t bytes) {

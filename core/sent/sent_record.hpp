@@ -11,8 +11,9 @@
 
 namespace thresher {
 
-/// A Message-ID is remembered for this long, or for `sent.keep` if that is less.
-inline constexpr std::chrono::days kKeepMessageIds{30};
+/// Anybody may cite a Message-ID for this long, or for `sent.keep` if that is less. It outlasts the five days
+/// for which servers try before they bounce. Later, the recipients are still trusted as correspondents.
+inline constexpr std::chrono::days kKeepMessageIds{7};
 
 /// Something that a user has written to or written, as a keyed hash. It is stored as it is.
 struct SentEntry {
@@ -26,7 +27,6 @@ struct SentEntry {
 /// A Message-ID, with one of the message's recipients.
 struct MessageEntry : SentEntry {
   FeatureId recipient = 0;
-  FeatureId domain = 0;  ///< The recipient's, as `domain_name_of` gives it.
 
   bool operator==(const MessageEntry&) const = default;
 };
@@ -47,6 +47,8 @@ struct SentRecord {
   /// Drops what is too old at `time`.
   void expire(Duration keep, Time time);
   void forget_since(Time time);
+  /// Drops what was written to each of these addresses up to its time.
+  void forget_recipients(const std::map<FeatureId, Time>& until);
   /// Drops the oldest entries until they take no more than this.
   void shrink_to(std::size_t bytes);
 

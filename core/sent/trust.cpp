@@ -7,8 +7,6 @@
 namespace thresher {
 namespace {
 
-// Anybody may answer for this long. It outlasts the five days for which servers try before they bounce.
-constexpr std::chrono::days kYoungThread{7};
 // A message has one verdict, so one recipient's trust covers the others, but not a whole site.
 constexpr std::size_t kMostRecipientsForEachTrusting = 10;
 
@@ -20,15 +18,16 @@ class TrustCheck {
     const std::string address = sender_address(mail.message);
     const std::string domain = domain_name_of(address);
     sender_ = feature_id(address, correspondence.key);
-    domain_ = feature_id(domain, correspondence.key);
     for (const std::string& id : mail.citations.ids) cited_.push_back(feature_id(id, correspondence.key));
     const auto is_in_domain = [&](const std::string& name) { return domain_name_of(name) == domain; };
-    // Spammers like to forge the recipient's own domain, and clients differ in which From they show.
+    // Spammers like to forge the recipient's own domain. Given two senders, a checker may have read the
+    // other.
     is_sender_credible_ = !mail.is_forged && !domain.empty() &&
                           !correspondence.own_domains.contains(domain) &&
                           std::ranges::none_of(mail.users, is_in_domain) &&
                           std::ranges::none_of(mail.addressed_to, is_in_domain) &&
-                          std::ranges::count(mail.message.headers, "from", &Header::name) == 1;
+                          std::ranges::count(mail.message.headers, "from", &Header::name) == 1 &&
+                          std::ranges::all_of(addresses_in(mail.message.header("from")), is_in_domain);
   }
 
   std::string_view reason(const SentRecord& record, const std::string& user) const {
@@ -45,16 +44,15 @@ class TrustCheck {
 
  private:
   bool answers(FeatureId id, const SentRecord& record, const std::string& user) const {
-    bool is_expected = false;
+    bool is_young = false;
     for (const MessageEntry& entry : std::ranges::equal_range(record.messages, id, {}, &MessageEntry::hash)) {
       // The recipient counts too, or a spammer who was once answered could cite that from ever new addresses.
       for (const FeatureId sender : {sender_, mail_.junked_as, entry.recipient}) {
         if (last_junked(sender, record, user) >= entry.time()) return false;
       }
-      is_expected |=
-          mail_.time < entry.time() + kYoungThread || (is_sender_credible_ && entry.domain == domain_);
+      is_young |= mail_.time < entry.time() + kKeepMessageIds;
     }
-    return is_expected;
+    return is_young;
   }
 
   Time last_junked(FeatureId sender, const SentRecord& record, const std::string& user) const {
@@ -71,7 +69,6 @@ class TrustCheck {
   const IncomingMail& mail_;
   const ModelSource& model_;
   FeatureId sender_ = 0;
-  FeatureId domain_ = 0;
   std::vector<FeatureId> cited_;
   bool is_sender_credible_ = false;
 };

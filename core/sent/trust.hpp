@@ -26,7 +26,7 @@ struct IncomingMail {
   const Message& message;
   const Citations& citations;
   std::span<const std::string> users;         ///< Its recipients, by their canonical names.
-  std::span<const std::string> addressed_to;  ///< The same as in the envelope, if that is known.
+  std::span<const std::string> addressed_to;  ///< The same, before any alias.
   FeatureId junked_as = 0;  ///< Its `Features::sender`, which for a forgery is not the address's hash.
   bool is_forged = false;
   Time time;

@@ -57,7 +57,6 @@ TokenizedMessage read_message(std::string_view bytes, HashKey key, const Setting
   const bool has_null_sender =
       envelope != nullptr ? envelope->sender.empty() : mail.message.header("return-path") == "<>";
   mail.citations = citations_in(mail.message, bytes, has_null_sender);
-  if (envelope != nullptr) mail.addressed_to = envelope->recipients;
   return mail;
 }
 
@@ -82,7 +81,7 @@ ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model,
     const IncomingMail incoming{.message = mail.message,
                                 .citations = mail.citations,
                                 .users = audience.users,
-                                .addressed_to = mail.addressed_to,
+                                .addressed_to = audience.addresses,
                                 .junked_as = mail.extraction.features.sender,
                                 .is_forged = judgement.is_forged,
                                 .time = now()};

@@ -19,7 +19,6 @@ struct TokenizedMessage {
   Message message;
   Extraction extraction;
   Citations citations;
-  std::vector<std::string> addressed_to;  ///< The envelope's recipients, if they are known.
 };
 
 /// Only the milter has an `envelope`.

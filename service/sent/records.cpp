@@ -21,12 +21,16 @@ bool change_sent_record(Transaction& transaction, const std::string& writer, con
   return true;
 }
 
-std::vector<std::string> all_writers(Store& store) {
+std::vector<std::string> all_writers(Transaction& transaction) {
   std::vector<std::string> writers;
-  auto transaction = store.read();
   for (const auto& [writer, checksum] : checksums_by_owner(transaction, kSentTable))
     writers.push_back(writer);
   return writers;
+}
+
+std::vector<std::string> all_writers(Store& store) {
+  auto transaction = store.read();
+  return all_writers(transaction);
 }
 
 bool change_sent_records(Store& store, std::span<const std::string> writers, const auto& change) {
@@ -138,6 +142,24 @@ bool forget_sent_mail(Store& store, const std::string& user, Time since) {
   }();
   return change_sent_records(store, std::vector(writers.begin(), writers.end()),
                              [&](SentRecord& record) { record.forget_since(since); });
+}
+
+void forget_mail_to_junked_senders(Transaction& transaction, std::span<const Lesson> lessons) {
+  std::map<std::string, std::map<FeatureId, Time>> junked_by;
+  for (const Lesson& lesson : lessons) {
+    if (lesson.label != Label::spam) continue;
+    Time& last = junked_by[lesson.user][lesson.features.sender];
+    last = std::max(last, lesson.time);
+  }
+  for (const auto& entry : junked_by) {
+    const auto forget_in = [&](const auto& writers) {
+      for (const std::string& writer : writers)
+        change_sent_record(transaction, writer,
+                           [&](SentRecord& record) { record.forget_recipients(entry.second); });
+    };
+    const bool is_admin = entry.first.empty();
+    is_admin ? forget_in(all_writers(transaction)) : forget_in(writers_for(transaction, entry.first));
+  }
 }
 
 void hand_over_sent_mail(Store& store, const std::string& from, const std::string& to) {

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "config/settings.hpp"
+#include "core/classify/lesson.hpp"
 #include "core/sent/trust.hpp"
 #include "storage/store.hpp"
 
@@ -26,6 +27,9 @@ void expire_sent_mail(Store& store, const Settings& settings, Time time);
 void shrink_sent_mail(Store& store, std::int64_t bytes);
 /// Forgets what was sent by the user, or under their name, since then. Returns whether there was any.
 bool forget_sent_mail(Store& store, const std::string& user, Time since);
+/// For lessons that are being pruned. A junking ends trust only while its lesson is stored, so this forgets
+/// the earlier mail to its sender. The caller commits.
+void forget_mail_to_junked_senders(Transaction& transaction, std::span<const Lesson> lessons);
 /// For a user who has been renamed. It replaces no record of `to`.
 void hand_over_sent_mail(Store& store, const std::string& from, const std::string& to);
 

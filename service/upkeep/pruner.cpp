@@ -6,6 +6,7 @@
 #include "core/classify/pruning.hpp"
 #include "service/categories/upkeep.hpp"
 #include "service/learning/learn.hpp"
+#include "service/sent/records.hpp"
 #include "storage/model/stored_model.hpp"
 
 namespace thresher {
@@ -75,6 +76,7 @@ void Pruner::drop(Transaction& transaction, std::vector<Lesson> lessons) {
   }
   if (dropped.empty()) return;
   dropped_ += dropped.size();
+  forget_mail_to_junked_senders(transaction, dropped);
   delete_lessons(transaction, dropped);
   model.change(std::move(pruning.change));
   model.save();

@@ -185,6 +185,10 @@ def test_a_renamed_user_keeps_their_lessons_and_they_count_once(account):
     for number in range(3):
         account.client.append("Junk", spam(number))
     account.serve(spam=3)
+    alice = "alice@example.test"
+    account.daemon.scan(
+        ham(headers={"From": alice}), recipients=("kim@far.example",), login=alice, sender=alice
+    )
     account.daemon.stop()
     account.client.imap.logout()
     account.maildir.parent.rename(account.dovecot.mail / "example.test/bob")
@@ -192,6 +196,8 @@ def test_a_renamed_user_keeps_their_lessons_and_they_count_once(account):
     account.client = account.dovecot.client("bob")
     account.serve(spam=3)
     assert set(teachers(account.thresher)) == {"bob@example.test"}
+    with contextlib.closing(sqlite3.connect(account.thresher.database)) as database:
+        assert database.execute("SELECT owner FROM sent").fetchall() == [("bob@example.test",)]
 
 
 @pytest.mark.parametrize("account", ["hook"], indirect=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from dovecot import Dovecot
+from dovecot import QUEUE, Dovecot
 from feedback_site import Maildir, lessons, wait_for_lessons
 from postgres import Postgres
 from program import SAMPLES_OF_EACH, Thresher
@@ -20,6 +20,7 @@ ALICE, BOB, KIM, STRANGER = "alice@example.test", "bob@example.test", "kim@partn
 REPLY = "a reply to the recipient's own mail"
 BOUNCE = "a bounce of the recipient's own mail"
 WRITTEN = "the recipient has written to this sender"
+SIGNATURE = "DKIM-Signature: v=1; d=example.test; h=from:from:message-id:message-id:to:to; b=AA==\n"
 NUMBERS = itertools.count(1000)
 
 
@@ -148,6 +149,8 @@ def test_a_forgery_of_a_correspondent_is_marked_and_junking_it_costs_them_nothin
     results = b"Authentication-Results: mx.example.test; dmarc=fail header.from=partner.example\n"
     forgery = results + spam_from(KIM)
     assert is_marked(daemon, forgery)
+    assert is_marked(daemon, spam_from(f"{STRANGER}, <{KIM}>"))
+    assert not is_marked(daemon, spam_from(f'"{STRANGER}, Kim" <{KIM}>'))
     trained.run("train", "--user", ALICE, "--spam", "-", stdin=forgery)
     assert decided_by(trained, spam_from(KIM)) == WRITTEN
 
@@ -160,6 +163,7 @@ def test_a_bounce_may_attach_or_quote_the_message(trained):
     report = {"From": "MAILER-DAEMON@far.example", "Content-Type": "multipart/report; boundary=b"}
     for original, reason in ((sent, BOUNCE), (letter(), None)):
         head = original.partition(b"\n\n")[0].decode()
+        head = SIGNATURE * 2 + head
         for kind in ("message/rfc822", "text/rfc822-headers"):
             body = f"--b\n\n{text * 3}--b\nContent-Type: {kind}\n\n{head}\n\n--b--\n"
             assert decided_by(trained, spam(headers=report, body=body)) == reason
@@ -192,6 +196,40 @@ def test_automatic_forwarded_bulk_and_internal_mail_creates_no_trust(trained):
     assert all(is_marked(daemon, spam_from(sender)) for sender in (KIM, BOB, "root@host.example.test"))
     daemon.scan(ham(), recipients=(carol,))
     wait_until(lambda: is_marked(daemon, spam_from(carol)), "the domain to count as ours")
+
+
+def test_a_local_programs_mail_to_a_users_private_address_does_not_make_its_provider_ours(trained):
+    daemon = trained.serve()
+    private = "alice.at.home@partner.example"
+    submit(daemon, letter(headers={"Reply-To": private}))
+    wait_for_trust(daemon, KIM)
+    for client in ("127.0.0.1", "10.0.0.7"):
+        daemon.scan(ham(), client=client, recipients=(private,))
+    settle(daemon)
+    assert not is_marked(daemon, spam_from(KIM))
+
+
+def test_trust_follows_aliases_and_classify_agrees_with_the_milter(trained, folder):
+    alias, twin = "info@brand.example", "sales@brand.example"
+    (folder / "aliases").write_text(f"{alias} {ALICE}\n")
+    trained.configure(users={"aliases": folder / "aliases"})
+    daemon = trained.serve()
+    submit(daemon, letter(), (KIM, twin))
+    wait_for_trust(daemon, KIM, alias)
+    assert decided_by(trained, spam_from(KIM), alias) == WRITTEN
+    assert is_marked(daemon, spam_from(twin), (alias,))
+    assert decided_by(trained, spam_from(twin), alias) is None
+
+
+def test_junking_through_the_hook_ends_trust(trained, folder, running):
+    alice = running(Dovecot(folder, hook=True)).client()
+    trained.configure(feedback={"hook_queue": QUEUE})
+    daemon = trained.serve()
+    submit(daemon, letter())
+    wait_for_trust(daemon, KIM)
+    alice.append("INBOX", spam_from(KIM))
+    alice.move("INBOX", "Junk")
+    wait_until(lambda: is_marked(daemon, spam_from(KIM)), "the junking to count")
 
 
 def test_a_hijacked_account_is_capped_and_can_be_forgotten(trained):
@@ -249,7 +287,8 @@ def test_sent_mail_in_a_maildir_counts_by_its_age(trained, folder):
     for sender in (KIM, "lee@older.example", "f@real.example"):
         wait_for_trust(daemon, sender)
     assert all(is_marked(daemon, spam_from(f"{name}@unsent.example")) for name in "abcde")
-    assert decided_by(trained, spam_from("colleague@eu.partner.example", citing=old)) == REPLY
+    assert decided_by(trained, spam_from(KIM, citing=old)) == WRITTEN
+    assert decided_by(trained, spam_from("stranger@partner.example", citing=old)) is None
     assert decided_by(trained, spam_from(STRANGER, citing=old)) is None
     assert decided_by(trained, spam_from("colleague@older.example", citing=older)) is None
 

@@ -43,7 +43,7 @@ TEST(SentRecord, MessageIdsExpireBeforeCorrespondents) {
   SentRecord record = record_of_writing(100, 1);
   record.expire(days(60), kFirstSending + days(99));
   EXPECT_EQ(record.correspondents.size(), 60U);
-  EXPECT_EQ(record.messages.size(), 30U);
+  EXPECT_EQ(record.messages.size(), 7U);
 }
 
 TEST(SentRecord, ShrinksToItsShareOfTheBudgetByDroppingTheOldest) {
@@ -51,8 +51,8 @@ TEST(SentRecord, ShrinksToItsShareOfTheBudgetByDroppingTheOldest) {
   record.shrink_to(160);
   EXPECT_EQ(record.correspondents.size() * sizeof(SentEntry) + record.messages.size() * sizeof(MessageEntry),
             160U);
-  EXPECT_TRUE(has_correspondent(record, 90));
-  EXPECT_FALSE(has_correspondent(record, 89));
+  EXPECT_TRUE(has_correspondent(record, 89));
+  EXPECT_FALSE(has_correspondent(record, 88));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "core/features/collector.hpp"
 #include "platform/clock.hpp"
 #include "service/categories/teach.hpp"
 #include "service/scanning/filter.hpp"
@@ -67,6 +68,30 @@ TEST_P(Budget, OutgoingMailIsCutDownBeforeAnyLesson) {
   EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 400, .spam = 400}));
   auto after = store.read();
   EXPECT_THAT(sent_bytes(after), testing::AllOf(testing::Gt(0), testing::Le(settings.size_budget / 10)));
+}
+
+TEST_P(Budget, PruningAJunkedMessageDoesNotRestoreTrustInItsSender) {
+  constexpr int kSenders = 150;
+  const HashKey key = hash_key(store);
+  std::vector<SentMail> sent;
+  std::vector<Lesson> lessons;
+  for (int number = 0; number < kSenders; ++number) {
+    const std::string address = std::to_string(number) + "@example.net";
+    sent.push_back({.writer = "pat", .time = now() - std::chrono::hours(1), .recipients = {address}});
+    lessons.push_back(sample_lesson(key, number, Label::spam, Label::spam, number % 2 == 0 ? "pat" : ""));
+    lessons.back().features.sender = feature_id(address, key);
+    lessons.back().time = now();
+  }
+  teach(store, std::move(lessons));
+  auto transaction = store.write();
+  remember_sent_mail(transaction, sent, settings, now());
+  transaction.commit();
+  settings.size_budget = kSenders * sizeof(SentEntry) * 10;  // Outgoing mail just fits into its share.
+  keep_within_budget(store, settings);
+  const std::size_t still_junked = stored_model(store).summary.totals.spam;
+  EXPECT_LT(still_junked, kSenders);
+  auto after = store.read();
+  EXPECT_EQ(read_sent_record(after, "pat").correspondents.size(), still_junked);
 }
 
 TEST_P(Budget, NeverEmptiesACategory) {
