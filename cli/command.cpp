@@ -9,8 +9,10 @@
 namespace thresher {
 
 // Defined in cli/verbs/.
+Command allow_command();
 Command author_command();
 Command backup_command();
+Command block_command();
 Command campaigns_command();
 Command check_command();
 Command classify_command();
@@ -23,6 +25,7 @@ Command forget_command();
 Command history_command();
 Command hook_command();
 Command import_command();
+Command lists_command();
 Command reload_command();
 Command restore_command();
 Command retrain_command();
@@ -31,15 +34,17 @@ Command similar_command();
 Command status_command();
 Command tokens_command();
 Command train_command();
+Command unlist_command();
 Command web_command();
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> commands{
-      author_command(),  backup_command(),  campaigns_command(), check_command(),   classify_command(),
-      config_command(),  doctor_command(),  evaluate_command(),  explain_command(), export_command(),
-      forget_command(),  history_command(), hook_command(),      import_command(),  reload_command(),
-      restore_command(), retrain_command(), serve_command(),     similar_command(), status_command(),
-      tokens_command(),  train_command(),   web_command()};
+      allow_command(),   author_command(),   backup_command(), block_command(),   campaigns_command(),
+      check_command(),   classify_command(), config_command(), doctor_command(),  evaluate_command(),
+      explain_command(), export_command(),   forget_command(), history_command(), hook_command(),
+      import_command(),  lists_command(),    reload_command(), restore_command(), retrain_command(),
+      serve_command(),   similar_command(),  status_command(), tokens_command(),  train_command(),
+      unlist_command(),  web_command()};
   return commands;
 }
 

@@ -12,6 +12,7 @@ std::vector<Table> categories_tables();
 std::vector<Table> folders_tables();
 std::vector<Table> history_tables();
 std::vector<Table> lessons_tables();
+std::vector<Table> lists_tables();
 std::vector<Table> model_tables();
 std::vector<Table> owners_tables();
 std::vector<Table> senders_tables();

@@ -5,6 +5,7 @@
 #include "cli/output.hpp"
 #include "core/text/printable.hpp"
 #include "service/json.hpp"
+#include "service/lists/sources.hpp"
 #include "service/scanning/model_reader.hpp"
 #include "service/sent/records.hpp"
 
@@ -30,13 +31,14 @@ void run_classify(const Invocation& invocation) {
   const bool as_json = invocation.has("--json");
   const ModelReader model(settings.database);
   const Correspondence correspondence = correspondence_of(settings.database, audience.users);
+  const StoredLists lists(settings.database);
   if (const auto missing = missing_training(model.summary()); !missing.empty()) {
     print_problem("still learning: " + missing);
   }
   Inputs inputs(isatty(STDOUT_FILENO) != 0 ? "" : "Judging");  // At a terminal, the lines show the progress.
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
     const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
-    const ScanResult result = judge_message(mail, model, settings, audience, 0, correspondence);
+    const ScanResult result = judge_message(mail, model, settings, audience, 0, correspondence, &lists);
     const auto choice = model.category_of(mail.message, settings.category_thresholds);
     std::string line = as_json ? json_line(item.path, result, mail.message, choice)
                                : verdict_line(item.path, result, choice);

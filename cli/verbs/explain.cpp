@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "service/history/search.hpp"
 #include "service/json.hpp"
+#include "service/lists/sources.hpp"
 #include "service/scanning/model_reader.hpp"
 #include "service/sent/records.hpp"
 
@@ -35,12 +36,15 @@ void print_explanation(const std::string& name, const ScanResult& result) {
   } else {
     print_line("Thresher is still learning: " + result.still_learning + ".");
   }
+  for (const NamedReason& reason : result.reasons) {
+    if (is_unapplied_entry(reason.feature)) print_line("It is {}.", reason.feature);
+  }
   if (!policy.name.empty()) print_line("The policy for {} applies.", policy.name);
   if (result.action != Action::deliver) print_line("Action: {}.", name_of(result.action));
   for (const bool towards_spam : {result.score > 0, result.score <= 0}) {
     bool first = true;
     for (const auto& [feature, weight] : result.reasons) {
-      if ((weight > 0) != towards_spam) continue;
+      if ((weight > 0) != towards_spam || is_unapplied_entry(feature)) continue;
       if (std::exchange(first, false)) print_line(towards_spam ? "Signs of spam:" : "Signs of good mail:");
       print_line("  {:+6.2f}  {}", weight, feature);
     }
@@ -68,15 +72,16 @@ void explain_paths(const Invocation& invocation, const Settings& settings) {
   const auto top = invocation.count("--top", kReasonsExplained);
   const ModelReader model(settings.database);
   const Correspondence correspondence = correspondence_of(settings.database, audience.users);
+  const StoredLists lists(settings.database);
   Inputs inputs;
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
     const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
-    return
-        [&, path = item.path, result = judge_message(mail, model, settings, audience, top, correspondence)] {
-          if (invocation.has("--json")) return print_json(json_of(path, result));
-          if (inputs.messages() > 1) print_line("");
-          print_explanation(path, result);
-        };
+    return [&, path = item.path,
+            result = judge_message(mail, model, settings, audience, top, correspondence, &lists)] {
+      if (invocation.has("--json")) return print_json(json_of(path, result));
+      if (inputs.messages() > 1) print_line("");
+      print_explanation(path, result);
+    };
   });
   inputs.report();
 }

@@ -61,13 +61,6 @@ std::optional<std::string> sole_target(std::string_view targets) {
   return people.size() == 1 ? std::optional(*people.begin()) : std::nullopt;
 }
 
-std::string_view without_comment(std::string_view line) {
-  for (auto at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
-    if (at == 0 || ascii::is_blank(line[at - 1])) return ascii::trim_end(line.substr(0, at));
-  }
-  return ascii::trim_end(line);
-}
-
 bool looks_like_domain(std::string_view name) {
   const auto dot = name.rfind('.');
   return dot != std::string_view::npos && dot > 0 && dot + 1 < name.size() && !ascii::is_digit(name[dot + 1]);

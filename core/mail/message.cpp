@@ -65,14 +65,6 @@ ContentFields take_headers(std::string_view& bytes, Message& message) {
   return content;
 }
 
-// A file whose lines all end in a bare CR is rewritten into `copy`.
-std::string_view with_line_feeds(std::string_view bytes, std::string& copy) {
-  if (!has_bare_cr_line_ends(bytes)) return bytes;
-  copy = bytes;
-  normalise_line_ends(copy);
-  return copy;
-}
-
 }  // namespace
 
 std::string_view Message::header(std::string_view name) const {

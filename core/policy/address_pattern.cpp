@@ -23,7 +23,7 @@ bool is_well_formed_domain(std::string_view domain) {
 
 bool is_well_formed_local_part(std::string_view local) {
   const auto is_refused = [](char c) {
-    return ascii::is_blank(c) || std::string_view("<>@,;*").find(c) != std::string_view::npos;
+    return ascii::is_blank(c) || std::string_view("<>@,;:*\"\\").find(c) != std::string_view::npos;
   };
   return !local.empty() && std::ranges::none_of(local, is_refused);
 }
@@ -34,7 +34,8 @@ std::string parse_address_pattern(std::string_view text) {
   std::string_view bare = ascii::trim(text);
   if (bare.starts_with('<') && bare.ends_with('>')) bare = bare.substr(1, bare.size() - 2);
   for (const std::string_view prefix : {"*@", "@", "*.", "."}) {
-    if (bare.starts_with(prefix)) bare.remove_prefix(prefix.size());
+    if (bare.starts_with(prefix) && bare.find('@', prefix.size()) == std::string_view::npos)
+      bare.remove_prefix(prefix.size());
   }
   const std::size_t at = bare.rfind('@');
   const bool is_address = at != std::string_view::npos;
@@ -50,11 +51,10 @@ std::string parse_address_pattern(std::string_view text) {
 
 std::vector<std::string> patterns_matching(std::string_view address) {
   const std::string name = owner_named(address);
-  const std::size_t at = name.rfind('@');
-  if (at == std::string::npos) return {name};
   // The domain is converted as it was written, since folding its case would turn "ß" into "ss".
-  const std::string domain = ascii_domain(first_bytes(domain_of_address(address), kLongestPattern));
-  std::vector<std::string> patterns{name.substr(0, at + 1) + domain, domain};
+  const std::string domain = ascii_domain(domain_of_address(address));
+  if (domain.size() > kLongestPattern || !is_well_formed_domain(domain)) return {name};
+  std::vector<std::string> patterns{name.substr(0, name.rfind('@')) + '@' + domain, domain};
   for (auto dot = domain.find('.'); dot != std::string::npos; dot = domain.find('.', dot + 1)) {
     patterns.push_back(domain.substr(dot + 1));
   }

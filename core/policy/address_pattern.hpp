@@ -13,7 +13,7 @@ namespace thresher {
 std::string parse_address_pattern(std::string_view text);
 
 /// The canonical patterns that match an address, the most specific first: the address itself, its domain, and
-/// each domain above that.
+/// each domain above that. Without a well-formed domain, there is only the first.
 std::vector<std::string> patterns_matching(std::string_view address);
 
 }  // namespace thresher

@@ -29,6 +29,20 @@ void normalise_line_ends(std::string& text) {
   text = std::move(normal);
 }
 
+std::string_view with_line_feeds(std::string_view bytes, std::string& copy) {
+  if (!has_bare_cr_line_ends(bytes)) return bytes;
+  copy = bytes;
+  normalise_line_ends(copy);
+  return copy;
+}
+
+std::string_view without_comment(std::string_view line) {
+  for (auto at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1)) {
+    if (at == 0 || ascii::is_blank(line[at - 1])) return ascii::trim_end(line.substr(0, at));
+  }
+  return ascii::trim_end(line);
+}
+
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, ascii::find_or_end(text, '\n') + 1);
   text.remove_prefix(line.size());

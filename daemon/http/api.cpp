@@ -1,11 +1,13 @@
 #include "daemon/http/api.hpp"
 
 #include "config/quantity.hpp"
+#include "core/policy/address_pattern.hpp"
 #include "platform/clock.hpp"
 #include "service/health/status.hpp"
 #include "service/history/campaigns.hpp"
 #include "service/history/search.hpp"
 #include "service/learning/train.hpp"
+#include "service/lists/edit.hpp"
 #include "service/users.hpp"
 
 namespace thresher {
@@ -141,8 +143,9 @@ Json post_classify(const DaemonContext& context, const Request& request) {
   if (const auto given = user_parameter(request))
     addressees.push_back({*given, user_in(request, context.filter)});
   const TokenizedMessage mail = read_message(posted_message(request), model->key, *settings);
+  const ListsInMemory lists = context.filter.lists();
   Json answer = json_of(judge_message(mail, InMemory(*model), *settings, audience_of(addressees, *settings),
-                                      kReasonsInAnswer, *context.filter.model().correspondence()));
+                                      kReasonsInAnswer, *context.filter.model().correspondence(), &lists));
   answer.update(json_of_traits(
       mail.message, context.filter.model().choose_category(mail.message, settings->category_thresholds)));
   return answer;
@@ -178,6 +181,54 @@ Json post_campaign_learn(const DaemonContext& context, const Request& request) {
       context, label_campaign(store, id, label_in(request), user_in(request, context.filter), now()));
 }
 
+// As it was sent, and empty for the site.
+std::string list_user_in(const Request& request, const Filter& filter) {
+  return user_in(request, filter).empty() ? "" : user_parameter(request).value_or("");
+}
+
+std::string listed_sender_in(const Request& request) {
+  return or_expected(parsed(request, "sender", parse_listed_sender), "a sender");
+}
+
+Json get_lists(const DaemonContext& context, const Request& request) {
+  constexpr std::int64_t kLargestOffset = 1'000'000'000;
+  ListQuery query{.sender = parsed(request, "sender", parse_address_pattern)};
+  if (user_parameter(request)) query.user = list_user_in(request, context.filter);
+  const std::size_t limit = count_in(request, "limit", kMostListed);
+  const std::size_t offset = parsed(request, "offset", [](const auto& text) {
+                               return parse_count(text, 0, kLargestOffset);
+                             }).value_or(0);
+  const auto settings = context.filter.settings();
+  Store store = open_store(*settings);
+  const std::vector<ListEntry> all = show_lists(store, *settings, query);
+  Json entries = Json::array();
+  for (std::size_t i = offset; i < std::min(all.size(), offset + limit); ++i)
+    entries.push_back(json_of(all[i]));
+  return {{"entries", std::move(entries)}, {"total", all.size()}};
+}
+
+Json post_lists_add(const DaemonContext& context, const Request& request) {
+  const ListEntry entry{.sender = listed_sender_in(request),
+                        .user = list_user_in(request, context.filter),
+                        .kind = or_expected(list_kind_named(request.parameter("list").value_or("")),
+                                            "list=allow or list=block")};
+  const auto settings = context.filter.settings();
+  Store store = open_store(*settings);
+  const ListChanges changes = add_to_lists(store, *settings, {&entry, 1});
+  context.filter.model().refresh();
+  return json_of(changes);
+}
+
+Json post_lists_remove(const DaemonContext& context, const Request& request) {
+  const std::string sender = listed_sender_in(request);
+  const auto settings = context.filter.settings();
+  Store store = open_store(*settings);
+  const auto removed =
+      remove_from_lists(store, *settings, {&sender, 1}, list_user_in(request, context.filter));
+  context.filter.model().refresh();
+  return {{"removed", removed}};
+}
+
 }  // namespace
 
 const std::vector<Endpoint>& api_endpoints() {
@@ -187,6 +238,9 @@ const std::vector<Endpoint>& api_endpoints() {
       {"GET", "/api/history", {"text", "verdict", "since", "before", "limit"}, get_history},
       {"POST", "/api/classify", {"user"}, post_classify},
       {"POST", "/api/learn", {"label", "user", "id"}, post_learn},
+      {"GET", "/api/lists", {"user", "sender", "limit", "offset"}, get_lists},
+      {"POST", "/api/lists/add", {"list", "sender", "user"}, post_lists_add},
+      {"POST", "/api/lists/remove", {"sender", "user"}, post_lists_remove},
       {"GET", "/api/campaigns", {"since", "limit"}, get_campaigns},
       {"POST", "/api/campaigns/learn", {"label", "user", "id"}, post_campaign_learn}};
   return endpoints;

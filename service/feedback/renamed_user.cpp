@@ -7,6 +7,7 @@
 #include "core/classify/tuning.hpp"
 #include "platform/log.hpp"
 #include "service/learning/learn.hpp"
+#include "service/lists/edit.hpp"
 #include "service/sent/records.hpp"
 #include "storage/tables/model_heads.hpp"
 
@@ -170,6 +171,7 @@ void hand_over_lessons(SourceContext& source, const std::string& from, const std
   hand_over(others, kLessonsPerTransaction, find_lessons, apply_lessons);
   hand_over(categories, kLessonsPerTransaction, find_category_lessons, apply_category_lessons);
   hand_over_sent_mail(store, from, to);
+  hand_over_lists(store, from, to);
   if (singles.empty() && others.empty() && categories.empty()) return;
   log(Level::info,
       fmt::format("feedback: the mailbox of {} is now that of {}, and so are its lessons", from, to));

@@ -3,11 +3,23 @@
 #include <map>
 
 #include "core/feedback/delivery.hpp"
+#include "core/policy/address_pattern.hpp"
 #include "platform/clock.hpp"
 #include "storage/tables/history.hpp"
+#include "storage/tables/lists.hpp"
 
 namespace thresher {
 namespace {
+
+// For mail whose scan history no longer has, today's entries are all that there is to go by.
+bool has_listed_author(Transaction& transaction, const PendingLesson& item) {
+  std::vector<ListEntry> entries;
+  for (const std::string& author : item.authors) {
+    for (const std::string& pattern : patterns_matching(author))
+      entries.insert(entries.end(), {{pattern, item.lesson.user}, {pattern, ""}});
+  }
+  return !find_list_entries(transaction, entries).empty();
+}
 
 // The scan's features are better than the file's, since delivery may have changed the message.
 // But anyone can write an id into a header, so a scan counts only if it is of this very message.
@@ -19,9 +31,15 @@ void link_to_scans(Transaction& transaction, std::span<PendingLesson> pending) {
   std::map<ScanId, ScanRecord> records;
   for (ScanRecord& record : scans_numbered(transaction, ids)) records[record.id] = std::move(record);
   std::map<ScanId, Label> corrections;
-  for (auto& [lesson, outcome, scan] : pending) {
-    const auto record = scan ? records.find(*scan) : records.end();
-    if (record == records.end() || record->second.digest != lesson.digest) continue;
+  for (PendingLesson& item : pending) {
+    auto& [lesson, outcome, scan, authors, is_listed] = item;
+    if (!scan) continue;
+    const auto record = records.find(*scan);
+    if (record == records.end() || record->second.digest != lesson.digest) {
+      is_listed = outcome.presumed && has_listed_author(transaction, item);
+      continue;
+    }
+    is_listed = is_listed_verdict(record->second.decided_by);
     lesson.features = record->second.features;
     if (should_label_scan(outcome, record->second.label.has_value())) corrections[*scan] = lesson.label;
   }
@@ -39,7 +57,8 @@ std::vector<Lesson> lessons_to_store(Transaction& transaction, std::span<Pending
   std::map<LessonKey, std::optional<Label>> labels;
   for (const Lesson& stored : find_lessons(transaction, keys)) labels[key_of(stored)] = stored.label;
   std::vector<Lesson> lessons;
-  for (auto& [lesson, outcome, scan] : pending) {
+  for (auto& [lesson, outcome, scan, authors, is_listed] : pending) {
+    if (is_listed && outcome.presumed) continue;  // The user has only let the entry's verdict stand.
     std::optional<Label>& users_label = labels[key_of(lesson)];
     if (!should_store(outcome, {users_label, labels.contains({lesson.digest, ""})})) continue;
     users_label = lesson.label;
@@ -54,7 +73,7 @@ PendingLesson pending_lesson(const TokenizedMessage& tokenized, HashKey key, con
                              std::string user, Time time) {
   Lesson lesson = lesson_from(tokenized, key, *outcome.lesson, std::move(user), time);
   lesson.manner = manner_of(outcome);
-  return {std::move(lesson), outcome, delivery_of(tokenized.message, key).scan};
+  return {std::move(lesson), outcome, delivery_of(tokenized.message, key).scan, tokenized.authors};
 }
 
 void FeedbackWriter::commit(Transaction& transaction, HashKey key, PendingLessons pending) {

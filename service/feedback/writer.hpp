@@ -12,6 +12,8 @@ struct PendingLesson {
   Lesson lesson;
   RuleOutcome outcome;
   std::optional<ScanId> scan;  ///< What the message's X-Thresher header claims.
+  std::vector<std::string> authors;
+  bool is_listed = false;  ///< An entry of the lists decided its verdict.
 };
 
 /// The outcome must have a lesson.

@@ -31,17 +31,20 @@ Json json_of_scores(const Thresholds& thresholds) {
 }  // namespace
 
 double ErrorRates::false_positive_rate() const {
-  return share_of(false_positives, ham + unsure - misses + false_positives);
+  return share_of(false_positives, ham - allowed + unsure - misses + false_positives);
 }
 
 double ErrorRates::miss_rate() const {
-  return share_of(misses, spam - false_positives + misses);
+  return share_of(misses, spam - blocked - false_positives + misses);
 }
 
 ErrorRates error_rates(const Tallies& tallies) {
   ErrorRates rates;
   for (const auto& [key, messages] : tallies) {
-    if (key.verdict == Verdict::spam) {
+    if (key.score_bin == kListedBin) {
+      (key.verdict == Verdict::spam ? rates.spam : rates.ham) += messages;
+      (key.verdict == Verdict::spam ? rates.blocked : rates.allowed) += messages;
+    } else if (key.verdict == Verdict::spam) {
       rates.spam += messages;
       if (key.label == Label::ham) rates.false_positives += messages;
     } else {
@@ -70,7 +73,7 @@ Json statistics_since(Store& store, Time since, const Thresholds& thresholds) {
   for (const auto& [key, messages] : tallies) {
     const auto verdict = static_cast<std::size_t>(key.verdict);
     by_hour[key.hour].at(verdict) += messages;
-    if (key.score_bin != kOverruledBin) by_score[key.score_bin].at(verdict) += messages;
+    if (key.score_bin < kOverruledBin) by_score[key.score_bin].at(verdict) += messages;
   }
   Json json{{"totals", json_of(error_rates(tallies))},
             {"threshold_scores", json_of_scores(thresholds)},

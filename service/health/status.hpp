@@ -17,8 +17,11 @@ struct ErrorRates {
   std::int64_t ham = 0;
   std::int64_t false_positives = 0;  ///< Marked as spam, then called good.
   std::int64_t misses = 0;           ///< Not marked, then called spam.
+  std::int64_t allowed = 0;          ///< The part of `ham` that the lists decided.
+  std::int64_t blocked = 0;          ///< The same of `spam`.
 
-  /// Shares of all good mail and of all spam. A verdict that nobody corrected counts as right.
+  /// Shares of the good mail and of the spam that no entry of the lists decided. A verdict that nobody
+  /// corrected counts as right.
   double false_positive_rate() const;
   double miss_rate() const;
 };

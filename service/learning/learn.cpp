@@ -136,9 +136,8 @@ void label_scans(Transaction& transaction, std::span<const ScanId> ids, std::opt
   Tallies changes;
   for (const ScanRecord& scan : scans_numbered(transaction, distinct)) {
     if (scan.label == label) continue;
-    const bool is_overruled = !scan.decided_by.empty();
-    --changes[tally_key(time_of(scan.id), scan.verdict, scan.score, scan.label, is_overruled)];
-    ++changes[tally_key(time_of(scan.id), scan.verdict, scan.score, label, is_overruled)];
+    --changes[tally_key(time_of(scan.id), scan.verdict, scan.score, scan.label, scan.decided_by)];
+    ++changes[tally_key(time_of(scan.id), scan.verdict, scan.score, label, scan.decided_by)];
     set_history_label(transaction, scan.id, label);
   }
   add_tallies(transaction, changes);

@@ -9,10 +9,9 @@ Audience audience_of(std::span<const Addressee> addressees, const Settings& sett
   std::ranges::transform(addressees, users.begin(), &Addressee::user);
   std::ranges::sort(users);
   users.erase(std::unique(users.begin(), users.end()), users.end());
-  std::vector<std::string> addresses(addressees.size());
-  std::ranges::transform(addressees, addresses.begin(), &Addressee::address);
-  return {std::move(users), mildest_policy(addressees, settings.recipients, settings.policy),
-          std::move(addresses)};
+  return {std::move(users),
+          mildest_policy(addressees, settings.recipients, settings.policy),
+          {addressees.begin(), addressees.end()}};
 }
 
 }  // namespace thresher

@@ -10,9 +10,9 @@ namespace thresher {
 
 /// For whom a message is judged.
 struct Audience {
-  std::vector<std::string> users;      ///< Canonical, sorted and distinct. None stands for anybody.
-  Policy policy;                       ///< The mildest of theirs.
-  std::vector<std::string> addresses;  ///< As they were given, before any alias.
+  std::vector<std::string> users;  ///< Canonical, sorted and distinct. None stands for anybody.
+  Policy policy;                   ///< The mildest of theirs.
+  std::vector<Addressee> addressees;
 };
 
 Audience audience_of(std::span<const Addressee> addressees, const Settings& settings);

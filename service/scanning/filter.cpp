@@ -93,8 +93,9 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
   TokenizedMessage mail = read_message(bytes, model->key, *settings, &envelope);
   const auto correspondence = model_.correspondence();
   note_own_domains(mail.message, envelope, *correspondence);
+  const ListsInMemory listed = lists();
   ScanResult scan = judge_message(mail, InMemory(*model), *settings, audience,
-                                  keeps_history ? kReasonsKept : 0, *correspondence);
+                                  keeps_history ? kReasonsKept : 0, *correspondence, &listed);
   scan.id = next_id();
   if (const auto choice = model_.choose_category(mail.message, settings->category_thresholds))
     scan.category = choice->category;
@@ -104,7 +105,7 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
                            std::move(text), model->key);
   } else {
     history_writer_.tally(
-        tally_key(time_of(scan.id), scan.verdict, scan.score, std::nullopt, !scan.decided_by.empty()));
+        tally_key(time_of(scan.id), scan.verdict, scan.score, std::nullopt, scan.decided_by));
   }
   return scan;
 }
@@ -129,6 +130,11 @@ void Filter::note_own_domains(const Message& message, const Envelope& envelope,
     const auto client = trace_of(message, &envelope, settings()->relays).client.address;
     if (client && !is_internal(*client)) sent_writer_.note_own(std::move(address));
   }
+}
+
+void Filter::set_owners(Owners owners) {
+  owners_domains_.exchange(std::make_shared<const std::set<std::string>>(domains_of_owners(owners)));
+  owners_.exchange(std::make_shared<const Owners>(std::move(owners)));
 }
 
 ScanId Filter::next_id() {

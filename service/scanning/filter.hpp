@@ -37,7 +37,9 @@ class Filter {
 
   /// The users who have a mailbox. They decide which user a recipient address stands for.
   std::shared_ptr<const Owners> owners() const { return owners_.get(); }
-  void set_owners(Owners owners) { owners_.exchange(std::make_shared<const Owners>(std::move(owners))); }
+  void set_owners(Owners owners);
+
+  ListsInMemory lists() const { return {model_.lists(), model_.correspondence(), owners_domains_.get()}; }
 
   LiveModel& model() { return model_; }
   const HistoryWriter& history_writer() const { return history_writer_; }
@@ -53,6 +55,8 @@ class Filter {
 
   Guarded<std::shared_ptr<const Settings>> settings_;
   Guarded<std::shared_ptr<const Owners>> owners_{std::make_shared<const Owners>()};
+  Guarded<std::shared_ptr<const std::set<std::string>>> owners_domains_{
+      std::make_shared<const std::set<std::string>>()};
   LiveModel model_;
   HistoryWriter history_writer_;
   SentWriter sent_writer_{settings_};

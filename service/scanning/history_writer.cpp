@@ -14,8 +14,7 @@ constexpr std::chrono::milliseconds kRecordPause{100};
 constexpr std::size_t kMostBacklogBytes = 64 << 20;
 
 TallyKey tally_key_of(const ScanRecord& record) {
-  return tally_key(time_of(record.id), record.verdict, record.score, std::nullopt,
-                   !record.decided_by.empty());
+  return tally_key(time_of(record.id), record.verdict, record.score, std::nullopt, record.decided_by);
 }
 
 std::size_t bytes_held_by(const ScanRecord& record) {

@@ -39,6 +39,13 @@ void LiveModel::refresh_correspondence(Transaction& transaction) {
   correspondence_.exchange(std::make_shared<const Correspondence>(std::move(fresh)));
 }
 
+void LiveModel::refresh_lists(Transaction& transaction) {
+  if (!list_parts_.refresh(transaction)) return;
+  ListParts fresh;
+  list_parts_.for_each([&](const auto& part) { fresh.at(part->number()) = part; });
+  lists_.exchange(std::make_shared<const ListParts>(std::move(fresh)));
+}
+
 void LiveModel::refresh() {
   store_.with([this](Store& store) {
     try {
@@ -46,6 +53,7 @@ void LiveModel::refresh() {
       // A copy that was moved into the database's place can have the same key and version, and other lessons.
       const bool is_same_database = store.connections() == known_connection_;
       const auto known = is_same_database ? get() : nullptr;
+      refresh_lists(transaction);  // First, so that no mail is judged without them.
       if (!known || known->version != model_version(transaction) || known->key != hash_key(transaction)) {
         const StoredModel stored(transaction);
         model_.exchange(std::make_shared<const Model>(known ? stored.whole(*known) : stored.whole()));

@@ -13,14 +13,15 @@ class LiveTable {
  public:
   using Read = Record (*)(Transaction&, const std::string& owner);
 
-  LiveTable(std::string_view table, Read read) : table_(table), read_(read) {}
+  LiveTable(std::string_view table, Read read, std::string_view key = "owner")
+      : table_(table), key_(key), read_(read) {}
 
   /// Returns whether anything has changed. If it throws, nothing has.
   bool refresh(Transaction& transaction) {
     const std::int64_t total = checksum_of_table(transaction, table_);
     if (total == total_) return false;
     std::map<std::string, KnownRow> rows;
-    for (const auto& [owner, checksum] : checksums_by_owner(transaction, table_)) {
+    for (const auto& [owner, checksum] : checksums_by_owner(transaction, table_, key_)) {
       const auto known = rows_.find(owner);
       rows[owner] = known != rows_.end() && known->second.checksum == checksum
                         ? known->second
@@ -43,6 +44,7 @@ class LiveTable {
   };
 
   std::string_view table_;
+  std::string_view key_;
   Read read_;
   std::map<std::string, KnownRow> rows_;
   std::int64_t total_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/mail/authors.hpp"
 #include "core/text/printable.hpp"
 #include "platform/clock.hpp"
 
@@ -13,8 +14,20 @@ namespace {
 constexpr double kBeyondThreshold = 0.1;
 
 void overrule_as_ham(ScanResult& result, std::string_view decided_by) {
+  if (result.verdict != Verdict::ham)
+    result.score = -std::log(result.policy.thresholds.good) - kBeyondThreshold;
   result.verdict = Verdict::ham;
-  result.score = -std::log(result.policy.thresholds.good) - kBeyondThreshold;
+  result.still_learning.clear();
+  result.decided_by = decided_by;
+}
+
+// It lies beyond every threshold, so it meets the harshest action that its policy has.
+void overrule_as_spam(ScanResult& result, std::string_view decided_by) {
+  const Policy& policy = result.policy;
+  const double odds =
+      std::max({policy.thresholds.bad, policy.quarantine_above.value_or(0), policy.reject_above.value_or(0)});
+  result.verdict = Verdict::spam;
+  result.score = std::max(result.score, std::log(odds) + kBeyondThreshold);
   result.still_learning.clear();
   result.decided_by = decided_by;
 }
@@ -26,6 +39,7 @@ void mark_as_test_message(ScanResult& result) {
   result.verdict = Verdict::spam;
   result.score = std::log(result.policy.thresholds.bad) + kBeyondThreshold;
   result.still_learning.clear();
+  result.decided_by.clear();
   result.reasons = {{"the GTUBE test string", result.score}};
 }
 
@@ -46,6 +60,17 @@ std::vector<NamedReason> named_reasons(const Judgement& judgement, const Extract
   return reasons;
 }
 
+// Returns whether an entry has decided.
+bool apply_lists(ScanResult& result, const ListedMail& mail, const ListSource& lists, bool names_reasons) {
+  const auto [kind, reason] = ruling_of_lists(mail, lists);
+  if (kind) {
+    (kind == ListKind::allow ? overrule_as_ham : overrule_as_spam)(result, reason);
+  } else if (names_reasons && !reason.empty()) {
+    result.reasons.push_back({reason, 0});
+  }
+  return kind.has_value();
+}
+
 }  // namespace
 
 TokenizedMessage read_message(std::string_view bytes, HashKey key, const Settings& settings,
@@ -57,12 +82,13 @@ TokenizedMessage read_message(std::string_view bytes, HashKey key, const Setting
   const bool has_null_sender =
       envelope != nullptr ? envelope->sender.empty() : mail.message.header("return-path") == "<>";
   mail.citations = citations_in(mail.message, bytes, has_null_sender);
+  mail.authors = authors_of(bytes);
   return mail;
 }
 
 ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
-                         const Audience& audience, std::size_t reasons,
-                         const Correspondence& correspondence) {
+                         const Audience& audience, std::size_t reasons, const Correspondence& correspondence,
+                         const ListSource* lists) {
   const Judgement judgement = judge(model, mail.extraction.features, audience.users,
                                     {.classifier = settings.classifier,
                                      .thresholds = audience.policy.thresholds,
@@ -72,16 +98,26 @@ ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model,
   if (judgement.still_learning) result.still_learning = missing_training(model.summary());
   if (reasons > 0) result.reasons = named_reasons(judgement, mail.extraction);
 
+  const bool is_listed = lists != nullptr && audience.policy.filter &&
+                         apply_lists(result,
+                                     {.authors = mail.authors,
+                                      .addressees = audience.addressees,
+                                      .checked_sender = sender_address(mail.message),
+                                      .proof = mail.extraction.claim.proof,
+                                      .is_forged = judgement.is_forged},
+                                     *lists, reasons > 0);
   if (!audience.policy.filter) {
     overrule_as_ham(result, "mail for " + audience.policy.name + " is not filtered");
   } else if (mail.message.text.find(kGtube) != std::string::npos) {
     mark_as_test_message(result);
-  } else if (result.verdict != Verdict::ham && !judgement.still_learning &&
+  } else if (!is_listed && result.verdict != Verdict::ham && !judgement.still_learning &&
              settings.keep_sent > Duration::zero()) {
+    std::vector<std::string> addresses(audience.addressees.size());
+    std::ranges::transform(audience.addressees, addresses.begin(), &Addressee::address);
     const IncomingMail incoming{.message = mail.message,
                                 .citations = mail.citations,
                                 .users = audience.users,
-                                .addressed_to = audience.addresses,
+                                .addressed_to = addresses,
                                 .junked_as = mail.extraction.features.sender,
                                 .is_forged = judgement.is_forged,
                                 .time = now()};

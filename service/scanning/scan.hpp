@@ -3,6 +3,7 @@
 #include "config/settings.hpp"
 #include "core/classify/judge.hpp"
 #include "core/features/extract.hpp"
+#include "core/lists/ruling.hpp"
 #include "core/mail/message.hpp"
 #include "core/sent/trust.hpp"
 #include "service/scanning/audience.hpp"
@@ -19,6 +20,7 @@ struct TokenizedMessage {
   Message message;
   Extraction extraction;
   Citations citations;
+  std::vector<std::string> authors;  ///< As `authors_of` gives them.
 };
 
 /// Only the milter has an `envelope`.
@@ -43,10 +45,10 @@ struct ScanResult {
 };
 
 /// Judges a message for its audience, and names up to `reasons` of the deciding features.
-/// The GTUBE test message is spam wherever mail is filtered. Other mail is ham if the users' `correspondence`
-/// speaks for it.
+/// The GTUBE test message is spam wherever mail is filtered. For other mail the `lists` come first, and
+/// then it is ham if the users' `correspondence` speaks for it.
 ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
                          const Audience& audience, std::size_t reasons = 0,
-                         const Correspondence& correspondence = {});
+                         const Correspondence& correspondence = {}, const ListSource* lists = nullptr);
 
 }  // namespace thresher

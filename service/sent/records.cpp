@@ -1,6 +1,7 @@
 #include "service/sent/records.hpp"
 
 #include "core/parts.hpp"
+#include "service/lists/sources.hpp"
 #include "storage/row_checksums.hpp"
 #include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
@@ -41,12 +42,6 @@ bool change_sent_records(Store& store, std::span<const std::string> writers, con
     transaction.commit();
   }
   return has_changed;
-}
-
-std::set<std::string> domains_of_site(Transaction& transaction, const Owners& owners) {
-  std::set<std::string> domains = stored_own_domains(transaction);
-  for (const std::string& owner : owners) domains.insert(domain_name_of(owner));
-  return domains;
 }
 
 // A user can write any address in From, so one that is known to be another user's gains nothing.

@@ -14,8 +14,10 @@
 #include "service/upkeep/check.hpp"
 #include "storage/export_format.hpp"
 #include "storage/model/stored_model.hpp"
+#include "storage/row_checksums.hpp"
 #include "storage/schema.hpp"
 #include "storage/tables/categories.hpp"
+#include "storage/tables/lists.hpp"
 
 namespace thresher {
 namespace {
@@ -103,6 +105,9 @@ Totals replace_content(Store& store, const std::string& name, Existing existing,
       (StoredModel(transaction).summary().totals != Totals{} || !list_categories(transaction).empty())) {
     throw Error(Fault::cannot_create, "the database already holds lessons; --force replaces them");
   }
+  if (existing == Existing::keep && !checksums_by_owner(transaction, kListPartsTable, kListPartsKey).empty())
+    throw Error(Fault::cannot_create,
+                "the database already holds allowed or blocked senders; --force replaces them");
   const auto replaced_version =
       std::max(model_version(transaction), model_version(transaction, ModelKind::categories));
   replace_all_rows(transaction, source);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lists/ruling.hpp"
+
 namespace thresher {
 namespace {
 
@@ -21,10 +23,12 @@ std::vector<Table> tallies_tables() {
            .primary_key = "hour, verdict, score_bin, label"}};
 }
 
-TallyKey tally_key(Time time, Verdict verdict, double score, std::optional<Label> label, bool is_overruled) {
+TallyKey tally_key(Time time, Verdict verdict, double score, std::optional<Label> label,
+                   std::string_view decided_by) {
+  const int overruled_bin = is_listed_verdict(decided_by) ? kListedBin : kOverruledBin;
   const double bin = std::clamp<double>(std::floor(score), -kWidestScoreBin, kWidestScoreBin);
   return {std::chrono::floor<std::chrono::hours>(time), verdict,
-          is_overruled ? kOverruledBin : static_cast<int>(bin), label};
+          decided_by.empty() ? static_cast<int>(bin) : overruled_bin, label};
 }
 
 void add_tallies(Transaction& transaction, const Tallies& changes) {
@@ -58,7 +62,7 @@ HourlyTraffic traffic_since(Transaction& transaction, Time since) {
       "SELECT hour, CAST(SUM(messages) AS BIGINT), "
       "CAST(SUM(CASE WHEN verdict = $1 AND label <> $2 THEN messages ELSE 0 END) AS BIGINT), "
       "CAST(SUM(CASE WHEN verdict <> $1 AND label = $3 THEN messages ELSE 0 END) AS BIGINT) "
-      "FROM tallies WHERE hour >= $4 AND score_bin <> $5 GROUP BY hour",
+      "FROM tallies WHERE hour >= $4 AND score_bin < $5 GROUP BY hour",
       {Verdict::spam, Label::ham, Label::spam, seconds_of(since), kOverruledBin}, [&](const Row& row) {
         traffic[Time(Duration(row.integer(0)))] = {row.integer(1), row.integer(2), row.integer(3)};
       });

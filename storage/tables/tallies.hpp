@@ -13,6 +13,8 @@ namespace thresher {
 inline constexpr int kWidestScoreBin = 20;
 /// The bin of messages whose verdict was not the classifier's. They say nothing about the model's health.
 inline constexpr int kOverruledBin = 1000;
+/// The same if an entry of the lists decided. Such messages are left out of the error rates too.
+inline constexpr int kListedBin = 1001;
 
 /// Messages that are alike for statistics. Holds nothing personal, and is kept with history off too.
 struct TallyKey {
@@ -27,11 +29,11 @@ struct TallyKey {
 using Tallies = std::map<TallyKey, std::int64_t>;
 
 TallyKey tally_key(Time time, Verdict verdict, double score, std::optional<Label> label,
-                   bool is_overruled = false);
+                   std::string_view decided_by = {});
 
 void add_tallies(Transaction& transaction, const Tallies& changes);
 Tallies tallies_since(Transaction& transaction, Time since);
-/// Leaves out `kOverruledBin`.
+/// Leaves out `kOverruledBin` and `kListedBin`.
 HourlyTraffic traffic_since(Transaction& transaction, Time since);
 void delete_tallies(Transaction& transaction, Time end);
 

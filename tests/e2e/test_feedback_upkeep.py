@@ -190,6 +190,7 @@ def test_a_renamed_user_keeps_their_lessons_and_they_count_once(account):
         ham(headers={"From": alice}), recipients=("kim@far.example",), login=alice, sender=alice
     )
     account.daemon.stop()
+    account.thresher.run("block", "--user", "alice@example.test", "pest.example")
     account.client.imap.logout()
     account.maildir.parent.rename(account.dovecot.mail / "example.test/bob")
     account.logins.write_text("bob@example.test\n")
@@ -198,6 +199,7 @@ def test_a_renamed_user_keeps_their_lessons_and_they_count_once(account):
     assert set(teachers(account.thresher)) == {"bob@example.test"}
     with contextlib.closing(sqlite3.connect(account.thresher.database)) as database:
         assert database.execute("SELECT owner FROM sent").fetchall() == [("bob@example.test",)]
+    assert account.thresher.run("lists").stdout == "block pest.example bob@example.test\n"
 
 
 @pytest.mark.parametrize("account", ["hook"], indirect=True)

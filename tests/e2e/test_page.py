@@ -69,6 +69,14 @@ def test_history_says_what_overruled_the_classifier(page, web, trained):
     page.wait_for(".details .facts dd", "the recipient has written to this sender")
 
 
+def test_history_names_the_entry_that_decided(page, web):
+    web.post("lists/add", list="block", sender="pest.example")
+    web.scan(ham(headers={"From": "pest@pest.example"}))
+    page.open(web.link)
+    page.click("#messages .summary")
+    page.wait_for(".details .facts dd", "blocked by the site's entry pest.example")
+
+
 def test_markup_in_mail_shows_as_text(page, web):
     web.scan(*(spam(headers={"Subject": MARKUP, "Message-ID": f"<{n}@mail.example>"}) for n in range(2)))
     page.open(web.link)
