@@ -65,6 +65,20 @@ std::optional<SocketAddress> parse_web_address(const std::string& text) {
   }
 }
 
+Setting report_addresses_setting(std::string_view key, std::vector<std::string>& member,
+                                 const ReportSettings& reports, std::string_view help) {
+  Setting setting = list_setting(key, member, help);
+  setting.take = [&member, &reports](const std::string&, const std::string& text) {
+    if (addresses_in(text) != std::vector{ascii::lower(text)} || text.starts_with('@') ||
+        text.find('+') != std::string::npos) {
+      throw Error(Fault::config, "expected an address without a +tag, not \"" + text + "\"");
+    }
+    if (reports.label_for(text)) throw Error(Fault::config, text + " is a report address already");
+    member.push_back(owner_named(text));
+  };
+  return setting;
+}
+
 void require_bare_host_name(const std::string& name) {
   const auto is_allowed = [](char c) { return ascii::is_alnum(c) || c == '.' || c == '-' || c == '_'; };
   if (name.empty() || !std::ranges::all_of(name, is_allowed)) {
@@ -184,6 +198,15 @@ std::vector<Setting> settings_table(Settings& settings) {
                        "Mail that a user has read and kept for this long is learnt as ham."),
       count_setting("feedback.import", settings.feedback.import, 0, kLargestImport,
                     "The most existing messages to learn at the first start, shared among the mailboxes."),
+
+      report_addresses_setting("reports.spam", settings.reports.spam, settings.reports,
+                               "The addresses to which users forward spam that got through."),
+      report_addresses_setting("reports.not_spam", settings.reports.ham, settings.reports,
+                               "The addresses to which users forward good mail that was marked."),
+      networks_setting(
+          "reports.networks", settings.reports.networks,
+          "Hosts whose reports need no login, such as an Exchange server. Their From is believed, "
+          "so name none that passes on mail from outside."),
 
       text_setting("web.listen", settings.web.listen,
                    "Where the web page, its API, /metrics and /healthz are served: HOST:PORT, or off. There "

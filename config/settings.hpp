@@ -10,6 +10,7 @@
 #include "config/setting.hpp"
 #include "config/socket_address.hpp"
 #include "core/categories/categorise.hpp"
+#include "core/feedback/forwards.hpp"
 #include "core/feedback/identity.hpp"
 #include "core/policy/policy.hpp"
 #include "core/time.hpp"
@@ -58,6 +59,7 @@ struct Settings {
   std::string aliases_file;
   MilterSettings milter;
   FeedbackSettings feedback;
+  ReportSettings reports;
   WebSettings web;
 
   // The rest is not set by a key.

@@ -17,7 +17,8 @@ constexpr std::chrono::milliseconds kPauseForFeedback{100};
 
 // Just after a start or a reload, a source reports no problems only because it has not looked yet.
 bool has_yet_to_look(const Json& source) {
-  return source["kind"] != "hook" && source["mailboxes"] == 0 && source["problems"].empty();
+  const bool is_queue = source["kind"] == "hook" || source["kind"] == "reports";
+  return !is_queue && source["mailboxes"] == 0 && source["problems"].empty();
 }
 
 Json settled_status(const Settings& settings) {

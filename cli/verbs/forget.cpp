@@ -1,4 +1,5 @@
 #include "service/learning/forget.hpp"
+#include "service/learning/teaching.hpp"
 
 #include <fmt/core.h>
 
@@ -16,11 +17,14 @@
 namespace thresher {
 namespace {
 
-std::vector<Digest> digests_to_forget(const Invocation& invocation, Store& store, HashKey key) {
+std::vector<Digest> digests_to_forget(const Invocation& invocation, const Settings& settings, Store& store,
+                                      HashKey key) {
   std::vector<Digest> digests;
   Inputs inputs("Reading");
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
-    return [&, digest = digest_of(parse_message(item.bytes), key)] { digests.push_back(digest); };
+    return [&, found = digests_taught_by(item.bytes, key, settings)] {
+      digests.insert(digests.end(), found.begin(), found.end());
+    };
   });
   inputs.report();
   for (const std::string& id : invocation.values("--id")) digests.push_back(scan_with_id(store, id).digest);
@@ -56,7 +60,7 @@ void run_forget(const Invocation& invocation) {
   if (invocation.has("--admin")) choice.user = "";
   if (const auto user = invocation.value("--user"))
     choice.user = require_user(store, settings.identities, *user);
-  if (names_messages) choice.messages = digests_to_forget(invocation, store, key);
+  if (names_messages) choice.messages = digests_to_forget(invocation, settings, store, key);
 
   const auto [of_spam, of_categories, has_sent_mail] =
       forget(store, key, choice, Progress("Retraining").reporter());

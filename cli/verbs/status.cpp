@@ -86,6 +86,11 @@ void print_feedback_status(const Json& sources) {
     print_row(
         "", "taught {} spam and {} ham; {}", source["spam"], source["ham"],
         source["last_event"].is_null() ? "no event yet" : "last event " + text_in(source["last_event"]));
+    if (const std::size_t unused = source.value("unused_count", 0U); unused > 0) {
+      print_row("", "{} taught nothing in this run; the latest:", counted(unused, "report"));
+      for (const Json& report : source["unused"])
+        print_row("", "{}: {}", report["queue_id"], report["cause"]);
+    }
     for (const Json& problem : source["problems"]) {
       print_row("Problem", "{}: {}", problem["where"], problem["cause"]);
       if (!text_in(problem["fix"]).empty()) print_row("Fix", "{}", problem["fix"]);

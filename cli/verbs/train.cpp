@@ -65,19 +65,29 @@ LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Se
   const HashKey key = trainer.key();
   Inputs inputs("Learning", Inputs::Deleted::skip);
   Contradictions contradictions;
+  const Forwards forwards = invocation.has("--forwarded") ? Forwards::unwrapped : Forwards::guessed;
+  std::size_t unwrapped = 0;
   // Ham goes last, so that a message given as both ends up as ham.
   const Time start = now();  // One time for all, so that `forget --since` cannot cut a command in two.
   for (const Label label : {Label::spam, Label::ham}) {
     inputs.for_each(
         invocation.values(label == Label::spam ? "--spam" : "--ham"), [&](MailItem& item) -> Finish {
-          Lesson made = lesson_from(read_message(item.bytes, key, settings), key, label, user, start);
-          return [&, lesson = std::move(made), path = std::move(item.path)]() mutable {
-            contradictions.note(lesson, path);
-            trainer.add(std::move(lesson));
+          Teaching made =
+              teaching_of(item.bytes, {.user = user, .label = label, .time = start}, forwards, key, settings);
+          return [&, teaching = std::move(made), path = std::move(item.path)]() mutable {
+            look_up_originals(store, teaching, settings.identities);
+            if (teaching.items.empty())
+              print_problem(printable(path) + " teaches nothing: " + teaching.problem);
+            if (teaching.forwarder && !teaching.items.empty()) ++unwrapped;
+            for (Teaching::Item& taught : teaching.items) {
+              contradictions.note(taught.lesson, path);
+              trainer.add(std::move(taught.lesson));
+            }
           };
         });
   }
   const LessonCounts counts = trainer.finish();
+  if (unwrapped > 0) print_line("Took the originals out of {}.", counted(unwrapped, "forward"));
   contradictions.report();
   inputs.report();
   return counts;
@@ -133,6 +143,8 @@ void train_category(const Invocation& invocation, const Settings& settings, cons
 }
 
 void run_train(const Invocation& invocation) {
+  if (invocation.has("--forwarded") && (invocation.has("--id") || invocation.has("--category")))
+    throw Error(Fault::usage, "--forwarded goes without --id and --category");
   const Settings settings = invocation.settings();
   const auto train = invocation.has("--category") ? train_category : train_spam_and_ham;
   train(invocation, settings, user_given(invocation, settings));
@@ -153,6 +165,7 @@ Command train_command() {
                   {"--ham", "PATH", any, "Learn these as good mail"},
                   {"--category", "NAME PATH", many, "Learn these as mail of the category NAME"},
                   {"--id", "ID", many, "Learn messages that the daemon scanned, by id or queue id"},
+                  {"--forwarded", "", nothing, "The messages are forwards: learn their originals"},
                   {"--user", "USER", one, "Learn as this user, for whose own mail the lessons weigh more"}},
       .examples = {{"train --spam ~/Maildir/.Junk --ham ~/Maildir",
                     "Learn from a Maildir and its Junk folder."},

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -60,6 +61,9 @@ struct Lesson {
   Features features;
   Appraisal appraisal;
   LessonNumber number = 0;  ///< Zero until it is stored.
+  /// The forward or wrapper that the message came in. The user's lesson about that, which an earlier release
+  /// may have learnt, gives way to this one. It is not stored.
+  std::optional<Digest> wrapper;
 
   Act act() const {
     if (label == Label::spam) return Act::junked;

@@ -52,7 +52,8 @@ SentMail mail_without_recipients(const Message& message, std::string writer, Tim
   return mail;
 }
 
-// The login "pat" may be short for the mailbox "pat@example.org".
+}  // namespace
+
 std::string user_of_login(std::string_view login, std::string_view sender, const Owners& owners) {
   std::string user = owner_named(login);
   std::string full_name = owner_named(sender);
@@ -62,8 +63,6 @@ std::string user_of_login(std::string_view login, std::string_view sender, const
   const std::string local_part = user.substr(0, user.rfind('@'));
   return !owners.contains(user) && owners.contains(local_part) ? local_part : user;
 }
-
-}  // namespace
 
 std::optional<SentMail> submitted_mail(std::string_view headers, const Envelope& envelope,
                                        std::string_view login, const Identities& identities,

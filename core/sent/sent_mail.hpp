@@ -23,6 +23,10 @@ struct SentMail {
   std::vector<std::string> recipients;  ///< In lower case. At most one more than `kMostPersonalRecipients`.
 };
 
+/// Who has logged in. The login "pat" may be short for the mailbox "pat@example.org", if that is the
+/// `sender`.
+std::string user_of_login(std::string_view login, std::string_view sender, const Owners& owners);
+
 // Both of these need only the headers, and return nothing for automatic replies, bulk and redirected mail.
 
 /// For mail that was handed to our server after a login.

@@ -55,6 +55,12 @@ Label label_in(const Request& request) {
   return named == Verdict::spam ? Label::spam : Label::ham;
 }
 
+Forwards forwards_in(const Request& request) {
+  const std::string given = request.parameter("forwarded").value_or("false");
+  if (given != "true" && given != "false") throw Error(Fault::usage, "forwarded: expected true or false");
+  return given == "true" ? Forwards::unwrapped : Forwards::guessed;
+}
+
 // Unlike other parameters, an empty one counts as given, so that it is refused and not taken for the admin.
 std::optional<std::string> user_parameter(const Request& request) {
   const auto given = request.parameters.find("user");
@@ -160,7 +166,8 @@ Json post_learn(const DaemonContext& context, const Request& request) {
   Store store = open_store(*settings);
   const LessonCounts counts =
       id ? learn_by_id(store, {&*id, 1}, label, user, now())
-         : learn_message(store, posted_message(request), *settings, label, user, now());
+         : learn_message(store, posted_message(request), *settings,
+                         {.user = user, .label = label, .time = now()}, forwards_in(request));
   return answer_after_learning(context, counts);
 }
 
@@ -237,7 +244,7 @@ const std::vector<Endpoint>& api_endpoints() {
       {"GET", "/api/statistics", {"since"}, get_statistics},
       {"GET", "/api/history", {"text", "verdict", "since", "before", "limit"}, get_history},
       {"POST", "/api/classify", {"user"}, post_classify},
-      {"POST", "/api/learn", {"label", "user", "id"}, post_learn},
+      {"POST", "/api/learn", {"label", "user", "id", "forwarded"}, post_learn},
       {"GET", "/api/lists", {"user", "sender", "limit", "offset"}, get_lists},
       {"POST", "/api/lists/add", {"list", "sender", "user"}, post_lists_add},
       {"POST", "/api/lists/remove", {"sender", "user"}, post_lists_remove},

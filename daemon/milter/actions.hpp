@@ -22,7 +22,8 @@ struct MilterActions {
   std::vector<HeaderChange> changes;
   /// Each goes to the very top, above any header that a sender wrote, so the last ends up first.
   std::vector<std::pair<std::string, std::string>> insertions;
-  std::string quarantine;  ///< The reason to hold the message, if any.
+  std::vector<std::string> removed_recipients;  ///< In angle brackets.
+  std::string quarantine;                       ///< The reason to hold the message, if any.
 };
 
 inline constexpr const char* kRejectionCode = "550";

@@ -164,6 +164,7 @@ sfsistat on_end_of_message(SMFICTX* context) {
     }
     for (const auto& [name, value] : actions.insertions)
       smfi_insheader(context, 0, c_text(name), c_text(value));
+    for (const std::string& recipient : actions.removed_recipients) smfi_delrcpt(context, c_text(recipient));
     if (!actions.quarantine.empty()) smfi_quarantine(context, c_text(actions.quarantine));
     return SMFIS_CONTINUE;
   });

@@ -142,6 +142,9 @@ void MilterProtocol::end_message(std::string& output) {
   for (const auto& [name, value] : actions.insertions) {
     append_packet(output, SMFIR_INSHEADER, milter_number(0) + terminated(name) + terminated(value));
   }
+  for (const std::string& recipient : actions.removed_recipients) {
+    append_packet(output, SMFIR_DELRCPT, terminated(recipient));
+  }
   if (!actions.quarantine.empty()) {
     append_packet(output, SMFIR_QUARANTINE, terminated(actions.quarantine));
   }

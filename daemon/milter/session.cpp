@@ -21,7 +21,7 @@ constexpr MailBuffer::Limits kRecipientLimits{.own = 1000, .most = 1 << 20};
 constexpr std::size_t kLongestEnvelopeField = 320;
 
 constexpr std::uint32_t kNeededActions = SMFIF_ADDHDRS | SMFIF_CHGHDRS;
-constexpr std::uint32_t kWantedActions = kNeededActions | SMFIF_QUARANTINE | SMFIF_SETSYMLIST;
+constexpr std::uint32_t kWantedActions = kNeededActions | SMFIF_DELRCPT | SMFIF_QUARANTINE | SMFIF_SETSYMLIST;
 constexpr std::uint32_t kWantedSteps = SMFIP_NR_HELO | SMFIP_NODATA | SMFIP_NOEOH | SMFIP_NOUNKNOWN |
                                        SMFIP_NR_CONN | SMFIP_NR_MAIL | SMFIP_NR_RCPT | SMFIP_NR_HDR |
                                        SMFIP_NR_BODY;
@@ -105,11 +105,15 @@ void Session::sender(std::string_view address, std::string_view login) {
 }
 
 void Session::recipient(std::string_view address) {
-  incoming().recipients.append(std::string(bare_address(address)) + '\0');
+  IncomingMessage& message = incoming();
+  message.recipients.append(std::string(bare_address(address)) + '\0');
+  if (!message.report && shared_.filter.settings()->reports.label_for(bare_address(address)))
+    message.report.emplace(shared_.pool, kContentLimits);
 }
 
 void Session::header(std::string_view name, std::string_view value, bool whole) {
   IncomingMessage& message = incoming();
+  if (message.report && !message.in_body) message.report->append(fmt::format("{}: {}\r\n", name, value));
   if (message.exemption != nullptr) {
     // A user's own headers tell what is worth remembering of their mail.
     if (!message.login.empty()) message.content.append(fmt::format("{}: {}\r\n", name, value));
@@ -135,9 +139,13 @@ void Session::header(std::string_view name, std::string_view value, bool whole) 
 
 void Session::body(std::string_view chunk) {
   IncomingMessage& message = incoming();
-  if (message.exemption != nullptr) return;
-  if (!std::exchange(message.in_body, true)) message.content.append("\r\n");
-  message.content.append(chunk);
+  const bool is_first = !std::exchange(message.in_body, true);
+  const auto append_to = [&](MailBuffer& buffer) {
+    if (is_first) buffer.append("\r\n");
+    buffer.append(chunk);
+  };
+  if (message.report) append_to(*message.report);
+  if (message.exemption == nullptr) append_to(message.content);
 }
 
 MilterActions Session::end_message(std::string_view queue_id, Capabilities agreed) {
@@ -155,10 +163,14 @@ MilterActions Session::end_message(std::string_view queue_id, Capabilities agree
                            outcome, client_.address ? format_ip_address(*client_.address) : "unknown",
                            known.sender));
   };
+  std::vector<std::string> report_addresses = hand_in_report(known);
   MilterActions actions;
-  if (const char* exemption = incoming().exemption) {
+  if (!report_addresses.empty() && known.recipients.empty()) {
     ++shared_.skipped;
-    if (!incoming().login.empty()) note_outgoing(known);
+    log_outcome(Level::info, "taken as a report");
+  } else if (const char* exemption = incoming().exemption) {
+    ++shared_.skipped;
+    if (!incoming().login.empty() && !incoming().report) note_outgoing(known);
     log_outcome(Level::info, fmt::format("skipped ({})", exemption));
   } else {
     try {
@@ -170,6 +182,8 @@ MilterActions Session::end_message(std::string_view queue_id, Capabilities agree
       log_outcome(Level::warning, fmt::format("unjudged ({})", cause_of(error)));
     }
   }
+  if ((agreed.actions & SMFIF_DELRCPT) != 0 && actions.rejection.empty())
+    actions.removed_recipients = std::move(report_addresses);
   return actions;
 }
 
@@ -198,6 +212,25 @@ Envelope Session::envelope(std::string_view queue_id) {
     envelope.recipients.emplace_back(rest.substr(0, end));
   }
   return envelope;
+}
+
+// If the message is taken as a report, this moves the report addresses out of the envelope.
+std::vector<std::string> Session::hand_in_report(Envelope& envelope) {
+  const IncomingMessage& message = incoming();
+  if (!message.report) return {};
+  const auto settings = shared_.filter.settings();
+  const MailedReport report{.bytes = message.report->bytes(),
+                            .is_cut = message.report->cut() || message.recipients.cut(),
+                            .login = message.login,
+                            .envelope = envelope};
+  if (!shared_.filter.reports().take(report, *settings, *shared_.filter.owners())) return {};
+  std::vector<std::string> addresses;
+  std::erase_if(envelope.recipients, [&](const std::string& recipient) {
+    const bool is_for_reports = settings->reports.label_for(recipient).has_value();
+    if (is_for_reports) addresses.push_back('<' + recipient + '>');
+    return is_for_reports;
+  });
+  return addresses;
 }
 
 // The message must go out even if this fails.

@@ -83,6 +83,8 @@ class Session {
     const char* exemption = nullptr;  ///< Why the message is left untouched, if it is.
     MailBuffer recipients;            ///< Each ends in a NUL.
     MailBuffer content;
+    /// All of a message for a report address, even if it is exempt, and with its X-Thresher header.
+    std::optional<MailBuffer> report;
     bool in_body = false;
     ForgedHeaders forged;
     std::array<bool, kSuppliedHeaders.size()> has_supplied_header{};
@@ -92,6 +94,7 @@ class Session {
 
   IncomingMessage& incoming();
   Envelope envelope(std::string_view queue_id);
+  std::vector<std::string> hand_in_report(Envelope& envelope);
   void note_outgoing(const Envelope& envelope);
   MilterActions judge(const Envelope& envelope, std::string& outcome);
 

@@ -1,4 +1,5 @@
 #include "service/evaluation/spam_backtest.hpp"
+#include "service/learning/teaching.hpp"
 
 #include <fmt/core.h>
 
@@ -93,7 +94,7 @@ TextTable mistakes_table(const SpamResults& results, Label label, std::size_t mo
 }  // namespace
 
 Sample spam_sample(std::string path, std::string_view bytes, Label label, const Settings& settings) {
-  const TokenizedMessage mail = read_message(bytes, kBacktestKey, settings);
+  const TokenizedMessage mail = read_stored_mail(bytes, kBacktestKey, settings).mail;
   return {.path = std::move(path),
           .expected = static_cast<std::size_t>(label),
           .digest = digest_of(mail.message, kBacktestKey),

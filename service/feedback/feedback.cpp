@@ -21,6 +21,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr const char* kReportsKind = "reports";
 // After an event, this is long enough for both halves of a move to be seen together.
 constexpr auto kSettlePause = 50ms;
 constexpr auto kFailurePause = 1s;
@@ -49,7 +50,11 @@ class Feedback::Runner {
     thread_.join();
   }
 
-  SourceReport report() const { return context_.status.report(); }
+  SourceReport report() const {
+    SourceReport report = context_.status.report();
+    if (report.kind == kReportsKind) report.unused = context_.reports.unused();
+    return report;
+  }
 
  private:
   void run(FeedbackSource& source) {
@@ -109,6 +114,9 @@ Feedback::Feedback(Filter& filter)
   start("maildir", fmt::to_string(fmt::join(sources.maildirs, " ")), maildir_source);
   start("imap", sources.imap.url, imap_source);
   start("hook", sources.hook_queue, hook_source);
+  std::vector<std::string> addresses = settings->reports.spam;
+  addresses.insert(addresses.end(), settings->reports.ham.begin(), settings->reports.ham.end());
+  start(kReportsKind, fmt::to_string(fmt::join(addresses, " ")), report_source);
 }
 
 Feedback::~Feedback() = default;

@@ -176,11 +176,10 @@ PendingLessons MailboxSync::read_lessons(const FolderDiff& folder, std::vector<D
     const RuleOutcome& outcome = teaching[index]->outcome;
     unread.erase(teaching[index]);
     if (bytes.empty()) return;
-    const TokenizedMessage tokenized = read_message(bytes, key, *source_.settings);
-    if (outcome.lesson) lessons.labels.push_back(pending_lesson(tokenized, key, outcome, name_.user, time_));
+    if (outcome.lesson) source_.add_lessons(bytes, key, outcome, name_.user, time_, lessons.labels);
     if (outcome.teaches_category) {
       lessons.categories.push_back(
-          category_lesson_from(tokenized.message, key, folder.category, name_.user, time_));
+          category_lesson_from(parse_message(bytes), key, folder.category, name_.user, time_));
     }
   });
   std::set<DeliveryId> missing;
@@ -222,6 +221,7 @@ void MailboxSync::read_sent_folder(FolderDiff& folder) {
   messages.resize(std::min(messages.size(), kMostSentRead));
   std::vector<SentMail> sent;
   read(folder, messages, Mailbox::Extent::headers, [&](std::size_t index, std::string_view bytes) {
+    if (source_.settings->reports.label_in_headers(parse_headers(bytes))) return;
     if (auto mail =
             mail_in_sent_folder(bytes, name_.user, source_.settings->identities, *messages[index]->arrival))
       sent.push_back(std::move(*mail));

@@ -77,6 +77,12 @@ bool write_fully(const Descriptor& file, std::string_view bytes) {
 
 }  // namespace
 
+void make_private_queue(const std::string& queue) {
+  if (mkdir(queue.c_str(), S_IRWXU) == 0 || errno == EEXIST) return;
+  const int failure = errno;
+  throw system_failure("cannot make the queue " + queue, failure);
+}
+
 void enqueue_move(const std::string& queue, const QueuedMove& move) {
   std::string head;
   for (const std::string_view field :

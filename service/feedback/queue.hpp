@@ -24,6 +24,9 @@ struct QueuedMove {
   bool is_of_later_version = false;  ///< If so, nothing else was read.
 };
 
+/// Makes a queue that only this user can use, unless it is there. Reports by mail wait in such a one.
+void make_private_queue(const std::string& queue);
+
 /// The move is on disk when this returns. Throws if the queue is full.
 void enqueue_move(const std::string& queue, const QueuedMove& move);
 

@@ -29,6 +29,13 @@ Json json_of(const std::vector<SourceReport>& sources) {
       problem["cause"] = printable(cause);
       problem["fix"] = printable(fix);
     }
+    if (source.unused) {
+      json["unused_count"] = source.unused->count;
+      json["unused"] = Json::array();
+      for (const auto& [queue_id, cause] : source.unused->latest) {
+        json["unused"].push_back({{"queue_id", queue_id}, {"cause", printable(cause)}});
+      }
+    }
     feedback["sources"].push_back(std::move(json));
   }
   return feedback;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,14 +11,21 @@
 
 namespace thresher {
 
+/// The reports by mail that have taught nothing since the daemon started.
+struct UnusedReports {
+  std::size_t count = 0;
+  std::vector<std::pair<std::string, std::string>> latest;  ///< Queue id and cause.
+};
+
 /// How one source of feedback is doing.
 struct SourceReport {
-  std::string kind;  ///< "maildir", "imap" or "hook".
-  std::string name;  ///< Its patterns, URL or folder.
+  std::string kind;  ///< "maildir", "imap", "hook" or "reports".
+  std::string name;  ///< Its patterns, URL, folder or addresses.
   std::size_t mailboxes = 0;
   SourceTotals totals;
   std::vector<MailboxProblem> problems;  ///< The first few.
   std::size_t problem_count = 0;
+  std::optional<UnusedReports> unused;  ///< Only for reports. These are no fault of the source.
 };
 
 /// The "feedback" part of the live status.

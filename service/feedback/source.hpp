@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
+#include <iterator>
 #include <memory>
 #include <stop_token>
 #include <vector>
@@ -17,14 +19,24 @@ inline Instant instant_now() {
   return std::chrono::steady_clock::now();
 }
 
-/// What one source's thread works with. Other threads may use only `status`.
+/// What one source's thread works with. Other threads may use only `status` and `reports`.
 struct SourceContext {
   SourceContext(Filter& filter, const std::string& kind, std::string name, std::stop_token stop_token)
       : settings(filter.settings()),
         stop(std::move(stop_token)),
         store(settings->database, Access::existing),
         status(kind, std::move(name)),
-        writer(filter.model(), status) {}
+        writer(filter.model(), status),
+        reports(filter.reports()) {}
+
+  /// Adds what a message in a user's folder teaches. The outcome must have a lesson.
+  void add_lessons(std::string_view bytes, HashKey key, const RuleOutcome& outcome, const std::string& user,
+                   Time time, std::vector<PendingLesson>& lessons) {
+    Teaching teaching = teaching_of(bytes, {.user = user, .label = *outcome.lesson, .time = time},
+                                    Forwards::left_out, key, *settings);
+    look_up_originals(store, teaching, settings->identities);
+    std::ranges::move(pending_lessons(std::move(teaching), outcome), std::back_inserter(lessons));
+  }
 
   /// Throws once the source is to stop.
   void check_stop() const {
@@ -36,9 +48,10 @@ struct SourceContext {
   Store store;
   SourceStatus status;
   FeedbackWriter writer;
+  ReportDesk& reports;
 };
 
-/// Where users' feedback comes from: Maildirs, an IMAP server or the hook's queue.
+/// Where users' feedback comes from: Maildirs, an IMAP server, the hook's queue or reports by mail.
 class FeedbackSource {
  public:
   /// The next call of `work` is due at this time, or when any of the descriptors has input.
@@ -59,5 +72,6 @@ class FeedbackSource {
 std::unique_ptr<FeedbackSource> maildir_source(SourceContext& context);
 std::unique_ptr<FeedbackSource> imap_source(SourceContext& context);
 std::unique_ptr<FeedbackSource> hook_source(SourceContext& context);
+std::unique_ptr<FeedbackSource> report_source(SourceContext& context);
 
 }  // namespace thresher

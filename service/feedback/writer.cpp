@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "core/feedback/delivery.hpp"
 #include "core/policy/address_pattern.hpp"
 #include "platform/clock.hpp"
 #include "storage/tables/history.hpp"
@@ -53,6 +52,9 @@ std::vector<Lesson> lessons_to_store(Transaction& transaction, std::span<Pending
   for (const PendingLesson& item : pending) {
     keys.push_back(key_of(item.lesson));
     keys.push_back({item.lesson.digest, ""});  // The admin's.
+    if (!item.lesson.wrapper) continue;
+    keys.push_back({*item.lesson.wrapper, item.lesson.user});
+    keys.push_back({*item.lesson.wrapper, ""});
   }
   std::map<LessonKey, std::optional<Label>> labels;
   for (const Lesson& stored : find_lessons(transaction, keys)) labels[key_of(stored)] = stored.label;
@@ -60,6 +62,10 @@ std::vector<Lesson> lessons_to_store(Transaction& transaction, std::span<Pending
   for (auto& [lesson, outcome, scan, authors, is_listed] : pending) {
     if (is_listed && outcome.presumed) continue;  // The user has only let the entry's verdict stand.
     std::optional<Label>& users_label = labels[key_of(lesson)];
+    // A presumed lesson must not displace or double an earlier one about the wrapper.
+    if (outcome.presumed && lesson.wrapper &&
+        (labels[{*lesson.wrapper, lesson.user}] || labels.contains({*lesson.wrapper, ""})))
+      continue;
     if (!should_store(outcome, {users_label, labels.contains({lesson.digest, ""})})) continue;
     users_label = lesson.label;
     lessons.push_back(std::move(lesson));
@@ -69,11 +75,13 @@ std::vector<Lesson> lessons_to_store(Transaction& transaction, std::span<Pending
 
 }  // namespace
 
-PendingLesson pending_lesson(const TokenizedMessage& tokenized, HashKey key, const RuleOutcome& outcome,
-                             std::string user, Time time) {
-  Lesson lesson = lesson_from(tokenized, key, *outcome.lesson, std::move(user), time);
-  lesson.manner = manner_of(outcome);
-  return {std::move(lesson), outcome, delivery_of(tokenized.message, key).scan, tokenized.authors};
+std::vector<PendingLesson> pending_lessons(Teaching teaching, const RuleOutcome& outcome) {
+  std::vector<PendingLesson> pending;
+  for (Teaching::Item& item : teaching.items) {
+    item.lesson.manner = manner_of(outcome);
+    pending.push_back({std::move(item.lesson), outcome, item.scan, std::move(item.authors)});
+  }
+  return pending;
 }
 
 void FeedbackWriter::commit(Transaction& transaction, HashKey key, PendingLessons pending) {

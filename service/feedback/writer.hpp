@@ -3,6 +3,7 @@
 #include "core/feedback/rules.hpp"
 #include "service/categories/teach.hpp"
 #include "service/feedback/report.hpp"
+#include "service/learning/teaching.hpp"
 #include "service/scanning/live_model.hpp"
 
 namespace thresher {
@@ -16,9 +17,7 @@ struct PendingLesson {
   bool is_listed = false;  ///< An entry of the lists decided its verdict.
 };
 
-/// The outcome must have a lesson.
-PendingLesson pending_lesson(const TokenizedMessage& tokenized, HashKey key, const RuleOutcome& outcome,
-                             std::string user, Time time);
+std::vector<PendingLesson> pending_lessons(Teaching teaching, const RuleOutcome& outcome);
 
 struct PendingLessons {
   std::vector<PendingLesson> labels;

@@ -76,7 +76,11 @@ void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing tim
 LessonCounts change_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
                             std::span<const LessonKey> unwanted, Timing timing) {
   require_key(transaction, key);
-  auto plan = plan_lessons(transaction, find_lessons, std::move(wanted), unwanted);
+  std::vector<LessonKey> leaving(unwanted.begin(), unwanted.end());
+  for (const Lesson& lesson : wanted) {
+    if (lesson.wrapper) leaving.push_back({*lesson.wrapper, lesson.user});
+  }
+  auto plan = plan_lessons(transaction, find_lessons, std::move(wanted), leaving);
   if (!plan.changes_nothing()) change_model(transaction, plan, timing);
   return plan.counts;
 }

@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/error.hpp"
 #include "storage/tables/model_heads.hpp"
 
 namespace thresher {
@@ -17,12 +18,17 @@ LessonCounts learn_by_id(Store& store, std::span<const std::string> ids, Label l
   return counts;
 }
 
-LessonCounts learn_message(Store& store, std::string_view bytes, const Settings& settings, Label label,
-                           const std::string& user, Time time) {
+LessonCounts learn_message(Store& store, std::string_view bytes, const Settings& settings,
+                           const Lesson& blank, Forwards forwards) {
   const HashKey key = hash_key(store);
-  Lesson lesson = lesson_from(read_message(bytes, key, settings), key, label, user, time);
+  Teaching teaching = teaching_of(bytes, blank, forwards, key, settings);
+  look_up_originals(store, teaching, settings.identities);
+  if (teaching.items.empty())
+    throw Error(Fault::bad_data, "the message teaches nothing: " + teaching.problem);
+  std::vector<Lesson> lessons;
+  for (Teaching::Item& item : teaching.items) lessons.push_back(std::move(item.lesson));
   auto transaction = store.write();
-  const auto counts = apply_lessons(transaction, key, {std::move(lesson)});
+  const auto counts = apply_lessons(transaction, key, std::move(lessons));
   transaction.commit();
   return counts;
 }

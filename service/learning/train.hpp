@@ -1,7 +1,7 @@
 #pragma once
 
 #include "service/categories/teach.hpp"
-#include "service/learning/learn.hpp"
+#include "service/learning/teaching.hpp"
 
 // The ways in which `train` and the web API teach the filter. An empty `user` is the admin.
 namespace thresher {
@@ -10,8 +10,9 @@ namespace thresher {
 LessonCounts learn_by_id(Store& store, std::span<const std::string> ids, Label label, const std::string& user,
                          Time time);
 
-LessonCounts learn_message(Store& store, std::string_view bytes, const Settings& settings, Label label,
-                           const std::string& user, Time time);
+/// `blank` is as in `teaching_of`. Throws if the message is a forward that teaches nothing.
+LessonCounts learn_message(Store& store, std::string_view bytes, const Settings& settings,
+                           const Lesson& blank, Forwards forwards);
 
 /// Stores any number of lessons, many to a transaction. `Kind` is `Lesson` or `CategoryLesson`.
 /// It may leave a `Lesson` waiting to be learnt, so call `learn_waiting_lessons` afterwards.

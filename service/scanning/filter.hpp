@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/origin/envelope.hpp"
+#include "service/feedback/report_desk.hpp"
 #include "service/scanning/history_writer.hpp"
 #include "service/scanning/live_model.hpp"
 #include "service/scanning/scan.hpp"
@@ -42,6 +43,7 @@ class Filter {
   ListsInMemory lists() const { return {model_.lists(), model_.correspondence(), owners_domains_.get()}; }
 
   LiveModel& model() { return model_; }
+  ReportDesk& reports() { return reports_; }
   const HistoryWriter& history_writer() const { return history_writer_; }
   const ScanCounters& counters() const { return counters_; }
   /// Why the database cannot be read or written. Empty if all is well.
@@ -60,6 +62,7 @@ class Filter {
   LiveModel model_;
   HistoryWriter history_writer_;
   SentWriter sent_writer_{settings_};
+  ReportDesk reports_;
   ScanCounters counters_;
   unsigned node_;
   Guarded<std::chrono::sys_time<std::chrono::microseconds>> last_id_time_;

@@ -48,6 +48,7 @@ class Outcome:
     original: bytes
     headers: dict[str, str] = field(default_factory=dict)  # Those added.
     changes: list[tuple[str, int, bytes]] = field(default_factory=list)  # An empty value deletes.
+    removed: list[str] = field(default_factory=list)  # Recipients.
     quarantine: str | None = None
     rejection: str | None = None
 
@@ -134,6 +135,8 @@ class MilterClient:
                     outcome.headers[name.decode()] = value.decode()
                 else:
                     outcome.changes.append((name.decode(), struct.unpack_from("!I", data)[0], value))
+            elif code == b"-":
+                outcome.removed.append(data[:-1].decode())
             elif code == b"q":
                 outcome.quarantine = data[:-1].decode()
             elif code in b"acy":

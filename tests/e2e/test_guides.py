@@ -103,6 +103,26 @@ def test_the_postfix_guide_with_a_chrooted_smtpd(shell, start_service, folder, r
     assert_filters(server, daemon)
 
 
+def test_the_guide_to_reports(shell, start_service, folder, running):
+    server = running(Postfix(folder, None, chroot=True, queue_directory="/var/spool/postfix"))
+    shutil.copy(isolation.SOURCE / "config/thresher.yaml", "/etc/thresher")
+    daemon = start_service()
+    for heading in ("Name the addresses", "Make Postfix accept them"):
+        shell(block("reports.md", heading).replace("example.org", "example.test"), MAIL_CONFIG=server.config)
+    shell(block("connect.md", "Connect Postfix"), MAIL_CONFIG=server.config)
+    wait_until(lambda: b"X-Thresher" in server.deliver(ham()), "Postfix to reload")
+    report = ham(
+        headers={"From": "alice@example.test", "Content-Type": "message/rfc822"}, body=spam().decode()
+    )
+    with server.smtp() as connection:
+        connection.docmd("XCLIENT", "LOGIN=alice@example.test")
+        connection.ehlo()
+        server.send(report, ("spam@example.test",), "alice@example.test", connection)
+    daemon.wait_for_log("learnt 1 as spam for alice@example.test")
+    assert b"Delivered-To: postmaster@" in server.deliver(report, recipients=("not-spam@example.test",))
+    shell(block("reports.md", "Check it").strip() + " | grep 'taught 1 spam and 0 ham'")
+
+
 def test_the_guide_to_checking_senders(shell, start_service, checker_configs, folder, running):
     listed_once, listed_twice, refused_query = "192.0.2.1", "192.0.2.2", "192.0.2.3"
     records = [
