@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/origin/domain.hpp"
+#include "core/origin/ip_address.hpp"
 #include "core/policy/address_pattern.hpp"
 #include "core/text/ascii.hpp"
 
@@ -36,6 +37,10 @@ std::optional<ListKind> list_kind_named(std::string_view name) {
 
 std::string parse_listed_sender(std::string_view text) {
   std::string sender = parse_address_pattern(text);
+  if (parse_ip_address(sender)) {
+    throw Error(Fault::bad_data,
+                fmt::format(R"("{}" is an IP address, and entries match the address in From)", sender));
+  }
   if (is_public_suffix(sender) && text.find("*.") == std::string_view::npos) {
     throw Error(
         Fault::bad_data,

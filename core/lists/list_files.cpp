@@ -74,7 +74,8 @@ class SpamAssassinReader {
     std::string name = ascii::lower(take_first_word(line));
     std::ranges::replace(name, '-', '_');
     const bool removes = name.starts_with("un");
-    const auto kind = kind_of_directive(std::string_view(name).substr(removes ? 2 : 0));
+    const std::size_t prefix = name.starts_with("def_") ? 4 : 0;  // Such a line counts for less.
+    const auto kind = kind_of_directive(std::string_view(name).substr(removes ? 2 : prefix));
     if (name == "include") return note(number, "left out the included file " + quoted_text(line));
     if (!kind) return;
     if (name.substr(name.find('_')) != "_from")

@@ -40,8 +40,9 @@ std::string parse_address_pattern(std::string_view text) {
   const std::size_t at = bare.rfind('@');
   const bool is_address = at != std::string_view::npos;
   const std::string domain = ascii_domain(bare.substr(at + 1));
+  // Folding can turn other characters, such as a no-break space, into ones that are refused.
   if (bare.size() > kLongestPattern || !is_well_formed_domain(domain) ||
-      (is_address && !is_well_formed_local_part(bare.substr(0, at)))) {
+      (is_address && !is_well_formed_local_part(folded_name(bare.substr(0, at))))) {
     throw Error(Fault::bad_data,
                 fmt::format("expected an address or a domain, without a name or wildcards, not \"{}\"",
                             printable(first_bytes(text, kLongestPattern))));

@@ -7,8 +7,10 @@
 #include "core/error.hpp"
 #include "core/policy/address_pattern.hpp"
 #include "core/text/ascii.hpp"
+#include "core/text/split.hpp"
 #include "service/lists/sources.hpp"
 #include "service/users.hpp"
+#include "storage/tables/history.hpp"
 #include "storage/tables/lists.hpp"
 #include "storage/tables/owners.hpp"
 
@@ -35,16 +37,28 @@ std::string owner_in_words(const std::string& user) {
   return user.empty() ? "the site" : user;
 }
 
+// The milter also goes by each message's recipients. Here, the policies and the latest scans stand for them.
+std::set<std::string> likely_own_domains(Transaction& transaction, const Settings& settings,
+                                         const Owners& owners) {
+  std::set<std::string> domains = domains_of_site(transaction, owners);
+  for (const auto& [pattern, policy] : settings.recipients) domains.insert(domain_name_of("@" + pattern));
+  for (const ScanRecord& scan : search_history(transaction, {})) {
+    for (const std::string_view user : split(scan.recipients, " ")) domains.insert(domain_name_of(user));
+  }
+  return domains;
+}
+
 std::vector<std::string> notes_on(std::span<const ListEntry> entries, Transaction& transaction,
                                   const Settings& settings, const Owners& owners) {
-  const std::set<std::string> own_domains = domains_of_site(transaction, owners);
+  const std::set<std::string> own_domains = likely_own_domains(transaction, settings, owners);
   std::set<std::string> notes;
   for (const auto& [sender, user, kind] : entries) {
     const bool is_bare_login = user.find('@') == std::string::npos;
     if (!user.empty() && !owners.contains(user) && (is_bare_login || !owners.empty())) {
       notes.insert(fmt::format("no mailbox of {} is known yet; {}", user,
-                               is_bare_login ? "until one is, only an entry for their address applies"
-                                             : "their entries apply to mail for that address"));
+                               is_bare_login
+                                   ? "until one is, their entries may not apply, so give their address"
+                                   : "their entries apply to mail for that address"));
     }
     if (kind == ListKind::block) continue;
     const std::string domain = domain_name_of("@" + sender);

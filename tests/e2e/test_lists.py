@@ -168,11 +168,22 @@ def test_a_forgery_is_judged_as_usual_and_our_own_domain_needs_proof(trained):
     assert f"not allowed by {ALICE}'s entry {BOB}, since mail from our own domain needs proof" in (
         trained.run("explain", "--id", unproven.id).stdout
     )
+    assert "one of our own domains" in trained.run("allow", "example.test").stderr
 
 
 def test_a_bad_entry_is_named_and_changes_nothing(thresher, folder):
     thresher.run("allow", KIM)
-    for bad in ("com", "co.uk", "a@", "a@@b.example", "*.kim@b.example", "Kim <k@b.example>", "x*.example"):
+    for bad in (
+        "com",
+        "co.uk",
+        "a@",
+        "a@@b.example",
+        "*.kim@b.example",
+        "Kim <k@b.example>",
+        "x*.example",
+        "192.0.2.1",
+        "a\xa0b@c.example",
+    ):
         assert f'"{bad}"' in thresher.run("block", PEST, bad, code=BAD_DATA).stderr
     (folder / "senders").write_text(f"{PEST}\n\nno good\n")
     assert f"{folder}/senders, line 3: expected" in (
