@@ -13,7 +13,7 @@ namespace {
 
 constexpr Option kReplaceFileOption{"--force", "", Option::Takes::nothing, "Replace FILE if it exists"};
 constexpr Option kReplaceLessonsOption{"--force", "", Option::Takes::nothing,
-                                       "Go ahead even though the database holds lessons"};
+                                       "Go ahead even though the database holds lessons or lists"};
 
 Existing if_existing(const Invocation& invocation) {
   return invocation.has("--force") ? Existing::replace : Existing::keep;
