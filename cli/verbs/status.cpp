@@ -81,8 +81,12 @@ void print_lessons_status(const Json& lessons, bool is_one_user) {
 void print_feedback_status(const Json& sources) {
   if (sources.empty()) print_row("Feedback", "off; feedback.maildirs turns it on");
   for (const Json& source : sources) {
-    print_row("Feedback", "{} {}, {} mailbox{}", source["kind"], source["name"], source["mailboxes"],
-              source["mailboxes"] == 1 ? "" : "es");
+    if (source["kind"] == "reports") {
+      print_row("Feedback", "reports to {}", source["name"]);
+    } else {
+      print_row("Feedback", "{} {}, {} mailbox{}", source["kind"], source["name"], source["mailboxes"],
+                source["mailboxes"] == 1 ? "" : "es");
+    }
     print_row(
         "", "taught {} spam and {} ham; {}", source["spam"], source["ham"],
         source["last_event"].is_null() ? "no event yet" : "last event " + text_in(source["last_event"]));

@@ -19,6 +19,7 @@ FeedbackSource::Wait QueueSource::work() {
   inotify_.watch(queue_ + "/", [](auto, auto) {});
   inotify_.dispatch();
   problem_ = queue_problem(queue_);
+  if (problem_) problem_->fix = command_to_mend_queue();
   const Instant next = problem_ ? instant_now() + kQueueRescanPause : learn_oldest();
   show(problem_ ? std::vector{*problem_} : std::vector<MailboxProblem>());
   return {next, {inotify_.descriptor()}};
@@ -39,7 +40,7 @@ Instant QueueSource::learn_oldest() {
     try {
       move = read_move(path);
     } catch (const Error& error) {
-      problem_ = {queue_, error.what(), command_to_make_queue(queue_)};
+      problem_ = {queue_, error.what(), command_to_mend_queue()};
       continue;
     }
     if (!move) {

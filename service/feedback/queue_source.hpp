@@ -27,6 +27,8 @@ class QueueSource : public FeedbackSource {
   /// Sets the source's status, with the queue's own `problems`.
   virtual void show(std::vector<MailboxProblem> problems) = 0;
 
+  virtual std::string command_to_mend_queue() const { return command_to_make_queue(queue_); }
+
   Instant learn_oldest();
 
   SourceContext& context_;

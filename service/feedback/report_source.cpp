@@ -1,8 +1,10 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "core/text/printable.hpp"
+#include "core/text/shell.hpp"
 #include "platform/clock.hpp"
 #include "platform/log.hpp"
 #include "service/feedback/queue_source.hpp"
@@ -50,6 +52,10 @@ class ReportSource final : public QueueSource {
 
   void show(std::vector<MailboxProblem> problems) override {
     context().status.set_mailboxes(reporters_.size(), std::move(problems));
+  }
+
+  std::string command_to_mend_queue() const override {
+    return fmt::format("chown -R {0} {1} && chmod 700 {1}", geteuid(), shell_word(queue()));
   }
 
   bool may_yet_be_in_history(const std::string& path) {
