@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "platform/clock.hpp"
 #include "service/history/campaigns.hpp"
+#include "service/history/pull.hpp"
 
 namespace thresher {
 namespace {
@@ -62,6 +63,18 @@ void show_campaigns(const Invocation& invocation, Store& store, const Settings& 
   }
 }
 
+void print_pull(const Invocation& invocation, Store& store, ScanId id, const Settings& settings) {
+  const std::vector<std::string>& names = settings.feedback.folders.junk;
+  const std::string junk = invocation.value("--junk").value_or(names.empty() ? "Junk" : names.front());
+  const Pull pull = prepare_pull(store, id, junk);
+  print_text(pull.script);
+  print_problem(fmt::format(R"(these commands pull the unread copies of {} into "{}")",
+                            counted(pull.messages, "message"), junk));
+  if (pull.left_out > 0)
+    print_problem("they leave out " + counted(pull.left_out, "message") +
+                  " that Thresher marked, held or refused");
+}
+
 void run_campaigns(const Invocation& invocation) {
   const auto id = invocation.value("ID");
   const bool as_spam = invocation.has("--spam");
@@ -69,12 +82,18 @@ void run_campaigns(const Invocation& invocation) {
   if (labels && (!id || as_spam == invocation.has("--ham"))) {
     throw Error(Fault::usage, "to label a campaign, give its id and one of --spam and --ham");
   }
+  const bool pulls = invocation.has("--pull");
+  if (pulls && (!id || labels || invocation.has("--json") || invocation.has("--user")))
+    throw Error(Fault::usage, "--pull takes a campaign's id, and none of --spam, --ham, --user and --json");
+  if (invocation.has("--junk") && !pulls) throw Error(Fault::usage, "--junk goes with --pull");
   const Settings settings = invocation.settings();
   Store store(settings.database, Access::existing);
   if (labels) {
     const LessonCounts counts = label_campaign(store, campaign_id(*id), as_spam ? Label::spam : Label::ham,
                                                user_given(invocation, settings), now());
     invocation.has("--json") ? print_json(json_of(counts)) : print_lesson_counts(counts);
+  } else if (pulls) {
+    print_pull(invocation, store, campaign_id(*id), settings);
   } else if (id) {
     show_campaign(store, campaign_id(*id), invocation.has("--json"));
   } else {
@@ -86,24 +105,31 @@ void run_campaigns(const Invocation& invocation) {
 
 Command campaigns_command() {
   using enum Option::Takes;
-  return {.name = "campaigns",
-          .summary = "List groups of near-copies in recent mail, or label one",
-          .details =
-              "Groups the messages in history by their text, without labels, and lists the largest groups "
-              "with their senders and verdicts. Mixed verdicts usually mean that the filter got some wrong.",
-          .options = {{"--mixed", "", nothing, "Only campaigns with mixed verdicts"},
-                      {"--since", "TIME", one, "Only those seen since a date, a time, or 3d (ago)"},
-                      {"--min-size", "N", one, "Only those with this many messages; 2 by default"},
-                      {"--limit", "N", one, "At most this many; 20 by default"},
-                      {"--spam", "", nothing, "Learn the whole campaign as spam"},
-                      {"--ham", "", nothing, "Learn the whole campaign as good mail"},
-                      {"--user", "USER", one, "Learn as this user"},
-                      kJsonOption,
-                      {"ID", "", one,
-                       "A campaign's id, or that of any message in it. Alone, lists its messages"}},
-          .examples = {{"campaigns --mixed --since 1d", "Find today's campaigns that partly got through."},
-                       {"campaigns --spam 32bc5a1f0e4d8000", "Learn one as spam."}},
-          .run = run_campaigns};
+  return {
+      .name = "campaigns",
+      .summary = "List groups of near-copies in recent mail, or label or pull one",
+      .details =
+          "Groups the messages in history by their text, without labels, and lists the largest groups "
+          "with their senders and verdicts. Mixed verdicts usually mean that the filter got some wrong.",
+      .options =
+          {{"--mixed", "", nothing, "Only campaigns with mixed verdicts"},
+           {"--since", "TIME", one, "Only those seen since a date, a time, or 3d (ago)"},
+           {"--min-size", "N", one, "Only those with this many messages; 2 by default"},
+           {"--limit", "N", one, "At most this many; 20 by default"},
+           {"--spam", "", nothing, "Learn the whole campaign as spam"},
+           {"--ham", "", nothing, "Learn the whole campaign as good mail"},
+           {"--user", "USER", one, "Learn as this user"},
+           {"--pull", "", nothing,
+            "Print the doveadm commands that move its unread copies into Junk; the moves teach nothing"},
+           {"--junk", "FOLDER", one,
+            "With --pull: Dovecot's name for Junk; by default the first of feedback.junk_folders, or Junk"},
+           kJsonOption,
+           {"ID", "", one, "A campaign's id, or that of any message in it. Alone, lists its messages"}},
+      .examples = {{"campaigns --mixed --since 1d", "Find today's campaigns that partly got through."},
+                   {"campaigns --spam 32bc5a1f0e4d8000", "Learn one as spam."},
+                   {"campaigns --pull 32bc5a1f0e4d8000 > pull.sh",
+                    "Write a script that takes it out of the inboxes."}},
+      .run = run_campaigns};
 }
 
 }  // namespace thresher

@@ -88,7 +88,19 @@ bool cancels_copy_out_of_junk(const FolderEvent& event) {
   return event.folder == FolderRole::junk;
 }
 
+// The admin's commands move only unread copies, and set their keyword a moment later. They leave a copy alone
+// once its user has rescued it.
+bool is_pulled_by_admin(const MessageState& state, const FolderEvent& event) {
+  return event.folder == FolderRole::junk && state.taught != Label::ham &&
+         (event.flags.pulled || (event.is_in_pulled_wave && !event.flags.read));
+}
+
 RuleOutcome outcome_of_arrival(const MessageState& state, const FolderEvent& event) {
+  if (is_pulled_by_admin(state, event)) {
+    RuleOutcome pulled{state};
+    pulled.state.last_role = FolderRole::junk;
+    return pulled;
+  }
   RuleOutcome outcome{.state = state,
                       .lesson = lesson_of_arrival(state, event),
                       .presumed = event.kind == EventKind::imported || is_restore(state, event) ||
@@ -162,6 +174,7 @@ MessageFlags parse_flags(std::span<const std::string> names) {
     flags.discarded |= name == "\\deleted" || name == "\\draft";
     flags.junk |= name == "junk";
     flags.not_junk |= name == "notjunk" || name == "nonjunk";
+    flags.pulled |= name == ascii::lower(kPulledKeyword);
   }
   if (flags.junk && flags.not_junk) flags.junk = flags.not_junk = false;
   return flags;

@@ -24,6 +24,9 @@ namespace thresher {
 /// A move is a copy and then a removal. If they are further apart than this, the copy may be a restore.
 inline constexpr Duration kLongestMove{60};
 
+/// The commands of `campaigns --pull` give this keyword, after a "$", to the copies that they have moved.
+inline constexpr std::string_view kPulledKeyword = "ThresherPulled";
+
 /// The IMAP flags and keywords of a message, as far as they matter. A new one is read in `parse_flags` and
 /// mailbox/maildir/file_name.cpp, and stored in storage/tables/folders.cpp. A change to it reaches the rules
 /// only if `keywords_differ` in service/feedback/mailbox_diff.cpp compares it.
@@ -33,6 +36,7 @@ struct MessageFlags {
   bool junk = false;       ///< At most one of `junk` and `not_junk` is set.
   bool not_junk = false;
   bool has_unknown_keyword = false;  ///< A keyword's name cannot be read, so it could be Junk.
+  bool pulled = false;               ///< It has `kPulledKeyword`.
 
   bool operator==(const MessageFlags&) const = default;
 };
@@ -81,6 +85,7 @@ struct FolderEvent {
   bool passed_through_junk = false;  ///< It came into Junk and left again between two syncs.
   bool is_new_marked_spam = false;   ///< An earlier `RuleOutcome` of this same sync has said so.
   bool is_restored = false;          ///< Its file shows that the mail server did not put it there.
+  bool is_in_pulled_wave = false;    ///< `campaigns --pull` has printed commands to move it into Junk.
 
   /// It has come into Junk, and an ordinary folder had unopened mail with the same time of delivery.
   bool may_be_from_unopened = false;

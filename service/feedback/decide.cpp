@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/categories/name.hpp"
+#include "storage/tables/history.hpp"
 
 namespace thresher {
 namespace {
@@ -95,6 +96,7 @@ class Decider : BatchContext {
             .passed_through_junk = change.passed_through_junk,
             .is_new_marked_spam = new_marked_spam.contains(after.delivery),
             .is_restored = change.is_restored,
+            .is_in_pulled_wave = headers.scan && rows_.pulled.contains(*headers.scan),
             .may_be_from_unopened = change.may_be_from_unopened,
             .enters_category_folder = before == nullptr && !folder.category.empty(),
             .has_folders_category = same_category(headers.category, folder.category),
@@ -162,12 +164,16 @@ StoredRows stored_rows(Transaction& transaction, const BatchContext& context,
                        std::span<const ChangeWithHeaders> changes) {
   std::vector<CopyId> copies;
   std::vector<DeliveryId> deliveries;
+  std::vector<ScanId> in_junk;
   for (const auto& [change, headers] : changes) {
     copies.push_back(change->id);
     if (change->replaces) copies.push_back(*change->replaces);
     if (headers) deliveries.push_back(delivery_id(*headers, id_of(context.mailbox)));
+    if (headers && headers->scan && context.folder.record.role == FolderRole::junk)
+      in_junk.push_back(*headers->scan);
   }
-  StoredRows rows{.messages = find_messages(transaction, deliveries)};
+  StoredRows rows{.messages = find_messages(transaction, deliveries),
+                  .pulled = pulled_among(transaction, in_junk)};
   for (const MessageCopy& copy : copies_in_folder(transaction, context.folder.record.id, std::move(copies))) {
     rows.copies[copy.id] = copy;
   }

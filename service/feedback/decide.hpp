@@ -15,6 +15,7 @@ struct ChangeWithHeaders {
 struct StoredRows {
   std::map<CopyId, MessageCopy> copies;
   MessageRecords messages;
+  std::set<ScanId> pulled;  ///< Looked up only for Junk.
 
   bool operator==(const StoredRows&) const = default;
 };

@@ -13,7 +13,14 @@ std::optional<Time> time_in_column(const Row& row, int column) {
   return row.is_null(column) ? std::nullopt : std::optional(Time(Duration(row.integer(column))));
 }
 
-enum FlagBit { kReadBit = 1, kDiscardedBit = 2, kJunkBit = 4, kNotJunkBit = 8, kUnknownKeywordBit = 16 };
+enum FlagBit {
+  kReadBit = 1,
+  kDiscardedBit = 2,
+  kJunkBit = 4,
+  kNotJunkBit = 8,
+  kUnknownKeywordBit = 16,
+  kPulledBit = 32
+};
 
 // The column `trails.visited` holds `past_roles`, `is_copied_out` and `removed_from`.
 constexpr std::int64_t kPastRolesBits = 0xff;
@@ -26,19 +33,20 @@ std::int64_t bits_of_removal(std::optional<FolderRole> role) {
 
 int bits_of_flags(MessageFlags flags) {
   return (flags.read ? kReadBit : 0) | (flags.discarded ? kDiscardedBit : 0) | (flags.junk ? kJunkBit : 0) |
-         (flags.not_junk ? kNotJunkBit : 0) | (flags.has_unknown_keyword ? kUnknownKeywordBit : 0);
+         (flags.not_junk ? kNotJunkBit : 0) | (flags.has_unknown_keyword ? kUnknownKeywordBit : 0) |
+         (flags.pulled ? kPulledBit : 0);
 }
 
 RowHandler copy_collector(std::vector<MessageCopy>& copies) {
   return [&copies](const Row& row) {
     const auto has = [bits = row.integer(1)](FlagBit bit) { return (bits & bit) != 0; };
-    copies.push_back(
-        {CopyId{row.integer(0)},
-         {has(kReadBit), has(kDiscardedBit), has(kJunkBit), has(kNotJunkBit), has(kUnknownKeywordBit)},
-         DeliveryId{row.integer(2)},
-         time_in_column(row, 3),
-         time_in_column(row, 4),
-         time_in_column(row, 5)});
+    copies.push_back({CopyId{row.integer(0)},
+                      {has(kReadBit), has(kDiscardedBit), has(kJunkBit), has(kNotJunkBit),
+                       has(kUnknownKeywordBit), has(kPulledBit)},
+                      DeliveryId{row.integer(2)},
+                      time_in_column(row, 3),
+                      time_in_column(row, 4),
+                      time_in_column(row, 5)});
   };
 }
 

@@ -92,28 +92,28 @@ std::string containing(std::string_view text) {
 std::vector<Table> history_tables() {
   using enum ColumnType;
   // Features lie apart, so that a search reads only a fraction of the bytes.
-  return {
-      {.name = "history",
-       .columns = {{"id", integer},
-                   {"digest", blob},
-                   {"queue_id", text},
-                   {"searched", text},
-                   {"sender", text},
-                   {"recipients", text},
-                   {"subject", text},
-                   {"verdict", integer},
-                   {"score", real},
-                   {"reasons", text},
-                   {"label", integer},
-                   {"language", text},
-                   {"category", text},
-                   {"sketch", blob},
-                   {"decided_by", text},
-                   {"policy", text},
-                   {"action", integer}},
-       .primary_key = "id",
-       .indexes = {"queue_id"}},
-      {.name = "history_features", .columns = {{"id", integer}, {"features", blob}}, .primary_key = "id"}};
+  return {{.name = "history",
+           .columns = {{"id", integer},
+                       {"digest", blob},
+                       {"queue_id", text},
+                       {"searched", text},
+                       {"sender", text},
+                       {"recipients", text},
+                       {"subject", text},
+                       {"verdict", integer},
+                       {"score", real},
+                       {"reasons", text},
+                       {"label", integer},
+                       {"language", text},
+                       {"category", text},
+                       {"sketch", blob},
+                       {"decided_by", text},
+                       {"policy", text},
+                       {"action", integer}},
+           .primary_key = "id",
+           .indexes = {"queue_id"}},
+          {.name = "history_features", .columns = {{"id", integer}, {"features", blob}}, .primary_key = "id"},
+          {.name = "history_pulled", .columns = {{"id", integer}}, .primary_key = "id"}};
 }
 
 std::vector<ScanId> insert_history(Transaction& transaction, std::span<const ScanRecord> records) {
@@ -202,6 +202,21 @@ void set_history_label(Transaction& transaction, ScanId id, std::optional<Label>
   transaction.run("UPDATE history SET label = $2 WHERE id = $1", {id, label ? Value(*label) : Value()});
 }
 
+void note_pulled(Transaction& transaction, std::span<const ScanRecord> scans) {
+  Batch batch;
+  for (const ScanRecord& scan : scans) batch.add({scan.id});
+  transaction.run_each("INSERT INTO history_pulled VALUES ($1) ON CONFLICT DO NOTHING", batch);
+}
+
+std::set<ScanId> pulled_among(Transaction& transaction, std::span<const ScanId> ids) {
+  Batch batch;
+  for (const ScanId id : ids) batch.add({id});
+  std::set<ScanId> pulled;
+  transaction.run_each("SELECT id FROM history_pulled WHERE id = $1", batch,
+                       [&](const Row& row) { pulled.insert(ScanId{row.integer(0)}); });
+  return pulled;
+}
+
 std::int64_t count_history(Transaction& transaction) {
   return transaction.integer("SELECT COUNT(*) FROM history");
 }
@@ -218,6 +233,7 @@ std::int64_t delete_history(Transaction& transaction, std::optional<Time> end, s
   if (count == 0) return 0;
   transaction.run("DELETE FROM history WHERE id <= $1", {last});
   transaction.run("DELETE FROM history_features WHERE id <= $1", {last});
+  transaction.run("DELETE FROM history_pulled WHERE id <= $1", {last});
   return count;
 }
 

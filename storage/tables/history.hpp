@@ -70,6 +70,10 @@ std::vector<ScanId> labelled_scans_of(Transaction& transaction, const std::set<D
 
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label);
 
+/// Notes that the admin is pulling these messages into Junk.
+void note_pulled(Transaction& transaction, std::span<const ScanRecord> scans);
+std::set<ScanId> pulled_among(Transaction& transaction, std::span<const ScanId> ids);
+
 std::int64_t count_history(Transaction& transaction);
 
 /// Deletes up to `most` of the oldest records, and with an `end` only those from before it. Returns how many.
