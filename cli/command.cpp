@@ -18,6 +18,7 @@ Command check_command();
 Command classify_command();
 Command config_command();
 Command doctor_command();
+Command erase_command();
 Command evaluate_command();
 Command explain_command();
 Command export_command();
@@ -39,12 +40,12 @@ Command web_command();
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> commands{
-      allow_command(),   author_command(),   backup_command(), block_command(),   campaigns_command(),
-      check_command(),   classify_command(), config_command(), doctor_command(),  evaluate_command(),
-      explain_command(), export_command(),   forget_command(), history_command(), hook_command(),
-      import_command(),  lists_command(),    reload_command(), restore_command(), retrain_command(),
-      serve_command(),   similar_command(),  status_command(), tokens_command(),  train_command(),
-      unlist_command(),  web_command()};
+      allow_command(),    author_command(),   backup_command(),  block_command(),  campaigns_command(),
+      check_command(),    classify_command(), config_command(),  doctor_command(), erase_command(),
+      evaluate_command(), explain_command(),  export_command(),  forget_command(), history_command(),
+      hook_command(),     import_command(),   lists_command(),   reload_command(), restore_command(),
+      retrain_command(),  serve_command(),    similar_command(), status_command(), tokens_command(),
+      train_command(),    unlist_command(),   web_command()};
   return commands;
 }
 

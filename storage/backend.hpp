@@ -37,6 +37,10 @@ class Backend {
   /// See `Transaction::claim_maintenance`.
   virtual bool claim_maintenance() = 0;
 
+  /// For a write transaction: waits for the append transactions that have read this table, and keeps new ones
+  /// from reading it until this one ends.
+  virtual void wait_for_appenders(std::string_view /*table*/) {}
+
   /// Runs `sql` `runs` times, each with its share of `values`.
   virtual void run(std::string_view sql, std::span<const Value> values, std::size_t runs,
                    const RowHandler& on_row) = 0;
@@ -56,6 +60,8 @@ class Backend {
   virtual std::int64_t bytes_without(std::span<const Table> tables) = 0;
   /// Hands freed space back. Called outside a transaction.
   virtual void release_space() = 0;
+  /// Leaves no deleted bytes in the files, as far as a client can. Called outside a transaction.
+  virtual void wipe_deleted() {}
   /// The damage that the database engine can find by itself.
   virtual std::vector<std::string> damage() = 0;
 };

@@ -9,6 +9,7 @@ namespace thresher {
 
 // The files in storage/tables describe their own tables. A new group also needs a place in `all_tables`.
 std::vector<Table> categories_tables();
+std::vector<Table> erasures_tables();
 std::vector<Table> folders_tables();
 std::vector<Table> history_tables();
 std::vector<Table> lessons_tables();

@@ -78,6 +78,7 @@ class Store {
 
   std::int64_t used_bytes() { return backend().used_bytes(); }
   void release_space() { backend().release_space(); }
+  void wipe_deleted() { writable_backend().wipe_deleted(); }
 
   /// From now on, a database that is not there is an error.
   void require_existing() { access_ = Access::existing; }

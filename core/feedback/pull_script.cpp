@@ -14,21 +14,28 @@ namespace {
 // Keeps a command's arguments far below the system's limit.
 constexpr std::size_t kIdsPerCommand = 500;
 
-// Users are passed with -F, because -u takes "*" and "?" for wildcards. The keyword is set after the move, so
+// Users are passed in a file, because -u takes "*" and "?" for wildcards. The keyword is set after the move, so
 // that it never keeps a copy in the inbox whose move has failed.
 constexpr std::string_view kPullFunctions = R"(junk={0}
 status=0
+logins=$(mktemp) || exit
+trap 'rm -f "$logins"' EXIT
 lines() {{ printf '%s\n' "$@"; }}
+all_users() {{
+  doveadm user '*' 2>/dev/null ||
+    echo "Dovecot cannot list its users, so only the named ones are searched." >&2
+}}
 pull() {{
   set -- unseen undeleted unflagged not keyword '${1}' \
     not keyword '$NotJunk' not keyword NotJunk not keyword NonJunk \( "$@" \)
-  found=$(lines "$users" | sort -u | doveadm -f tab search -F /dev/stdin mailbox INBOX "$@") || status=1
-  found=$(lines "$found" | sed 1d | cut -f1 | uniq)
-  [ -n "$found" ] || return 0
-  lines "$found" | doveadm mailbox create -s -F /dev/stdin "$junk" 2>/dev/null
-  lines "$found" | doveadm move -F /dev/stdin "$junk" mailbox INBOX "$@" || status=1
-  lines "$found" | doveadm flags add -F /dev/stdin '${1}' mailbox "$junk" "$@" || status=1
-  lines "$found"
+  lines "$users" | sort -u > "$logins"
+  found=$(doveadm -f tab search -F "$logins" mailbox INBOX "$@") || status=1
+  lines "$found" | sed 1d | cut -f1 | uniq > "$logins"
+  [ -s "$logins" ] || return 0
+  doveadm mailbox create -s -F "$logins" "$junk" 2>/dev/null
+  doveadm move -F "$logins" "$junk" mailbox INBOX "$@" || status=1
+  doveadm flags add -F "$logins" '${1}' mailbox "$junk" "$@" || status=1
+  cat "$logins"
 }}
 )";
 
@@ -43,7 +50,7 @@ void require_one_folder(const std::string& junk) {
 std::string commands_for(const PullGroup& group) {
   std::string text = "users=$(lines";
   for (const std::string& user : group.users) text += " \\\n  " + shell_word(printable(user));
-  text += group.searches_all ? "\n  doveadm user '*')\n" : ")\n";
+  text += group.searches_all ? "\n  all_users)\n" : ")\n";
   for (const auto part : in_parts<const ScanId>(group.messages, kIdsPerCommand)) {
     std::string_view lead = "pull";
     for (const ScanId id : part) {

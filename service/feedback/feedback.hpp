@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -34,6 +35,7 @@ class Feedback {
   void prune();
 
   Filter& filter_;
+  std::atomic<std::int64_t> erasures_checksum_ = 0;  ///< Changes when an erasure begins or ends.
   std::vector<std::unique_ptr<Runner>> runners_;
   Store store_;
   std::optional<std::int64_t> owners_checksum_;

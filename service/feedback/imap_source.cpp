@@ -95,7 +95,7 @@ class ImapSource final : public SyncScheduler<ImapAccount> {
     for (const std::string& login : imap_logins(settings_)) {
       names[login] = {fmt::format("{} {}", settings_.url, login), owner_named(login)};
     }
-    set_mailboxes(names);
+    set_mailboxes(std::move(names));
     next_reading_ = instant_now() + kUsersFilePause;
   }
 

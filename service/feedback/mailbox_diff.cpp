@@ -6,6 +6,7 @@
 
 #include "service/feedback/recognise.hpp"
 #include "service/feedback/renamed_user.hpp"
+#include "storage/tables/erasures.hpp"
 #include "storage/tables/owners.hpp"
 
 namespace thresher {
@@ -122,6 +123,7 @@ class Differ {
 
   void record_folders(std::span<const FolderRecord> added) {
     auto transaction = store_.write();
+    require_not_erased(transaction, name_.user, time_);
     const auto stored = folders_of_mailbox(transaction, id_of(name_));
     for (const FolderRecord& record : added) {
       // Another node may have added it meanwhile.

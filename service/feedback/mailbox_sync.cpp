@@ -5,6 +5,7 @@
 #include "service/feedback/renamed_user.hpp"
 #include "service/learning/learn.hpp"
 #include "service/sent/records.hpp"
+#include "storage/tables/erasures.hpp"
 #include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
 
@@ -132,6 +133,7 @@ bool MailboxSync::record_changes(const Batch& batch) {
   if (decisions.empty()) return true;
 
   auto transaction = source_.store.write();
+  require_not_erased(transaction, name_.user, time_);
   if (stored_rows(transaction, context, changes) != rows) return false;
   save_decisions(transaction, folder.record, decisions);
   source_.writer.commit(transaction, key, std::move(lessons));
@@ -251,6 +253,7 @@ void MailboxSync::finish() {
   };
   const bool writes = std::ranges::any_of(diff_.folders, is_to_be_saved);
   auto transaction = writes ? source_.store.write() : source_.store.read();
+  if (writes) require_not_erased(transaction, name_.user, time_);
   for (const FolderDiff& folder : diff_.folders) {
     if (!is_to_be_saved(folder)) continue;
     FolderRecord record = folder.record;

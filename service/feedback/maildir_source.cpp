@@ -53,7 +53,6 @@ class MaildirSource final : public SyncScheduler<WatchedMaildir> {
 
   void search() {
     last_search_ = instant_now();
-    next_search_ = last_search_ + kRescanPause;
     std::optional<MailboxProblem> unwatched;
     FoundMaildirs found =
         find_maildirs(context_.settings->feedback.maildirs, [&](const std::string& directory) {
@@ -68,7 +67,8 @@ class MaildirSource final : public SyncScheduler<WatchedMaildir> {
     if (unwatched) search_problems_.push_back(*unwatched);
     std::map<std::string, MailboxName> names;
     for (const auto& [path, owner] : found.owners) names[path] = {path, owner};
-    set_mailboxes(names, changes_);
+    set_mailboxes(std::move(names), changes_);
+    next_search_ = last_search_ + kRescanPause;
     for (auto& [path, box] : boxes_) box.maildir.check_path();
   }
 

@@ -6,6 +6,7 @@
 
 #include "platform/clock.hpp"
 #include "service/feedback/mailbox_sync.hpp"
+#include "storage/tables/erasures.hpp"
 
 namespace thresher {
 
@@ -36,9 +37,13 @@ class SyncScheduler : public FeedbackSource {
   virtual void finished(Box& box, const MailboxSync& sync) = 0;
   virtual void failed(Box& box, const std::exception& error) = 0;
 
-  /// Makes `boxes_` hold these mailboxes. A new one is constructed from its key and the `arguments`.
+  /// Makes `boxes_` hold these mailboxes, except those of erased users. A new one is constructed from its key
+  /// and the `arguments`.
   template <class... Arguments>
-  void set_mailboxes(const std::map<std::string, MailboxName>& names, Arguments&... arguments) {
+  void set_mailboxes(std::map<std::string, MailboxName> names, Arguments&... arguments) {
+    auto transaction = context_.store.read();
+    const ErasedUsers erased = erased_users(transaction, now());
+    std::erase_if(names, [&](const auto& pair) { return erased.contains(pair.second.user); });
     std::erase_if(boxes_,
                   [&](const auto& pair) { return !pair.second.is_queued && !names.contains(pair.first); });
     owners_.clear();

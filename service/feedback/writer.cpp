@@ -4,6 +4,7 @@
 
 #include "core/policy/address_pattern.hpp"
 #include "platform/clock.hpp"
+#include "storage/tables/erasures.hpp"
 #include "storage/tables/history.hpp"
 #include "storage/tables/lists.hpp"
 
@@ -85,6 +86,8 @@ std::vector<PendingLesson> pending_lessons(Teaching teaching, const RuleOutcome&
 }
 
 void FeedbackWriter::commit(Transaction& transaction, HashKey key, PendingLessons pending) {
+  const ErasedUsers erased = erased_users(transaction, now());
+  std::erase_if(pending.labels, [&](const PendingLesson& item) { return erased.contains(item.lesson.user); });
   link_to_scans(transaction, pending.labels);
   std::vector<Lesson> lessons = lessons_to_store(transaction, pending.labels);
   SourceTotals added{.last_event = now()};

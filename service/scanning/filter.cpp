@@ -68,7 +68,7 @@ ScanRecord record_of(const ScanResult& scan, TokenizedMessage mail, HashKey key,
 Filter::Filter(Settings settings)
     : settings_(std::make_shared<const Settings>(std::move(settings))),
       model_(this->settings()->database),
-      history_writer_(this->settings()->database),
+      history_writer_(settings_),
       node_(std::random_device()()) {}
 
 ScanResult Filter::scan(std::string_view bytes, const Envelope& envelope) {

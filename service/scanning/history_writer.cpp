@@ -4,7 +4,10 @@
 
 #include "core/error.hpp"
 #include "core/language/language.hpp"
+#include "platform/clock.hpp"
 #include "platform/log.hpp"
+#include "service/erasure/history.hpp"
+#include "storage/tables/erasures.hpp"
 #include "storage/tables/model_heads.hpp"
 
 namespace thresher {
@@ -25,7 +28,8 @@ std::size_t bytes_held_by(const ScanRecord& record) {
 
 }  // namespace
 
-HistoryWriter::HistoryWriter(const std::string& database) : store_(database, Access::existing) {
+HistoryWriter::HistoryWriter(const Guarded<std::shared_ptr<const Settings>>& settings)
+    : settings_(settings), store_(settings.get()->database, Access::existing) {
   writer_.emplace("saving history", kRecordPause, [this] { write_backlog(); });
 }
 
@@ -66,6 +70,21 @@ void HistoryWriter::describe_texts(Backlog& backlog) {
   backlog.texts.clear();
 }
 
+void HistoryWriter::leave_out_erased(Transaction& transaction) {
+  const auto settings = settings_.get();
+  const ErasedUsers erased = erased_users(transaction, now(), settings->identities);
+  if (erased.empty()) return;
+  std::vector<ScanRecord> kept;
+  for (ScanRecord& record : writing_.records) {
+    if (erase_from_scan(record, erased) == ScanErasure::dropped) {
+      ++writing_.tallies[tally_key_of(record)];
+    } else {
+      kept.push_back(std::move(record));
+    }
+  }
+  writing_.records = std::move(kept);
+}
+
 void HistoryWriter::write_backlog() {
   const auto nothing_to_write = [this] { return writing_.records.empty() && writing_.tallies.empty(); };
   if (nothing_to_write()) writing_ = waiting_.exchange({});
@@ -73,6 +92,7 @@ void HistoryWriter::write_backlog() {
   describe_texts(writing_);
 
   auto transaction = store_.append();
+  leave_out_erased(transaction);
   Tallies tallies = writing_.tallies;
   // A restore may have changed the database's key, and then the records' hashes are useless.
   if (hash_key(transaction) == writing_.key) {

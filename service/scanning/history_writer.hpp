@@ -3,6 +3,7 @@
 #include <atomic>
 #include <optional>
 
+#include "config/settings.hpp"
 #include "core/hash_key.hpp"
 #include "platform/periodic.hpp"
 #include "storage/tables/history.hpp"
@@ -14,7 +15,8 @@ namespace thresher {
 /// fails they wait in memory, up to a limit. The destructor writes what is left.
 class HistoryWriter {
  public:
-  explicit HistoryWriter(const std::string& database);
+  /// `settings` must outlive it.
+  explicit HistoryWriter(const Guarded<std::shared_ptr<const Settings>>& settings);
   ~HistoryWriter();
 
   /// Never waits for the database. `key` is the one that the record was made with. Its language and
@@ -38,8 +40,10 @@ class HistoryWriter {
   };
 
   static void describe_texts(Backlog& backlog);
+  void leave_out_erased(Transaction& transaction);
   void write_backlog();
 
+  const Guarded<std::shared_ptr<const Settings>>& settings_;
   Store store_;
   Guarded<Backlog> waiting_;
   Backlog writing_;  ///< Kept until it is committed.

@@ -1,8 +1,12 @@
 #include "service/sent/records.hpp"
 
+#include <algorithm>
+
 #include "core/parts.hpp"
 #include "service/lists/sources.hpp"
 #include "storage/row_checksums.hpp"
+#include "storage/tables/erasures.hpp"
+#include "storage/tables/lessons.hpp"
 #include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
 #include "storage/tables/sent.hpp"
@@ -74,6 +78,12 @@ SentMail without_own_recipients(SentMail mail, const std::set<std::string>& site
   return mail;
 }
 
+void drop_erased(SentRecord& record, const ErasedUsers& erased) {
+  if (erased.empty()) return;
+  if (erased.user_behind(record.writer)) record = {.writer = record.writer};
+  std::erase_if(record.names, [&](const auto& name) { return erased.user_behind(name.first).has_value(); });
+}
+
 }  // namespace
 
 void remember_sent_mail(Transaction& transaction, std::span<const SentMail> mail, const Settings& settings,
@@ -86,6 +96,7 @@ void remember_sent_mail(Transaction& transaction, std::span<const SentMail> mail
   const HashKey key = hash_key(transaction);
   const Owners owners = stored_owners(transaction);
   const std::set<std::string> site_domains = domains_of_site(transaction, owners);
+  const ErasedUsers erased = erased_users(transaction, time, settings.identities);
   for (const auto& entry : by_writer) {
     change_sent_record(transaction, entry.first, [&](SentRecord& record) {
       for (const SentMail* message : entry.second) {
@@ -93,6 +104,7 @@ void remember_sent_mail(Transaction& transaction, std::span<const SentMail> mail
         record.add(without_own_recipients(*message, site_domains), key);
       }
       record.expire(settings.keep_sent, time);
+      drop_erased(record, erased);
     });
   }
 }
@@ -165,6 +177,30 @@ void hand_over_sent_mail(Store& store, const std::string& from, const std::strin
   save_sent_record(transaction, record);
   save_sent_record(transaction, {.writer = from});
   transaction.commit();
+}
+
+Owners names_only_of(Transaction& transaction, const std::string& user) {
+  Owners owners = stored_owners(transaction);
+  owners.merge(users_with_lessons(transaction));  // Such a name is a user of its own.
+  Owners names{user};
+  for (const std::string& writer : writers_for(transaction, user)) {
+    const auto is_users = [&](const auto& name) {
+      return name.first == user || name.first == writer || name.first.starts_with('@');
+    };
+    if (!owners.contains(writer) &&
+        std::ranges::all_of(read_sent_record(transaction, writer).names, is_users))
+      names.insert(writer);
+  }
+  for (const auto& [name, used] : read_sent_record(transaction, user).names) {
+    if (!name.starts_with('@') && !owners.contains(name) && writers_for(transaction, name).size() == 1)
+      names.insert(name);
+  }
+  return names;
+}
+
+void erase_from_sent_mail(Transaction& transaction, const ErasedUsers& erased) {
+  for (const std::string& writer : all_writers(transaction))
+    change_sent_record(transaction, writer, [&](SentRecord& record) { drop_erased(record, erased); });
 }
 
 }  // namespace thresher

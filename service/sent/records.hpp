@@ -4,6 +4,7 @@
 
 #include "config/settings.hpp"
 #include "core/classify/lesson.hpp"
+#include "core/erasure/erased_users.hpp"
 #include "core/sent/trust.hpp"
 #include "storage/store.hpp"
 
@@ -32,5 +33,10 @@ bool forget_sent_mail(Store& store, const std::string& user, Time since);
 void forget_mail_to_junked_senders(Transaction& transaction, std::span<const Lesson> lessons);
 /// For a user who has been renamed. It replaces no record of `to`.
 void hand_over_sent_mail(Store& store, const std::string& from, const std::string& to);
+
+/// The user, the addresses that nobody else sends from, and the logins that send only as the user.
+Owners names_only_of(Transaction& transaction, const std::string& user);
+/// Deletes their records, and their addresses from those of others. The caller commits.
+void erase_from_sent_mail(Transaction& transaction, const ErasedUsers& erased);
 
 }  // namespace thresher

@@ -84,6 +84,8 @@ class Postgres final : public Backend {
 
   void commit() override { execute("COMMIT"); }
 
+  void wait_for_appenders(std::string_view table) override { execute(fmt::format("LOCK TABLE {}", table)); }
+
   void rollback() noexcept override {
     try {
       if (connection_) execute("ROLLBACK");

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdio>
 #include <map>
 #include <system_error>
@@ -188,6 +189,29 @@ class Sqlite final : public Backend {
     write_lock_.acquire();
     write_lock_.empty_log();
     release_locks();
+  }
+
+  // Even with secure_delete, rows that have moved between pages leave copies behind. The file's copy is made
+  // on disk, since it may not fit in memory.
+  void wipe_deleted() override {
+    constexpr std::chrono::seconds kPatienceWithReaders{20};
+    write_lock_.acquire();
+    const int status =
+        sqlite3_exec(database_.get(), "PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY", nullptr,
+                     nullptr, nullptr);
+    release_locks();
+    check(status);
+    const auto end = std::chrono::steady_clock::now() + kPatienceWithReaders;
+    while (std::chrono::steady_clock::now() < end) {
+      write_lock_.acquire();
+      const bool is_empty = write_lock_.empty_log();
+      release_locks();
+      if (is_empty) return;
+      WriteLock::give_way();
+    }
+    throw Error(
+        Fault::try_again,
+        name_ + " keeps deleted data while a long reader, such as a backup, runs; try again after it");
   }
 
   std::vector<std::string> damage() override {

@@ -80,10 +80,12 @@ void WriteLock::keep_log_short() {
   if (!missing && bytes > kLongestLog) empty_log();
 }
 
-void WriteLock::empty_log() {
+bool WriteLock::empty_log() {
   sqlite3_busy_timeout(database_, kLogPatienceMilliseconds);
-  sqlite3_wal_checkpoint_v2(database_, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  const int status =
+      sqlite3_wal_checkpoint_v2(database_, nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
   sqlite3_busy_handler(database_, wait_for_lock, nullptr);
+  return status == SQLITE_OK;
 }
 
 int WriteLock::execute(const char* sql) {

@@ -30,8 +30,8 @@ class WriteLock {
   /// SQLite starts its log afresh only at a moment when nobody else uses it. Beside a busy daemon that moment
   /// may never come, and a long job would fill the disk.
   void keep_log_short();
-  /// Left for next time if a long reader, such as a backup, still needs the log.
-  void empty_log();
+  /// Left for next time if a long reader, such as a backup, still needs the log. It then returns false.
+  bool empty_log();
 
  private:
   int execute(const char* sql);

@@ -157,6 +157,13 @@ void delete_folder(Transaction& transaction, FolderId folder) {
   transaction.run("DELETE FROM folders WHERE id = $1", {folder});
 }
 
+void delete_folders_of(Transaction& transaction, const std::string& owner) {
+  const std::string copies = "FROM folder_messages WHERE folder IN (SELECT id FROM folders WHERE owner = $1)";
+  transaction.run("DELETE FROM trails WHERE id IN (SELECT trail " + copies + ")", {owner});
+  transaction.run("DELETE " + copies, {owner});
+  transaction.run("DELETE FROM folders WHERE owner = $1", {owner});
+}
+
 std::vector<MessageCopy> copies_in_folder(Transaction& transaction, FolderId folder) {
   std::vector<MessageCopy> copies;
   transaction.run(select_copies("ORDER BY id"), {folder}, copy_collector(copies));

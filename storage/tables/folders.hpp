@@ -42,6 +42,8 @@ std::int64_t count_folders(Transaction& transaction, FolderRole role);
 void save_folder(Transaction& transaction, const FolderRecord& folder, bool recount);
 /// Its messages must be gone.
 void delete_folder(Transaction& transaction, FolderId folder);
+/// Deletes them with the records of their messages.
+void delete_folders_of(Transaction& transaction, const std::string& owner);
 
 /// One copy of a message, in one folder.
 struct MessageCopy {

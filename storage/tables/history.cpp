@@ -78,6 +78,14 @@ std::string searched_text(const ScanRecord& record) {
       fmt::format("{} {} {} {}", record.subject, record.other_senders, record.sender, record.recipients));
 }
 
+std::string other_senders_in(std::string_view searched, const ScanRecord& record) {
+  const std::size_t before = fold_case(record.subject + ' ').size();
+  const std::size_t after = fold_case(fmt::format(" {} {}", record.sender, record.recipients)).size();
+  return before + after < searched.size()
+             ? std::string(searched.substr(before, searched.size() - before - after))
+             : "";
+}
+
 std::string containing(std::string_view text) {
   std::string pattern = "%";
   for (const char c : fold_case(text)) {
@@ -235,6 +243,43 @@ std::int64_t delete_history(Transaction& transaction, std::optional<Time> end, s
   transaction.run("DELETE FROM history_features WHERE id <= $1", {last});
   transaction.run("DELETE FROM history_pulled WHERE id <= $1", {last});
   return count;
+}
+
+bool is_in_history(Transaction& transaction, const std::string& user) {
+  return transaction.integer(
+             "SELECT COUNT(*) FROM history WHERE lower(sender) = $1 OR ' ' || recipients || ' ' LIKE $2 "
+             "ESCAPE '!'",
+             {user, containing(' ' + user + ' ')}) > 0;
+}
+
+std::vector<ScanRecord> scans_after(Transaction& transaction, ScanId id, std::size_t most) {
+  std::vector<ScanRecord> records;
+  transaction.run(
+      fmt::format("SELECT {}, searched FROM history WHERE id > $1 ORDER BY id LIMIT $2", kScanColumns),
+      {id, most}, [&](const Row& row) {
+        ScanRecord& record = records.emplace_back(scan_from(row));
+        record.other_senders = other_senders_in(row.bytes(kFeaturesColumn), record);
+      });
+  return records;
+}
+
+void rewrite_scan_texts(Transaction& transaction, std::span<const ScanRecord> records) {
+  Batch rows;
+  for (const ScanRecord& record : records) {
+    rows.add({record.id, rows.keep(searched_text(record)), record.sender, record.recipients, record.subject,
+              rows.keep(encode_reasons(record.reasons)), record.decided_by, record.policy});
+  }
+  transaction.run_each(
+      "UPDATE history SET searched = $2, sender = $3, recipients = $4, subject = $5, reasons = $6, "
+      "decided_by = $7, policy = $8 WHERE id = $1",
+      rows);
+}
+
+void delete_scans(Transaction& transaction, std::span<const ScanId> ids) {
+  Batch batch;
+  for (const ScanId id : ids) batch.add({id});
+  for (const Table& table : history_tables())
+    transaction.run_each(fmt::format("DELETE FROM {} WHERE id = $1", table.name), batch);
 }
 
 }  // namespace thresher

@@ -23,9 +23,10 @@ struct ScanRecord {
   ScanId id{};
   Digest digest{};
   std::string queue_id;
-  std::string sender;         ///< The address in From, or else the envelope's.
-  std::string other_senders;  ///< The name in From and the envelope's sender. Searched, but never read back.
-  std::string recipients;     ///< User names, with a space between.
+  std::string sender;  ///< The address in From, or else the envelope's.
+  std::string
+      other_senders;       ///< The name in From and the envelope's sender. Only `scans_after` reads it back.
+  std::string recipients;  ///< User names, with a space between.
   std::string subject;
   Verdict verdict = Verdict::unsure;
   double score = 0;
@@ -78,5 +79,13 @@ std::int64_t count_history(Transaction& transaction);
 
 /// Deletes up to `most` of the oldest records, and with an `end` only those from before it. Returns how many.
 std::int64_t delete_history(Transaction& transaction, std::optional<Time> end, std::int64_t most);
+
+/// Whether this canonical name is a recipient or the sender of any record. Reads all of history.
+bool is_in_history(Transaction& transaction, const std::string& user);
+/// Up to `most` records, oldest first.
+std::vector<ScanRecord> scans_after(Transaction& transaction, ScanId id, std::size_t most);
+/// Stores anew every column that can name a person.
+void rewrite_scan_texts(Transaction& transaction, std::span<const ScanRecord> records);
+void delete_scans(Transaction& transaction, std::span<const ScanId> ids);
 
 }  // namespace thresher

@@ -96,10 +96,4 @@ void change_list_entries(Transaction& transaction, std::span<const ListEntry> de
   for (const std::string& name : parts) renew_list_part(transaction, name);
 }
 
-std::size_t delete_list_entries_of(Transaction& transaction, const std::string& user) {
-  const std::vector<ListEntry> entries = list_entries_of(transaction, user);
-  change_list_entries(transaction, entries, {});
-  return entries.size();
-}
-
 }  // namespace thresher

@@ -22,7 +22,5 @@ std::vector<ListEntry> find_list_entries(Transaction& transaction, std::span<con
 /// Deletes, and then saves. An entry replaces the one with the same sender and user.
 void change_list_entries(Transaction& transaction, std::span<const ListEntry> deleted,
                          std::span<const ListEntry> saved);
-/// Deletes all of one user's entries, and returns their number.
-std::size_t delete_list_entries_of(Transaction& transaction, const std::string& user);
 
 }  // namespace thresher

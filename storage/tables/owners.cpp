@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include "storage/tables/erasures.hpp"
+
 namespace thresher {
 
 std::vector<Table> owners_tables() {
@@ -22,8 +24,13 @@ std::int64_t owners_checksum(Transaction& transaction) {
 }
 
 void note_owner(Transaction& transaction, const std::string& user, Time time) {
+  if (erased_users(transaction, time).contains(user)) return;
   transaction.run("INSERT INTO owners VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET seen = $3",
                   {user, XXH32(user.data(), user.size(), 0), seconds_of(time)});
+}
+
+void delete_owner(Transaction& transaction, const std::string& user) {
+  transaction.run("DELETE FROM owners WHERE name = $1", {user});
 }
 
 void delete_owners_unseen_since(Transaction& transaction, Time time) {

@@ -72,11 +72,13 @@ def test_unread_copies_are_pulled_and_only_users_own_moves_teach(source, trained
     assert contents(alice, "Junk") == ids(unread)
     assert contents(alice, "INBOX") == ids(read, rescued, forward)
     assert contents(bob, "Junk") == ids(*wave)
-    site.expect(spam=0, ham=1)
+    bob.create("Junk.Marker")
+    bob.append("Junk.Marker", b"Subject: bob's\n\nShows that his folders have been read.\n")
+    site.expect(spam=1, ham=1)
 
     bob.move("Junk", "INBOX", uids=uid_of(bob, "Junk", unread))
-    site.expect(spam=0, ham=2)
-    assert teachers(trained).count(BOB) == 1
+    site.expect(spam=1, ham=2)
+    assert teachers(trained).count(BOB) == 2
     assert run_script(script, trained.folder) == set()
     assert contents(bob, "INBOX") == ids(unread)
     labels = [row["label"] for row in trained.json_lines("history")]
@@ -84,7 +86,7 @@ def test_unread_copies_are_pulled_and_only_users_own_moves_teach(source, trained
 
     alice.move("INBOX", "Junk", uids=uid_of(alice, "INBOX", read))
     bob.move("INBOX", "Junk")
-    site.expect(spam=2, ham=1)
+    site.expect(spam=3, ham=1)
 
 
 def test_a_pulled_copy_that_is_read_before_the_daemon_looks_teaches_nothing(trained, running, postfix):
@@ -92,17 +94,19 @@ def test_a_pulled_copy_that_is_read_before_the_daemon_looks_teaches_nothing(trai
     for number in (200, 201):
         site.postfix.send(newsletter(number))
     site.alice.wait_for("INBOX", 2)
-    script = script_for(trained, 2)
+    site.daemon.scan(newsletter(202), recipients=["$(x)@example.test", "*", "-A"])  # Dovecot refuses these.
+    script = script_for(trained, 3)
     site.daemon.stop()
-    run_script(script, trained.folder)
+    assert run_script(script, trained.folder) == {ALICE}
     site.alice.flag("Junk", "\\Seen")
     trained.serve()
     site.expect(spam=0, ham=0)
 
 
 def test_odd_names_unknown_logins_and_large_waves_are_pulled(trained, running):
-    odd = ["o'neil", "$(>ran)", "`>ran`", "-A", "a*", "b?b", 'x";>ran;"']
-    dovecot = running(Dovecot(trained.folder, users=[*odd, "alice", "bob"], extra="auth_username_chars =\n"))
+    odd = ["o'neil", "$(>ran)", "`>ran`", "-a", "a*", "b?b", 'x";>ran;"']
+    any_login = {"home": "%d/%n allow_all_users=yes", "extra": "auth_username_chars =\n"}
+    dovecot = running(Dovecot(trained.folder, **any_login))
     trained.configure(feedback={"junk_folders": ["Bah's $mail"]})
     daemon = trained.serve()
     for number in range(1000, 1600):
@@ -118,7 +122,7 @@ def test_odd_names_unknown_logins_and_large_waves_are_pulled(trained, running):
     for user in [*odd, "bob"]:
         doveadm("save", user, input=crlf(last.marked))
     script = script_for(trained, 601)
-    assert run_script(script, trained.folder) >= {f"{user}@example.test" for user in odd}
+    assert run_script(script, trained.folder) == {f"{user}@example.test" for user in odd}
     assert all(doveadm("search", user, "mailbox", "Bah's $mail") for user in odd)
     assert not (trained.folder / "ran").exists()
 

@@ -1,0 +1,65 @@
+#include "service/erasure/history.hpp"
+
+#include <fmt/format.h>
+
+#include "core/text/split.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kScansErasedAtOnce = 2000;
+
+}  // namespace
+
+ScanErasure erase_from_scan(ScanRecord& scan, const ErasedUsers& erased) {
+  std::vector<std::string_view> recipients = split(scan.recipients, " ");
+  bool is_named = std::erase_if(recipients, [&](std::string_view user) {
+                    return erased.user_behind(user).has_value();
+                  }) > 0;
+  if (is_named && recipients.empty()) return ScanErasure::dropped;
+  if (is_named) scan.recipients = fmt::to_string(fmt::join(recipients, " "));
+
+  const auto blank = [&](std::string& text) {
+    std::string blanked = erased.blanked(text);
+    const bool has_changed = blanked != text;
+    text = std::move(blanked);
+    is_named |= has_changed;
+    return has_changed;
+  };
+  // The name in From is theirs too.
+  if (blank(scan.sender)) scan.other_senders.clear();
+  if (blank(scan.other_senders)) scan.other_senders.clear();
+  for (std::string* text : {&scan.subject, &scan.decided_by, &scan.policy}) blank(*text);
+  for (NamedReason& reason : scan.reasons) blank(reason.feature);
+  if (!is_named) return ScanErasure::untouched;
+  scan.reasons.clear();  // They can hold pieces of an address or a name.
+  return ScanErasure::blanked;
+}
+
+ErasedHistory erase_from_history(Store& store, const ErasedUsers& erased) {
+  ErasedHistory counts;
+  for (ScanId last{};;) {
+    std::vector<ScanRecord> scans = [&] {
+      auto transaction = store.read();
+      return scans_after(transaction, last, kScansErasedAtOnce);
+    }();
+    if (scans.empty()) return counts;
+    last = scans.back().id;
+    std::vector<ScanId> dropped;
+    std::vector<ScanRecord> blanked;
+    for (ScanRecord& scan : scans) {
+      const ScanErasure erasure = erase_from_scan(scan, erased);
+      if (erasure == ScanErasure::dropped) dropped.push_back(scan.id);
+      if (erasure == ScanErasure::blanked) blanked.push_back(std::move(scan));
+    }
+    if (dropped.empty() && blanked.empty()) continue;
+    auto transaction = store.write();
+    delete_scans(transaction, dropped);
+    rewrite_scan_texts(transaction, blanked);
+    transaction.commit();
+    counts.deleted += dropped.size();
+    counts.blanked += blanked.size();
+  }
+}
+
+}  // namespace thresher
