@@ -10,6 +10,9 @@ junk      Junk also holds the spam of those.
 careless  The start is that of `junk`, and six users misbehave. Three keep whatever reaches their inbox. One
           junks every mailing list. One archives their Junk on day 10. On day 20, one drags their inbox into
           Junk and then everything in Junk back. Only the other users' mail counts in the figures.
+trial     The mailboxes are new. For 14 days Thresher is on trial beside a made-up filter, which marks
+          nine tenths of the spam and a hundredth of the good mail. Only the week after the switch counts.
+          bogofilter has no such start.
 
 "Lost" is the good mail that was marked, and "caught" the percentage of spam. "First day" is the first on
 which at least half of the spam was marked. It needs root, and takes up to two minutes for each of
@@ -34,10 +37,13 @@ from contenders import enter_private_network
 from site_filters import InformedBogofilter, SiteFilter, WatchingThresher
 from site_mailboxes import ARCHIVE, INBOX, JUNK, Delivered, Letter, Mailboxes
 
-STARTS = ("empty", "inbox", "junk", "careless")
+STARTS = ("empty", "inbox", "junk", "careless", "trial")
 FILTERS = ("thresher", "bogofilter")
 DAY = 24 * 60 * 60
 MESSAGES_A_DAY, DAYS, DAYS_KEPT, AGE_OF_OLD_MAIL, SETTLING_DAYS = 100, 60, 7, 20, 14
+
+DAYS_AFTER_TRIAL = 7
+MARKED_BY_OLD_FILTER = {"spam": 0.9, "ham": 0.01}
 
 HOARDERS, JUNKS_LISTS, ARCHIVES_JUNK, DRAGS_INBOX = ("user0", "user1", "user2"), "user3", "user4", "user5"
 CARELESS_USERS = (*HOARDERS, JUNKS_LISTS, ARCHIVES_JUNK, DRAGS_INBOX)
@@ -97,7 +103,7 @@ class Site:
 
     def fill_folders(self, past: Corpus) -> Corpus:
         """Returns the mail that lies in the folders at the start."""
-        labels = {"empty": (), "inbox": ("ham",)}.get(self.start, ("ham", "spam"))
+        labels = {"empty": (), "trial": (), "inbox": ("ham",)}.get(self.start, ("ham", "spam"))
         present = [(label, path) for label, path in past if label in labels]
         arrival = time.time() - AGE_OF_OLD_MAIL * DAY
         for label, path in present:
@@ -141,19 +147,24 @@ class Site:
         """Returns the letters that count in the figures."""
         letters = [self.addressed(label, path) for label, path in arrivals]
         subject.add_headers(letters)
+        is_trial = self.start == "trial" and day < SETTLING_DAYS
+        for letter in letters if is_trial else ():
+            if self.random.random() < MARKED_BY_OLD_FILTER[letter.label]:
+                letter.added_headers += b"X-Spam-Flag: YES\n"
         now = time.time() + day * DAY
         messages = [self.mailboxes.deliver(each, JUNK if each.marked else INBOX, now) for each in letters]
         subject.catch_up([])
         subject.catch_up(self.sort_mail(messages, day))
         if self.start != "careless":
-            return letters
+            return [] if is_trial else letters
         self.have_accidents(subject, date=day + 1)
         return [letter for letter in letters if letter.user not in CARELESS_USERS]
 
     def live(self, subject: SiteFilter, mail: Corpus) -> list[list[Letter]]:
         subject.catch_up(self.fill_folders(mail[:WARM_UP]))
         days = []
-        for day, first in enumerate(range(WARM_UP, len(mail), MESSAGES_A_DAY)[:DAYS]):
+        length = SETTLING_DAYS + DAYS_AFTER_TRIAL if self.start == "trial" else DAYS
+        for day, first in enumerate(range(WARM_UP, len(mail), MESSAGES_A_DAY)[:length]):
             with subject.on_day(day):
                 days.append(self.live_day(subject, day, mail[first:][:MESSAGES_A_DAY]))
         return days
@@ -211,7 +222,10 @@ def measure(options: argparse.Namespace, mail: Corpus, start: str, name: str) ->
         site = Site(start, options.users, options.habits, options.seed, Path(scratch, "mail"))
         home = Path(scratch, name)
         if name == "thresher":
-            return figures_of(site.live(WatchingThresher(options.program, home, site.mailboxes), mail))
+            trial_days = SETTLING_DAYS if start == "trial" else 0
+            return figures_of(
+                site.live(WatchingThresher(options.program, home, site.mailboxes, trial_days), mail)
+            )
         return figures_of(site.live(InformedBogofilter(home), mail))
 
 
@@ -224,7 +238,8 @@ def main() -> None:
         mail = read_index(index)
         for start in options.starts:
             for name in options.filters:
-                row(index.parent.name, start, name, *measure(options, mail, start, name))
+                if (start, name) != ("trial", "bogofilter"):
+                    row(index.parent.name, start, name, *measure(options, mail, start, name))
 
 
 if __name__ == "__main__":

@@ -48,12 +48,15 @@ def clock_ahead_by(days: int) -> list[str]:
 class WatchingThresher:
     """The real daemon, which learns only from what it sees in the Maildirs."""
 
-    def __init__(self, program: Path, home: Path, mailboxes: Mailboxes) -> None:
-        settings = {"feedback.maildirs": [mailboxes.pattern], "web.listen": "off"}
-        self.thresher = contenders.Thresher(program, home, **settings)
+    def __init__(self, program: Path, home: Path, mailboxes: Mailboxes, trial_days: int = 0) -> None:
+        self.trial_days = trial_days
+        self.program, self.home = program, home
+        self.settings = {"feedback.maildirs": [mailboxes.pattern], "web.listen": "off"}
 
     @contextmanager
     def on_day(self, day: int) -> Iterator[None]:
+        trial = {"milter.trial": day < self.trial_days}
+        self.thresher = contenders.Thresher(self.program, self.home, **self.settings, **trial)
         with self.thresher.serving(wrapper=clock_ahead_by(day)):
             time.sleep(TIME_TO_START if day else TIME_TO_IMPORT)
             yield

@@ -35,6 +35,7 @@ Command similar_command();
 Command status_command();
 Command tokens_command();
 Command train_command();
+Command trial_command();
 Command unlist_command();
 Command web_command();
 
@@ -45,7 +46,7 @@ const std::vector<Command>& all_commands() {
       evaluate_command(), explain_command(),  export_command(),  forget_command(), history_command(),
       hook_command(),     import_command(),   lists_command(),   reload_command(), restore_command(),
       retrain_command(),  serve_command(),    similar_command(), status_command(), tokens_command(),
-      train_command(),    unlist_command(),   web_command()};
+      train_command(),    trial_command(),    unlist_command(),  web_command()};
   return commands;
 }
 

@@ -155,6 +155,8 @@ std::vector<Setting> settings_table(Settings& settings) {
           "Spam with higher odds than this is held in the mail server's queue. 1 holds all spam."),
       tag_setting("milter.subject_tag", settings.policy.subject_tag,
                   "Put before the subject of spam: \"[SPAM]\" or \"***SPAM***\". It breaks DKIM signatures."),
+      switch_setting("milter.trial", settings.milter.trial,
+                     "Run beside another filter: write only X-Thresher, and mark, hold and refuse nothing."),
       switch_setting("milter.x_spam", settings.milter.x_spam, "Also mark spam with `X-Spam: Yes`."),
       switch_setting("milter.x_spam_level", settings.milter.x_spam_level,
                      "Also write X-Spam-Level, with a star for each point of the score."),
@@ -195,7 +197,8 @@ std::vector<Setting> settings_table(Settings& settings) {
                     settings.feedback.folders.categories[folder] = category;
                   }),
       duration_setting("feedback.kept_for", settings.feedback.kept_for,
-                       "Mail that a user has read and kept for this long is learnt as ham."),
+                       "Mail that a user has read and kept for this long is learnt as ham. In a trial, mail "
+                       "that the other filter put into Junk is learnt as spam after as long."),
       count_setting("feedback.import", settings.feedback.import, 0, kLargestImport,
                     "The most existing messages to learn at the first start, shared among the mailboxes."),
 

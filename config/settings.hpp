@@ -27,6 +27,7 @@ struct MilterSettings {
   std::string socket_group;
   MilterEngine engine = MilterEngine::asio;
   std::vector<Network> skip_networks;
+  bool trial = false;
   bool x_spam = false;
   bool x_spam_level = false;
   std::int64_t max_connections = 8000;

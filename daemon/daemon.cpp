@@ -143,6 +143,7 @@ class Daemon {
     status["pid"] = getpid();
     status["started"] = iso_time(started_);
     status["database_problem"] = text_or_null(filter_.database_problem());
+    status["trial"] = filter_.settings()->milter.trial;
     status["has_model"] = filter_.model().get() != nullptr;
     for (const Verdict verdict : {Verdict::spam, Verdict::unsure, Verdict::ham}) {
       status["scanned"][name_of(verdict)] =

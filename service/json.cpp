@@ -59,6 +59,7 @@ Json json_of(const ScanRecord& record) {
   json["decided_by"] = text_or_null(record.decided_by);
   json["policy"] = text_or_null(record.policy);
   json["action"] = record.action ? Json(name_of(*record.action)) : Json();
+  json["other_verdict"] = record.other_verdict ? Json(name_of(*record.other_verdict)) : Json();
   json["label"] = record.label ? Json(name_of(*record.label)) : Json();
   json["language"] = text_or_null(record.language);
   json["category"] = text_or_null(record.category);

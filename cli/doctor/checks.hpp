@@ -30,6 +30,8 @@ struct Installation {
   std::string program;  ///< "thresher", with the options that select this installation.
   Json daemon;          ///< Its live status. Null if it does not answer.
 
+  /// As the daemon runs, or would.
+  bool is_in_trial() const;
   /// Where the daemon listens, or would.
   SocketAddress milter_address() const;
   /// "# In /etc/thresher/thresher.yaml, set KEY: VALUE"
@@ -54,9 +56,18 @@ Findings check_web(const Installation& installation);
 /// Sends the GTUBE message, which the daemon counts and keeps in history like any other.
 Findings check_milter(const Installation& installation);
 
-/// Adds a warning if another milter or content filter of the mail server is a spam filter, going by the usual
+/// Warns that a trial marks nothing, and says whether the other filter's marks are seen.
+Findings check_trial(const Installation& installation);
+
+enum class Place { before_thresher, after_thresher };
+
+/// Adds a finding if another milter or content filter of the mail server is a spam filter, going by the usual
 /// names and ports.
-void check_other_filter(const std::string& entry, Findings& findings);
+void check_other_filter(const Installation& installation, const std::string& entry, Place place,
+                        Findings& findings);
+
+/// The same for each of the route's other milters.
+void check_other_milters(const Installation& installation, const MailRoute& route, Findings& findings);
 
 /// Whether `authserv_id` names the route's checkers, and whether their results can be believed.
 Findings check_authentication(const Installation& installation, const MailRoute& route);

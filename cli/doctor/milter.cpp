@@ -3,6 +3,7 @@
 
 #include "cli/doctor/checks.hpp"
 #include "core/error.hpp"
+#include "core/feedback/delivery.hpp"
 #include "daemon/milter/packet.hpp"
 #include "daemon/socket.hpp"
 #include "service/scanning/scan.hpp"
@@ -22,8 +23,9 @@ std::string test_conversation() {
       packets, SMFIC_OPTNEG,
       milter_number(SMFI_PROT_VERSION) + milter_number(SMFI_CURR_ACTS) + milter_number(SMFI_CURR_PROT));
   append_packet(packets, SMFIC_CONNECT, "localhost\0"s + SMFIA_UNKNOWN);
-  append_packet(packets, SMFIC_MAIL, "<doctor@thresher.invalid>\0"s);
-  append_packet(packets, SMFIC_RCPT, "<doctor@thresher.invalid>\0"s);
+  const std::string address = fmt::format("<{}>", kDoctorsAddress) + '\0';
+  append_packet(packets, SMFIC_MAIL, address);
+  append_packet(packets, SMFIC_RCPT, address);
   append_packet(packets, SMFIC_HEADER, "Subject\0Test message from thresher doctor\0"s);
   append_packet(packets, SMFIC_BODY, std::string(kGtube) + "\r\n");
   append_packet(packets, SMFIC_BODYEOB);
@@ -41,14 +43,14 @@ std::string answers_to_test(const SocketAddress& address) {
   return answers;
 }
 
-bool treats_as_spam(std::string_view answers) {
+bool treats_as_spam(std::string_view answers, bool is_trial) {
+  const std::string stamp = "X-Thresher\0"s.append(is_trial ? kTrialStamp : "").append("spam");
   while (!answers.empty()) {
     const std::uint32_t size = take_number(answers);
     const std::string_view packet = answers.substr(0, size);
     answers.remove_prefix(packet.size());
     if (packet.starts_with(SMFIR_REPLYCODE) || packet.starts_with(SMFIR_QUARANTINE)) return true;
-    if (packet.starts_with(SMFIR_INSHEADER) && packet.find("X-Thresher\0spam"s) != std::string_view::npos)
-      return true;
+    if (packet.starts_with(SMFIR_INSHEADER) && packet.find(stamp) != std::string_view::npos) return true;
   }
   return false;
 }
@@ -58,9 +60,10 @@ bool treats_as_spam(std::string_view answers) {
 Findings check_milter(const Installation& installation) {
   if (installation.daemon.is_null()) return {};
   try {
-    if (treats_as_spam(answers_to_test(installation.milter_address()))) {
+    if (treats_as_spam(answers_to_test(installation.milter_address()), installation.is_in_trial())) {
       return {{"milter", Severity::ok,
-               "the test message was marked; it counts as one spam in history and statistics"}};
+               fmt::format("the test message was {}; it counts as one spam in history and statistics",
+                           installation.is_in_trial() ? "recognised" : "marked")}};
     }
     return {{"milter",
              Severity::fault,

@@ -76,9 +76,9 @@ class PostfixCheck {
       found.push_back({"postfix", Severity::ok,
                        fmt::format("{} uses the milter, and accepts mail without it", postfix_.service)});
     }
-    for (const std::string& entry : others_) check_other_filter(entry, found);
-    check_other_filter(postfix_.content_filter.value, found);
-    check_other_filter(postfix_.proxy_filter.value, found);
+    check_other_milters(installation_, route(), found);
+    check_other_filter(installation_, postfix_.content_filter.value, Place::after_thresher, found);
+    check_other_filter(installation_, postfix_.proxy_filter.value, Place::before_thresher, found);
     std::ranges::copy(check_authentication(installation_, route()), std::back_inserter(found));
     return found;
   }

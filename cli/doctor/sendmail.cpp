@@ -132,11 +132,8 @@ Findings check_sendmail(const Installation& installation, const std::string& sen
     return fault(fmt::format("with F={}, mail stops while Thresher is down", filter->flags), replace);
   }
   Findings found{{"sendmail", Severity::ok, "it uses the milter, and accepts mail without it"}};
-  for (const SendmailFilter& other : filters) {
-    if (other.name != filter->name && is_input_filter(other.name, lines))
-      check_other_filter(other.name + " at " + other.socket, found);
-  }
   MailRoute route = sendmail_route(lines, filters, filter->name);
+  check_other_milters(installation, route, found);
   route.fix_to_put_thresher_last = {
       fmt::format("# In {}, move {} after the other filters.", source, filter->name), rebuild};
   std::ranges::copy(check_authentication(installation, route), std::back_inserter(found));

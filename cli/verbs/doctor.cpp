@@ -40,8 +40,8 @@ Findings check_all(const Invocation& invocation) {
   Findings all{{"config", Severity::ok, file.empty() ? "there is no file, so the defaults apply" : file}};
   for (const Findings& part :
        {check_daemon(installation), check_database(installation), check_milter(installation),
-        check_mail_server(installation, invocation.value("--sendmail")), check_training(installation),
-        check_feedback(installation), check_web(installation)}) {
+        check_mail_server(installation, invocation.value("--sendmail")), check_trial(installation),
+        check_training(installation), check_feedback(installation), check_web(installation)}) {
     std::ranges::copy(part, std::back_inserter(all));
   }
   return all;

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "config/quantity.hpp"
@@ -59,9 +61,13 @@ std::string text_of_record(const Json& record) {
 
 // The name comes last, so that no name can shift the columns.
 void print_lessons_status(const Json& lessons, bool is_one_user) {
-  const auto print_columns = [](const auto& text_of, std::string_view name) {
+  const bool has_left =
+      std::ranges::any_of(lessons["users"], [](const Json& user) { return user["left"]["lessons"] > 0; });
+  const auto print_columns = [&](const auto& text_of, std::string_view name) {
     std::string row;
-    for (const Act act : kActs) row += fmt::format("{:19} ", text_of(name_of(act)));
+    for (const Act act : kActs) {
+      if (act != Act::left || has_left) row += fmt::format("{:19} ", text_of(name_of(act)));
+    }
     print_row("", "{}{}", row, name);
   };
   const auto print_user = [&](const Json& acts, std::string_view name) {
@@ -153,6 +159,11 @@ void run_status(const Invocation& invocation) {
   if (invocation.has("--json")) {
     print_json(status);
   } else {
+    // Until it is reloaded, the daemon may differ from the config file.
+    if (daemon.contains("trial") ? daemon["trial"] == true : settings.milter.trial) {
+      print_row("Trial", "no mail is marked, held or refused; `{} trial` compares the filters",
+                invocation.program());
+    }
     if (!failure) print_database_status(status, invocation.program());
     print_daemon_status(daemon);
     if (!failure) {

@@ -18,6 +18,7 @@ enum class Act {
   junked,   ///< They called the message spam.
   rescued,  ///< They called it good.
   kept,     ///< They only read it and let it lie.
+  left,     ///< They only let it lie in Junk, where another filter had put it.
 };
 
 /// How much attention a message had when it became a lesson. The values are stored.
@@ -25,6 +26,7 @@ enum class Manner {
   singly,   ///< Somebody decided on this message.
   kept,     ///< Nobody decided: it is ham because it was read and kept.
   in_bulk,  ///< One decision covered many messages, as when a whole folder is moved.
+  left,     ///< Nobody decided: it is spam because another filter put it into Junk, and it stayed there.
 };
 
 /// What a lesson does for the model that all users share. The values are stored.
@@ -66,13 +68,19 @@ struct Lesson {
   std::optional<Digest> wrapper;
 
   Act act() const {
-    if (label == Label::spam) return Act::junked;
+    if (label == Label::spam) return manner == Manner::left ? Act::left : Act::junked;
     return manner == Manner::kept ? Act::kept : Act::rescued;
   }
 };
 
+/// Whether the act is an express decision about a message.
+constexpr bool is_decision(Act act) {
+  return act == Act::junked || act == Act::rescued;
+}
+
 constexpr std::string_view name_of(Act act) {
   if (act == Act::junked) return "junked";
+  if (act == Act::left) return "left";
   return act == Act::rescued ? "rescued" : "kept";
 }
 

@@ -55,7 +55,7 @@ double discount_of_lone_report(const JunkedSender& junked, const SharedScore& sh
 }  // namespace
 
 std::vector<FeatureId> remembered_text(const Lesson& lesson) {
-  if (lesson.user.empty() || lesson.act() == Act::kept) return {};
+  if (lesson.user.empty() || !is_decision(lesson.act())) return {};
   return sampled_ids(lesson.features, kTuning.personal.sample_size);
 }
 

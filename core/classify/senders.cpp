@@ -5,8 +5,9 @@
 namespace thresher {
 
 SenderVote sender_vote(const Lesson& lesson, double score) {
-  return {lesson.user, lesson.features.sender, lesson.label, lesson.appraisal.teaches_everybody(), score,
-          lesson.time};
+  // Another filter's verdict is not the user's opinion of the sender.
+  const FeatureId sender = lesson.act() == Act::left ? 0 : lesson.features.sender;
+  return {lesson.user, sender, lesson.label, lesson.appraisal.teaches_everybody(), score, lesson.time};
 }
 
 void SenderRecords::add(const SenderVote& vote, const Tuning& tuning) {

@@ -9,16 +9,27 @@
 namespace thresher {
 namespace {
 
-bool another_filter_says_spam(const Message& message) {
+// Nothing if no header has a verdict. Any mark counts, as it does for a delivery rule, so a sender gains
+// nothing by adding a "No".
+std::optional<Label> verdict_in_headers(const Message& message) {
+  std::optional<Label> verdict;
   for (const auto& [name, value] : message.headers) {
-    const bool is_flag = name == "x-spam-flag" || name == "x-spam" || name == "x-spam-status";
-    if (is_flag && ascii::lower(value).starts_with("yes")) return true;
-    if (name == "x-bogosity" && value.starts_with("Spam")) return true;
+    if (name != "x-spam-flag" && name != "x-spam" && name != "x-spam-status" && name != "x-bogosity")
+      continue;
+    if (ascii::starts_with(value, "yes") || (name == "x-bogosity" && ascii::starts_with(value, "spam")))
+      return Label::spam;
+    verdict = Label::ham;
   }
-  return false;
+  return verdict;
 }
 
 }  // namespace
+
+// When rspamd tags a subject, it writes no header.
+Label other_filters_verdict(const Message& message) {
+  const bool is_tagged = untagged_subject(message) != message.header("subject");
+  return verdict_in_headers(message).value_or(is_tagged ? Label::spam : Label::ham);
+}
 
 bool is_sent_by(const Delivery& delivery, std::string_view user) {
   return !delivery.author.empty() && Identities().user_of(delivery.author, {std::string(user)}) == user;
@@ -30,12 +41,16 @@ Delivery delivery_of(const Message& message, HashKey key) {
        {"x-thresher", "received", "message-id", "date", "from", "to", "subject"}) {
     identity.append(message.header(name)).append("\n");
   }
+  const std::string_view stamp = message.header("x-thresher");
+  const bool is_of_trial = stamp.starts_with(kTrialStamp);
+  // Outside a trial, a tag in the subject may be our own.
+  const auto verdict = is_of_trial ? other_filters_verdict(message) : verdict_in_headers(message);
   Delivery delivery{
       .fingerprint = XXH3_64bits_withSeed(identity.data(), identity.size(), static_cast<std::uint64_t>(key)),
-      .marked_by = another_filter_says_spam(message) ? MarkedBy::another_filter : MarkedBy::nobody,
+      .marked_by = verdict == Label::spam ? MarkedBy::another_filter : MarkedBy::nobody,
+      .is_of_trial = is_of_trial,
       .category = std::string(message.header("x-thresher-category")),
       .author = message.header("received").empty() ? sender_address(message) : ""};
-  const std::string_view stamp = message.header("x-thresher");
   if (verdict_named(stamp.substr(0, stamp.find(';'))) == Verdict::spam) delivery.marked_by = MarkedBy::us;
   for (const std::string_view word : split(stamp, "; ")) {
     if (word.starts_with("id=")) delivery.scan = parse_scan_id(word.substr(word.find('=') + 1));

@@ -104,7 +104,8 @@ RuleOutcome outcome_of_arrival(const MessageState& state, const FolderEvent& eve
   RuleOutcome outcome{.state = state,
                       .lesson = lesson_of_arrival(state, event),
                       .presumed = event.kind == EventKind::imported || is_restore(state, event) ||
-                                  is_earlier_filters_junk(state, event)};
+                                  is_earlier_filters_junk(state, event),
+                      .is_left_in_junk = is_earlier_filters_junk(state, event)};
   if (outcome.lesson && may_be_restore_or_view(state, event)) {
     outcome.lesson.reset();
     outcome.awaits_departure = event.kind == EventKind::arrived && !is_restore(state, event);
@@ -141,6 +142,23 @@ bool counts_as_kept(const MessageState& state, const FolderEvent& event) {
          event.kept_long && is_being_kept(event.folder, event.flags);
 }
 
+bool is_being_left_in_junk(const MessageState& state, MessageFlags flags) {
+  return !state.taught && !state.has_been_in(FolderRole::ordinary) && !flags.discarded && !flags.not_junk;
+}
+
+// The user has had time to take it out, if it was the other filter's mistake.
+bool counts_as_left_in_junk(const MessageState& state, const FolderEvent& event) {
+  return event.folder == FolderRole::junk && event.marked_by == MarkedBy::another_filter && event.kept_long &&
+         is_being_left_in_junk(state, event.flags);
+}
+
+std::optional<Time> start_of_leaving_in_junk(const MessageState& state, const KeptMailFacts& copy,
+                                             Time time) {
+  if (!is_being_left_in_junk(state, copy.flags)) return std::nullopt;
+  if (copy.flags_before) return copy.since;
+  return copy.is_marked_in_trial ? std::optional(time) : std::nullopt;
+}
+
 RuleOutcome outcome_for_label(MessageState state, const FolderEvent& event) {
   state.last_role = source_role(state, event);
   RuleOutcome outcome = event.kind == EventKind::stayed ? RuleOutcome{state, lesson_of_keywords(state, event)}
@@ -148,6 +166,10 @@ RuleOutcome outcome_for_label(MessageState state, const FolderEvent& event) {
   if (!outcome.lesson && counts_as_kept(state, event)) {
     outcome.lesson = Label::ham;
     outcome.presumed = true;
+  }
+  if (!outcome.lesson && counts_as_left_in_junk(state, event)) {
+    outcome.lesson = Label::spam;
+    outcome.presumed = outcome.is_left_in_junk = true;
   }
 
   MessageState& after = outcome.state;
@@ -159,7 +181,7 @@ RuleOutcome outcome_for_label(MessageState state, const FolderEvent& event) {
   if (outcome.lesson || cancels_copy_out_of_junk(event)) after.is_copied_out = false;
   after.past_roles |= bit_of_role(event.folder) | bit_of_role(state.last_role);
   // What a user has junked came from an ordinary folder, even if we never opened it there.
-  if (outcome.lesson == Label::spam || event.may_be_from_unopened)
+  if ((outcome.lesson == Label::spam && !outcome.is_left_in_junk) || event.may_be_from_unopened)
     after.past_roles |= bit_of_role(FolderRole::ordinary);
   return outcome;
 }
@@ -223,7 +245,8 @@ bool should_store(const RuleOutcome& outcome, const EarlierLessons& earlier) {
 
 Manner manner_of(const RuleOutcome& outcome) {
   if (!outcome.presumed) return Manner::singly;
-  return outcome.lesson == Label::ham ? Manner::kept : Manner::in_bulk;
+  if (outcome.lesson == Label::ham) return Manner::kept;
+  return outcome.is_left_in_junk ? Manner::left : Manner::in_bulk;
 }
 
 bool should_label_scan(const RuleOutcome& outcome, bool scan_has_label) {
@@ -233,6 +256,7 @@ bool should_label_scan(const RuleOutcome& outcome, bool scan_has_label) {
 // The wait starts when we see that the mail has been read, so that spam which is opened after a holiday is
 // not ham at once. It starts at delivery only for mail that was already read when we first saw it.
 std::optional<Time> start_of_keeping(const MessageState& state, const KeptMailFacts& copy, Time time) {
+  if (copy.folder == FolderRole::junk) return start_of_leaving_in_junk(state, copy, time);
   if (!is_being_kept(copy.folder, copy.flags) || state.taught || copy.is_sent_by_user) return std::nullopt;
   if (copy.flags_before) return is_being_kept(copy.folder, *copy.flags_before) ? copy.since : time;
   if (!copy.is_imported && copy.delivered + kOldestKeptMail < time) return std::nullopt;

@@ -72,7 +72,7 @@ struct FolderEvent {
   MarkedBy marked_by = MarkedBy::nobody;
   MessageFlags flags;
   MessageFlags flags_before;   ///< Set only if it stayed.
-  bool kept_long = false;      ///< It has been read, and then kept for `feedback.kept_for`.
+  bool kept_long = false;      ///< The wait that `start_of_keeping` began is over.
   Duration age{};              ///< The time since it was delivered.
   bool is_old = false;         ///< Its age is at least `feedback.kept_for`.
   Duration since_last_sync{};  ///< Of the folder, or of the mailbox if the folder is new.
@@ -104,6 +104,8 @@ struct RuleOutcome {
   std::optional<Label> lesson;
   /// The lesson is not a user's express decision, so it does not replace the user's or the admin's.
   bool presumed = false;
+  /// The lesson is only another filter's verdict, which the user has let stand. It is also `presumed`.
+  bool is_left_in_junk = false;
   /// The lesson may come from a restore, so it does not replace the user's own.
   bool may_be_restored = false;
   /// The message teaches its folder's category.
@@ -142,10 +144,12 @@ struct KeptMailFacts {
   Time delivered;
   bool is_imported = false;
   bool is_sent_by_user = false;
+  bool is_marked_in_trial = false;  ///< By the other filter.
 };
 
-/// Mail that is read and then kept for `feedback.kept_for` is ham. This returns when that wait began, or
-/// nothing if the copy will not become ham as it is.
+/// Mail that is read and then kept for `feedback.kept_for` is ham. In a trial, mail that the other filter has
+/// put into Junk is spam once it has lain there for as long. This returns when that wait began, or nothing if
+/// the copy will not teach as it is.
 std::optional<Time> start_of_keeping(const MessageState& state, const KeptMailFacts& copy, Time time);
 /// Whether that wait is over. It never is if `kept_for` is zero.
 bool is_kept_long(std::optional<Time> kept_since, Duration kept_for, Time time);

@@ -94,7 +94,7 @@ std::optional<Explanation> name_main_teacher(const MarkingSigns& signs, const Ci
   for (const auto& [source, record] : site.records) {
     const std::int64_t counted = record.lessons - record.set_aside;
     const std::int64_t all = signs.lessons.of(source.act == Act::junked ? Label::spam : Label::ham);
-    if (source.user.empty() || source.act == Act::kept || 2 * counted <= all || record.lessons == all)
+    if (source.user.empty() || !is_decision(source.act) || 2 * counted <= all || record.lessons == all)
       continue;
     return Explanation{MarkingCause::user,
                        fmt::format("the {} messages that {} has {}, which outweigh everybody else's", counted,

@@ -6,6 +6,7 @@
 #include "service/health/status.hpp"
 #include "service/history/campaigns.hpp"
 #include "service/history/search.hpp"
+#include "service/history/trial.hpp"
 #include "service/learning/train.hpp"
 #include "service/lists/edit.hpp"
 #include "service/users.hpp"
@@ -142,6 +143,14 @@ Json get_history(const DaemonContext& context, const Request& request) {
           {"next", records.size() == query.limit ? Json(to_string(records.back().id)) : Json()}};
 }
 
+Json get_trial(const DaemonContext& context, const Request& request) {
+  TrialQuery query{.since = since_in(request).value_or(Time())};
+  query.limit = count_in(request, "limit", query.limit);
+  const auto settings = context.filter.settings();
+  Store store = open_store(*settings);
+  return compare_filters(store, *settings, query);
+}
+
 Json post_classify(const DaemonContext& context, const Request& request) {
   const auto settings = context.filter.settings();
   const auto model = context.filter.model().require();
@@ -243,6 +252,7 @@ const std::vector<Endpoint>& api_endpoints() {
       {"GET", "/api/status", {"user", "users"}, get_status},
       {"GET", "/api/statistics", {"since"}, get_statistics},
       {"GET", "/api/history", {"text", "verdict", "since", "before", "limit"}, get_history},
+      {"GET", "/api/trial", {"since", "limit"}, get_trial},
       {"POST", "/api/classify", {"user"}, post_classify},
       {"POST", "/api/learn", {"label", "user", "id", "forwarded"}, post_learn},
       {"GET", "/api/lists", {"user", "sender", "limit", "offset"}, get_lists},

@@ -56,6 +56,7 @@ class Exposition {
 void expose_scans(Exposition& out, const Json& live, const ScanCounters& counters) {
   constexpr double kMicrosecondsPerSecond = 1e6;
   out.family("build_info", "The running release.").sample(1, {{"version", THRESHER_VERSION}});
+  out.family("trial", "Whether a trial is on, in which no mail is marked.").sample(live.at("trial"));
   out.family("messages_total", "Messages scanned. Unjudged ones were delivered without a verdict.");
   for (const auto& [verdict, count] : live.at("scanned").items()) out.sample(count, {{"verdict", verdict}});
   out.family("scan_seconds_total", "Time spent judging messages.")
@@ -118,7 +119,9 @@ void expose_lessons(Exposition& out, const LessonsByUser& lessons, UserNames nam
     }
   };
   out.family("admin_lessons", "The admin's lessons, which all count for everybody.");
-  for (const Act act : kActs) out.sample(lessons.admin.of(act).lessons, {{"act", name_of(act)}});
+  for (const Act act : kActs) {
+    if (act != Act::left) out.sample(lessons.admin.of(act).lessons, {{"act", name_of(act)}});
+  }
   out.family("users", "Users who have given lessons.").sample(lessons.user_count);
   out.family("user_lessons", "The lessons of each of the least reliable users.");
   for_each_user([](const TrackRecord& record) { return record.lessons; });

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/feedback/delivery.hpp"
 #include "core/mail/as_received.hpp"
 #include "core/text/ascii.hpp"
 
@@ -24,8 +25,8 @@ constexpr double kMostStars = 50;
 constexpr std::size_t kLongestHeaderLine = 998;
 
 std::string thresher_header(const ScanResult& scan, Verdict verdict, const OriginalHeaders& original) {
-  std::string value = fmt::format("{}; probability={:.4f}; id={}", name_of(verdict),
-                                  probability_of(scan.score), to_string(scan.id));
+  std::string value = fmt::format("{}{}; probability={:.4f}; id={}", scan.is_trial ? kTrialStamp : "",
+                                  name_of(verdict), probability_of(scan.score), to_string(scan.id));
   if (scan.action == Action::quarantine) value += "; held";
   if (!original.lacked.empty()) value += fmt::format("; {}{}", kLackedField, fmt::join(original.lacked, ","));
   if (original.longest_line) value += fmt::format("; {}{}", kLongestLineField, *original.longest_line);
@@ -61,7 +62,7 @@ void ForgedHeaders::note(std::string_view name) {
 
 std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& settings,
                                                    const ScanResult* scan) const {
-  const bool has_verdict = scan != nullptr && scan->still_learning.empty();
+  const bool has_verdict = scan != nullptr && !scan->is_trial && scan->still_learning.empty();
   std::vector<HeaderChange> deletions;
   for (const auto& [name, copies] : copies_) {
     if (!has_verdict && !name.starts_with("x-thresher")) continue;
@@ -76,6 +77,10 @@ std::vector<HeaderChange> ForgedHeaders::deletions(const MilterSettings& setting
 
 MilterActions actions_for(const ScanResult& scan, const MilterSettings& milter,
                           std::vector<HeaderChange> deletions, const OriginalHeaders& original) {
+  if (scan.is_trial) {
+    return {.changes = std::move(deletions),
+            .insertions = {{"X-Thresher", thresher_header(scan, scan.verdict, original)}}};
+  }
   if (scan.action == Action::reject)
     return {.rejection = "Message refused as spam, id " + to_string(scan.id)};
   // Held mail is only delivered if the admin releases it, and it must then reach the inbox.

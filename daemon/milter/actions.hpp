@@ -34,8 +34,9 @@ class ForgedHeaders {
  public:
   /// Takes the name of every header.
   void note(std::string_view name);
-  /// Highest index first, the one order that Postfix and Sendmail both get right. Without a `scan`, or
-  /// while still learning, there is no verdict to put in the place of another filter's, so that stays.
+  /// Highest index first, the one order that Postfix and Sendmail both get right. Without a `scan`, in a
+  /// trial, or while still learning, there is no verdict to put in the place of another filter's, so that
+  /// stays.
   std::vector<HeaderChange> deletions(const MilterSettings& settings, const ScanResult* scan) const;
 
  private:

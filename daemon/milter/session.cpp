@@ -36,6 +36,7 @@ std::string outcome_of(const ScanResult& scan) {
   std::string outcome =
       fmt::format("{} score={:.2f} id={}", name_of(scan.verdict), scan.score, to_string(scan.id));
   if (scan.action != Action::deliver) outcome += fmt::format(" action={}", name_of(scan.action));
+  if (scan.is_trial) outcome += " (trial)";
   if (!scan.policy.name.empty()) outcome += " (policy for " + scan.policy.name + ")";
   if (!scan.still_learning.empty()) outcome += " (still learning)";
   if (!scan.decided_by.empty()) outcome += " (" + scan.decided_by + ")";

@@ -26,7 +26,7 @@ class Decider : BatchContext {
     if (headers) {
       add_outcome(decision, *headers, before);
     } else {
-      copy.kept_since = kept_since(change, before, {}, false);
+      copy.kept_since = kept_since(change, before, {}, {});
     }
     // Once the wait is over, the copy has taught or has been left out of the import. The exception is a known
     // copy that was not opened this time, which a later sync will open.
@@ -52,7 +52,7 @@ class Decider : BatchContext {
       copy.delivery = decision.delivery;
       ++message.copies;
     }
-    copy.kept_since = kept_since(*decision.change, before, message.state, is_sent_by(headers, mailbox.user));
+    copy.kept_since = kept_since(*decision.change, before, message.state, headers);
     decision.outcome =
         apply_rules(message.state, event_for(*decision.change, headers, before, copy, message));
     if (!decision.outcome.awaits_departure) {
@@ -138,17 +138,19 @@ class Decider : BatchContext {
   }
 
   std::optional<Time> kept_since(const Change& change, const MessageCopy* before, const MessageState& state,
-                                 bool is_sent_by_user) const {
+                                 const Delivery& headers) const {
     if (kept_for == Duration::zero()) return std::nullopt;
-    return start_of_keeping(state,
-                            {.folder = folder.record.role,
-                             .flags = change.message.flags,
-                             .flags_before = before != nullptr ? std::optional(before->flags) : std::nullopt,
-                             .since = before != nullptr ? before->kept_since : std::nullopt,
-                             .delivered = change.message.arrival.value_or(time),
-                             .is_imported = change.treatment == Treatment::import,
-                             .is_sent_by_user = is_sent_by_user},
-                            time);
+    return start_of_keeping(
+        state,
+        {.folder = folder.record.role,
+         .flags = change.message.flags,
+         .flags_before = before != nullptr ? std::optional(before->flags) : std::nullopt,
+         .since = before != nullptr ? before->kept_since : std::nullopt,
+         .delivered = change.message.arrival.value_or(time),
+         .is_imported = change.treatment == Treatment::import,
+         .is_sent_by_user = is_sent_by(headers, mailbox.user),
+         .is_marked_in_trial = headers.is_of_trial && headers.marked_by == MarkedBy::another_filter},
+        time);
   }
 
   bool is_recent(std::optional<Time> moment) const { return moment && time < *moment + kLongestMove; }

@@ -8,6 +8,7 @@
 #include "storage/tables/erasures.hpp"
 #include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
+#include "storage/tables/trial.hpp"
 
 namespace thresher {
 namespace {
@@ -21,6 +22,18 @@ constexpr std::chrono::hours kLatestSentCopy{1};
 std::size_t import_share(std::int64_t total, std::size_t mailbox_count) {
   constexpr std::size_t kOneOfEachLabel = 2;
   return total == 0 ? 0 : std::max(total / mailbox_count, kOneOfEachLabel);
+}
+
+// Ids that history cannot hold are left out, or their rows would never be pruned.
+OtherVerdicts other_verdicts_in(std::span<const ChangeWithHeaders> changes, Duration keep_history,
+                                Time time) {
+  OtherVerdicts verdicts;
+  for (const auto& [change, headers] : changes) {
+    if (!headers || !headers->is_of_trial || !headers->scan) continue;
+    if (std::chrono::abs(time - time_of(*headers->scan)) >= keep_history) continue;
+    verdicts.emplace_back(*headers->scan, headers->marked_by == MarkedBy::nobody ? Label::ham : Label::spam);
+  }
+  return verdicts;
 }
 
 }  // namespace
@@ -136,6 +149,7 @@ bool MailboxSync::record_changes(const Batch& batch) {
   require_not_erased(transaction, name_.user, time_);
   if (stored_rows(transaction, context, changes) != rows) return false;
   save_decisions(transaction, folder.record, decisions);
+  save_verdicts_in_mailbox(transaction, other_verdicts_in(changes, source_.settings->keep_history, time_));
   source_.writer.commit(transaction, key, std::move(lessons));
   for (const Decision& decision : decisions) {
     if (decision.outcome.is_new_marked_spam) new_marked_spam_.insert(decision.copy.delivery);

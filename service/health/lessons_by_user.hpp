@@ -12,7 +12,7 @@
 
 namespace thresher {
 
-inline constexpr std::array kActs{Act::junked, Act::rescued, Act::kept};
+inline constexpr std::array kActs{Act::junked, Act::rescued, Act::kept, Act::left};
 
 /// The status lists this many users, unless it is asked for all.
 inline constexpr std::size_t kUsersInStatus = 10;

@@ -98,6 +98,7 @@ Json database_status(Store& store, const Settings& settings, Time time) {
   const StoredModel model(transaction);
   Json json;
   json["database"] = shown_location(store.location());
+  json["trial"] = settings.milter.trial;
   json["spam"] = model.summary().totals.spam;
   json["ham"] = model.summary().totals.ham;
   json["still_learning"] = text_or_null(missing_training(model.summary()));

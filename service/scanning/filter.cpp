@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/error.hpp"
+#include "core/feedback/delivery.hpp"
 #include "core/origin/trace.hpp"
 #include "core/text/own_text.hpp"
 #include "core/text/printable.hpp"
@@ -37,6 +38,12 @@ std::string other_senders(const Message& message, const Envelope& envelope, std:
   return envelope.sender == from ? name : kept_text(envelope.sender) + ' ' + name;
 }
 
+// No other filter sees the test message of `doctor`.
+std::optional<Label> other_verdict_on(const Message& message, const Envelope& envelope) {
+  if (envelope.recipients.size() == 1 && envelope.recipients.front() == kDoctorsAddress) return std::nullopt;
+  return other_filters_verdict(message);
+}
+
 ScanRecord record_of(const ScanResult& scan, TokenizedMessage mail, HashKey key, const Envelope& envelope,
                      std::span<const std::string> users) {
   const std::string from = sender_address(mail.message);
@@ -59,6 +66,7 @@ ScanRecord record_of(const ScanResult& scan, TokenizedMessage mail, HashKey key,
           .decided_by = scan.decided_by,
           .policy = scan.policy.name,
           .action = scan.action,
+          .other_verdict = scan.is_trial ? other_verdict_on(mail.message, envelope) : std::nullopt,
           .category = scan.category,
           .features = std::move(mail.extraction.features)};
 }
@@ -97,6 +105,8 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
   ScanResult scan = judge_message(mail, InMemory(*model), *settings, audience,
                                   keeps_history ? kReasonsKept : 0, *correspondence, &listed);
   scan.id = next_id();
+  scan.is_trial = settings->milter.trial;
+  if (scan.is_trial) scan.action = Action::deliver;
   if (const auto choice = model_.choose_category(mail.message, settings->category_thresholds))
     scan.category = choice->category;
   if (keeps_history) {

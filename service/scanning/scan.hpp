@@ -15,6 +15,9 @@ namespace thresher {
 inline constexpr std::string_view kGtube =
     "XJS*C4JDBQADN1.NSBN3*2IDNEN*GTUBE-STANDARD-ANTI-UBE-TEST-EMAIL*C.34X";
 
+/// The sender and the recipient of the test message that `doctor` sends.
+inline constexpr std::string_view kDoctorsAddress = "doctor@thresher.invalid";
+
 /// A parsed message and its features. The milter, the CLI and the web API all start here.
 struct TokenizedMessage {
   Message message;
@@ -39,7 +42,8 @@ struct ScanResult {
   Policy policy;  ///< The one that it was judged under.
   Action action = Action::deliver;
 
-  // Only `Filter::scan` fills in these two.
+  // Only `Filter::scan` fills in these three.
+  bool is_trial = false;  ///< The verdict is only noted, and the message is delivered as it came.
   ScanId id{};
   std::string category;  ///< Safe in a header. Empty while no category has lessons.
 };

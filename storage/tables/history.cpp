@@ -10,14 +10,16 @@
 #include "core/text/characters.hpp"
 #include "core/text/printable.hpp"
 #include "storage/tables/lessons.hpp"
+#include "storage/tables/trial.hpp"
 
 namespace thresher {
 namespace {
 
 constexpr std::string_view kScanColumns =
     "history.id, digest, queue_id, sender, recipients, subject, verdict, score, reasons, label, language, "
-    "category, decided_by, policy, action";
-constexpr int kFeaturesColumn = 15;
+    "category, decided_by, policy, action, "
+    "(SELECT COALESCE(in_mailbox, at_milter) FROM trial_verdicts WHERE trial_verdicts.id = history.id)";
+constexpr int kFeaturesColumn = 16;
 constexpr ScanId kAfterAllScans{std::numeric_limits<std::int64_t>::max()};
 
 // A line each: the weight in thousandths, a space, and the feature.
@@ -42,21 +44,23 @@ std::vector<NamedReason> decode_reasons(std::string_view text) {
 }
 
 ScanRecord scan_from(const Row& row) {
-  return {.id = ScanId{row.integer(0)},
-          .digest = digest_from(row.bytes(1)),
-          .queue_id = std::string(row.bytes(2)),
-          .sender = std::string(row.bytes(3)),
-          .recipients = std::string(row.bytes(4)),
-          .subject = std::string(row.bytes(5)),
-          .verdict = static_cast<Verdict>(row.integer(6)),
-          .score = row.real(7),
-          .reasons = decode_reasons(row.bytes(8)),
-          .decided_by = std::string(row.bytes(12)),
-          .policy = std::string(row.bytes(13)),
-          .action = row.is_null(14) ? std::nullopt : std::optional(static_cast<Action>(row.integer(14))),
-          .label = row.is_null(9) ? std::nullopt : std::optional(static_cast<Label>(row.integer(9))),
-          .language = std::string(row.bytes(10)),
-          .category = std::string(row.bytes(11))};
+  return {
+      .id = ScanId{row.integer(0)},
+      .digest = digest_from(row.bytes(1)),
+      .queue_id = std::string(row.bytes(2)),
+      .sender = std::string(row.bytes(3)),
+      .recipients = std::string(row.bytes(4)),
+      .subject = std::string(row.bytes(5)),
+      .verdict = static_cast<Verdict>(row.integer(6)),
+      .score = row.real(7),
+      .reasons = decode_reasons(row.bytes(8)),
+      .decided_by = std::string(row.bytes(12)),
+      .policy = std::string(row.bytes(13)),
+      .action = row.is_null(14) ? std::nullopt : std::optional(static_cast<Action>(row.integer(14))),
+      .other_verdict = row.is_null(15) ? std::nullopt : std::optional(static_cast<Label>(row.integer(15))),
+      .label = row.is_null(9) ? std::nullopt : std::optional(static_cast<Label>(row.integer(9))),
+      .language = std::string(row.bytes(10)),
+      .category = std::string(row.bytes(11))};
 }
 
 std::vector<ScanRecord> scans_where(Transaction& transaction, std::string_view condition,
@@ -120,6 +124,9 @@ std::vector<Table> history_tables() {
                        {"action", integer}},
            .primary_key = "id",
            .indexes = {"queue_id"}},
+          {.name = "trial_verdicts",
+           .columns = {{"id", integer}, {"at_milter", integer}, {"in_mailbox", integer}},
+           .primary_key = "id"},
           {.name = "history_features", .columns = {{"id", integer}, {"features", blob}}, .primary_key = "id"},
           {.name = "history_pulled", .columns = {{"id", integer}}, .primary_key = "id"}};
 }
@@ -127,7 +134,9 @@ std::vector<Table> history_tables() {
 std::vector<ScanId> insert_history(Transaction& transaction, std::span<const ScanRecord> records) {
   Batch rows;
   Batch features;
+  OtherVerdicts other_verdicts;
   for (const ScanRecord& record : records) {
+    if (record.other_verdict) other_verdicts.emplace_back(record.id, *record.other_verdict);
     rows.add({record.id, blob_of(record.digest), record.queue_id, rows.keep(searched_text(record)),
               record.sender, record.recipients, record.subject, record.verdict, record.score,
               rows.keep(encode_reasons(record.reasons)), record.language, record.category,
@@ -142,6 +151,7 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
       "ON CONFLICT DO NOTHING RETURNING id",
       rows, [&](const Row& row) { inserted.push_back(ScanId{row.integer(0)}); });
   transaction.run_each("INSERT INTO history_features VALUES ($1, $2) ON CONFLICT DO NOTHING", features);
+  save_verdicts_at_milter(transaction, other_verdicts);
   return inserted;
 }
 
@@ -242,6 +252,7 @@ std::int64_t delete_history(Transaction& transaction, std::optional<Time> end, s
   transaction.run("DELETE FROM history WHERE id <= $1", {last});
   transaction.run("DELETE FROM history_features WHERE id <= $1", {last});
   transaction.run("DELETE FROM history_pulled WHERE id <= $1", {last});
+  transaction.run("DELETE FROM trial_verdicts WHERE id <= $1", {last});
   return count;
 }
 

@@ -31,14 +31,15 @@ struct ScanRecord {
   Verdict verdict = Verdict::unsure;
   double score = 0;
   std::vector<NamedReason> reasons;
-  std::string decided_by;        ///< As in `ScanResult`.
-  std::string policy;            ///< Its name. Empty for the site's.
-  std::optional<Action> action;  ///< Not known for the scans of the first release.
-  std::optional<Label> label;    ///< What a person last said that it is.
-  std::string language;          ///< ISO 639-1. Empty if it could not be told.
-  std::string category;          ///< Empty while no category has lessons.
-  std::optional<Sketch> sketch;  ///< Read back by `for_each_sketch` only.
-  Features features;             ///< Sure to be filled in only by `find_scans` and `scans_numbered`.
+  std::string decided_by;              ///< As in `ScanResult`.
+  std::string policy;                  ///< Its name. Empty for the site's.
+  std::optional<Action> action;        ///< Not known for the scans of the first release.
+  std::optional<Label> other_verdict;  ///< The other filter's. Only the scans of a trial have one.
+  std::optional<Label> label;          ///< What a person last said that it is.
+  std::string language;                ///< ISO 639-1. Empty if it could not be told.
+  std::string category;                ///< Empty while no category has lessons.
+  std::optional<Sketch> sketch;        ///< Read back by `for_each_sketch` only.
+  Features features;                   ///< Sure to be filled in only by `find_scans` and `scans_numbered`.
 };
 
 /// Leaves out records that are there already, and returns the ids of the others.

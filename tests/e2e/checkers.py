@@ -105,13 +105,13 @@ def add_policyd_spf(postfix):
     return postfix
 
 
-def rspamd(parent, **sections):
+def rspamd(parent, port=None, **sections):
     """A milter with only SPF, DKIM, DMARC and local.d/milter_headers.conf. `sections` override its config.
 
     The stock rules and the whole public suffix list would take many seconds to compile.
     """
     folder = Path(tempfile.mkdtemp(prefix="rspamd", dir=parent))
-    port = free_port()
+    port = port or free_port()
     (folder / "suffixes").write_text("com\nexample\nnet\norg\ntest\n")
     for name in RSPAMD_PLUGINS:
         shutil.copy(f"/usr/share/rspamd/plugins/{name}.lua", folder)

@@ -53,6 +53,7 @@ def fill_every_table(thresher):
     (folder / "queue").mkdir(0o770)
     (folder / "aliases").write_text(f"{ALIAS} {USER}\n")
     thresher.configure(
+        milter={"trial": True},
         users={"aliases": folder / "aliases"},
         recipients={USER: {"thresholds": {"bad": 5000}}},
         feedback={

@@ -13,6 +13,7 @@ import pytest
 import isolation
 from checkers import dkim_record, dns_server, milter_checker, remote_clients, send_from, signed
 from mail_servers import Postfix, Sendmail
+from old_filters import BAIT, OLD_FILTERS
 from program import PROGRAM, Daemon
 from sample_mail import ham, spam
 from waiting import accepts_connections, wait_until
@@ -172,3 +173,36 @@ def test_the_sendmail_guide(shell, start_service, folder, running):
     shell(block("connect.md", "Move the socket"))
     daemon = start_service()
     assert_filters(running(Sendmail(folder, "", block("connect.md", "Connect Sendmail", "m4"))), daemon)
+
+
+@pytest.mark.parametrize(
+    "name, port, old",
+    [("spamassassin", None, "unix:spamass/spamass.sock"), ("rspamd", 11332, "inet:localhost:11332")],
+)
+def test_the_guide_to_switching_and_back(name, port, old, shell, start_service, folder, running):
+    running(OLD_FILTERS[name](folder, port))
+    server = running(Postfix(folder, None, smtpd_milters=old, queue_directory="/var/spool/postfix"))
+    shell(block("teach.md", "Train"))
+    start_service()
+
+    def follow(heading):
+        shell(block("switch.md", heading), MAIL_CONFIG=server.config)
+        server.age_config()
+
+    def is_marked(message):
+        return bool(re.search(rb"(?im)^X-Spam(-Flag)?: yes", server.deliver(message)))
+
+    def is_in_trial():
+        return b"X-Thresher: trial" in server.deliver(ham()) and is_marked(ham(headers=BAIT))
+
+    follow("Start the trial")
+    wait_until(is_in_trial, "the trial")
+    assert not is_marked(spam())
+    follow("Compare the filters")
+    follow("Switch")
+    assert is_marked(spam())
+    assert old not in server.tool("postconf", "smtpd_milters")
+    wait_until(lambda: not is_marked(ham(headers=BAIT)), "the old filter to go")
+    follow("Go back")
+    wait_until(is_in_trial, "the old filter to return")
+    assert not is_marked(spam())

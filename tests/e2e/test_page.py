@@ -187,3 +187,19 @@ def test_without_the_right_token_it_asks_for_one(page, web):
     page.click("#token")
     page.type(web.link, Keys.ENTER)
     page.wait_for(".subject", "Private")
+
+
+def test_a_trial_is_announced_and_its_disagreements_are_listed(page, web, trained):
+    trained.configure(milter={"trial": True})
+    trained.run("reload")
+    _, theirs, _ = web.scan(spam(), ham(headers={"X-Spam-Flag": "YES", "Subject": MARKUP}), ham(101))
+    web.post("learn", id=theirs, label="ham")
+    page.open(web.link)
+    page.wait_for("#health", "Trial: marking nothing")
+    page.wait_for("#figures dt", "Would be marked")
+    page.click("#trial-tab")
+    page.wait_for("#trial-totals dd", "Thresher 1, the other filter 0")
+    page.wait_for("#disagreements .tag", "Thresher was right")
+    assert len(page.texts("#disagreements .subject")) == 2
+    assert page.texts("#disagreements .subject")[0] == MARKUP
+    assert page.errors() == []

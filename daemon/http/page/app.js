@@ -5,8 +5,10 @@ import { byId, chosen } from "./dom.js";
 import { showFigures, showStatus, showUnreachable } from "./health.js";
 import { loadHistory } from "./history.js";
 import { stepThroughRows } from "./rows.js";
+import { loadTrial } from "./trial.js";
 
 const REFRESH_MILLISECONDS = 15000;
+const VIEWS = { history: loadHistory, campaigns: loadCampaigns, trial: loadTrial };
 
 const timeline = new Timeline(byId("timeline"));
 const histogram = new Histogram(byId("histogram"));
@@ -20,7 +22,7 @@ async function refreshOverview() {
     if (status.daemon.database_problem) return;
     const statistics = await get("statistics", { since: `${days}d` });
     if (days !== Number(chosen("period"))) return;
-    showFigures(statistics.totals);
+    showFigures(statistics.totals, status.trial);
     timeline.update(statistics, days);
     histogram.update(statistics);
   } catch (error) {
@@ -29,11 +31,8 @@ async function refreshOverview() {
 }
 
 function showView() {
-  const isHistory = chosen("view") === "history";
-  byId("history").hidden = !isHistory;
-  byId("campaigns").hidden = isHistory;
-  if (isHistory) loadHistory();
-  else loadCampaigns();
+  for (const view of Object.keys(VIEWS)) byId(view).hidden = view !== chosen("view");
+  VIEWS[chosen("view")]();
 }
 
 function start() {

@@ -19,14 +19,14 @@ function showHealth(tone, word, notices, fix = []) {
 
 export const showUnreachable = (cause) => showHealth("spam", "No answer", [cause]);
 
-export function showFigures(totals) {
+export function showFigures(totals, isTrial) {
   const figure = (name, value, note) =>
     html("div", { class: "card" }, html("dt", {}, name), html("dd", {}, value), html("dd", {}, note));
   const scanned = total(totals);
   byId("figures").replaceChildren(
     figure("Scanned", number(scanned), `${number(totals.unsure)} left unsure`),
-    figure("Marked as spam", number(totals.spam), `${percent(totals.spam / (scanned || 1))} of all mail`),
-    figure("Good mail marked", percent(totals.false_positive_rate), counted(totals.false_positives, "correction")),
+    figure(isTrial ? "Would be marked" : "Marked as spam", number(totals.spam), `${percent(totals.spam / (scanned || 1))} of all mail`),
+    figure(isTrial ? "Good mail called spam" : "Good mail marked", percent(totals.false_positive_rate), counted(totals.false_positives, "correction")),
     figure("Spam missed", percent(totals.miss_rate), counted(totals.misses, "correction")));
 }
 
@@ -66,6 +66,10 @@ export function showStatus(status) {
   showModel(status);
   showUsers(status.lessons);
   const notices = status.keeps_history ? [] : ["history.keep is off, so new mail is counted but not listed."];
+  if (status.trial) {
+    notices.push("This is a trial: Thresher marks, holds and refuses nothing. The Trial tab compares it with the other filter.");
+    byId("trial-tab").hidden = false;
+  }
   if (status.marking.problem) {
     const { state, text, fix } = status.marking.problem;
     const predicate = { collapsed: "has collapsed", never_started: "has not started", at_risk: "is at risk" }[state];
@@ -74,6 +78,8 @@ export function showStatus(status) {
     showHealth("unsure", "Still learning", [`No mail is marked yet: training ${status.still_learning}.`, ...notices]);
   } else if (sources.some(({ problems }) => problems.length)) {
     showHealth("unsure", "Feedback needs attention", notices);
+  } else if (status.trial) {
+    showHealth("unsure", "Trial: marking nothing", notices);
   } else {
     showHealth("ham", "Filtering", notices);
   }

@@ -39,12 +39,14 @@ function detailsOf(message) {
   ];
 }
 
-function messageRow(message) {
+// `remarks` become tags, before those that any message can have.
+export function messageRow(message, ...remarks) {
   const tag = (text) => text && html("span", { class: "tag" }, text);
   return row({
     badge: html("span", { class: `badge ${message.verdict}` }, message.verdict, html("small", {}, signed(message.score))),
     subject: message.subject,
-    about: [html("time", {}, moment(message.time)), html("bdi", {}, message.sender), tag(message.decided_by),
+    about: [html("time", {}, moment(message.time)), html("bdi", {}, message.sender), ...remarks.map(tag),
+      tag(message.other_verdict && `trial; the other filter: ${message.other_verdict}`), tag(message.decided_by),
       tag(message.policy && `policy for ${message.policy}`), tag(message.category), tag(message.language)],
     buttons: labelButtons({
       path: "learn",
@@ -58,7 +60,7 @@ function messageRow(message) {
 }
 
 function showPage(page, query) {
-  const rows = page.messages.map(messageRow);
+  const rows = page.messages.map((message) => messageRow(message));
   if (!query.before) byId("messages").replaceChildren();
   byId("messages").append(...rows);
   if (query.before) rows[0]?.firstChild.focus();

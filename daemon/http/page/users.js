@@ -12,10 +12,13 @@ function actCell({ lessons, counted: shared, error_rate: errorRate }) {
     errorRate !== null && html("small", {}, `${percent(errorRate)} wrong`));
 }
 
-const userRow = (acts, ...name) =>
-  html("tr", {}, html("th", { scope: "row" }, name), ACTS.map((act) => actCell(acts[act])));
-
 export function showUsers({ admin, users, user_count: all }) {
+  const hasLeft = users.some(({ left }) => left.lessons);
+  const shown = hasLeft ? [...ACTS, "left"] : ACTS;
+  const userRow = (acts, ...name) =>
+    html("tr", {}, html("th", { scope: "row" }, name), shown.map((act) => actCell(acts[act])));
+  byId("left-heading").hidden = !hasLeft;
+  byId("users").parentNode.style.setProperty("--acts", shown.length);
   byId("users").replaceChildren(
     userRow(admin, html("i", {}, "The admin")),
     ...users.map((user) => userRow(user, html("bdi", {}, user.user), html("small", {}, user.pseudonym))));

@@ -128,6 +128,27 @@ TEST(RuleTables, TheHookTakesAnUploadForAPossibleRestore) {
   }
 }
 
+TEST(RuleTables, MailThatAnotherFilterFiledIsSpamOnlyIfItIsLeftAlone) {
+  const MessageState filed = state_after({junk}, MarkedBy::another_filter);
+  const auto after_the_wait = [](const MessageState& state, MessageFlags flags) {
+    return apply_rules(state, {.kind = FolderEvent::Kind::stayed,
+                               .folder = junk,
+                               .marked_by = MarkedBy::another_filter,
+                               .flags = flags,
+                               .flags_before = flags,
+                               .kept_long = true});
+  };
+  const RuleOutcome left = after_the_wait(filed, {});
+  EXPECT_EQ(left.lesson, Label::spam);
+  EXPECT_EQ(manner_of(left), Manner::left);
+  EXPECT_FALSE(should_label_scan(left, false));
+  EXPECT_EQ(after_the_wait(filed, {.not_junk = true}).lesson, kNoLesson);
+  EXPECT_EQ(after_the_wait(filed, {.discarded = true}).lesson, kNoLesson);
+  const FolderEvent copied_out{.marked_by = MarkedBy::another_filter, .age = 1h, .lies_in_junk = true};
+  EXPECT_EQ(after_the_wait(apply_rules(filed, copied_out).state, {}).lesson, kNoLesson);
+  EXPECT_TRUE(apply_rules(left.state, copied_out).state.is_copied_out);
+}
+
 TEST(RuleTables, APresumedLessonGivesWayToAnyOther) {
   const RuleOutcome presumed_spam{.lesson = Label::spam, .presumed = true};
   const RuleOutcome presumed_ham{.lesson = Label::ham, .presumed = true};

@@ -151,6 +151,17 @@ TEST(Delivery, ReadsOurStampAndOtherFiltersFlags) {
   EXPECT_EQ(delivery_in("X-Spam-Status: No, tests=BAYES_00\n").marked_by, MarkedBy::nobody);
 }
 
+TEST(Delivery, InATrialOnlyTheOtherFilterMarks) {
+  const std::string stamp = "X-Thresher: trial; verdict=spam; probability=1; id=00000000000000ff\n";
+  EXPECT_EQ(delivery_in(stamp).scan, ScanId{255});
+  for (const char* unmarked :
+       {"", "X-Bogosity: Unsure, tests=bogofilter\n", "X-Spam-Flag: NO\nSubject: [SPAM] Hi\n"})
+    EXPECT_EQ(delivery_in(stamp + unmarked).marked_by, MarkedBy::nobody) << unmarked;
+  for (const char* marked : {"X-Bogosity: Yes, tests=bogofilter\n", "Subject: *** SPAM *** Hi\n",
+                             "X-Spam-Status: No\nX-Spam-Status: Yes, score=9\n"})
+    EXPECT_EQ(delivery_in(stamp + marked).marked_by, MarkedBy::another_filter) << marked;
+}
+
 TEST(Delivery, ASecondDeliveryOfOneMessageIsAnotherDelivery) {
   EXPECT_NE(delivery_in("Received: id A\n").fingerprint, delivery_in("Received: id B\n").fingerprint);
   EXPECT_EQ(delivery_in("Received: id A\n").fingerprint,
