@@ -72,7 +72,7 @@ void print_pull(const Invocation& invocation, Store& store, ScanId id, const Set
                             counted(pull.messages, "message"), junk));
   if (pull.left_out > 0)
     print_problem("they leave out " + counted(pull.left_out, "message") +
-                  " that Thresher marked, held or refused");
+                  " that a filter marked, held or refused");
 }
 
 void run_campaigns(const Invocation& invocation) {

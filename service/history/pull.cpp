@@ -50,9 +50,11 @@ std::vector<PullGroup> groups_to_pull(Store& store, std::span<const ScanRecord> 
 
 Pull prepare_pull(Store& store, ScanId member, const std::string& junk) {
   std::vector<ScanRecord> scans = messages_of(store, campaign_of(store, member));
-  // If such a message is in an inbox, its user has rescued it or the admin has released it.
-  const std::size_t left_out =
-      std::erase_if(scans, [](const ScanRecord& scan) { return scan.verdict == Verdict::spam; });
+  // If such a message is in an inbox, its user has rescued it or the admin has released it. In a trial, it is
+  // the other filter that marks.
+  const std::size_t left_out = std::erase_if(scans, [](const ScanRecord& scan) {
+    return scan.other_verdict ? scan.other_verdict == Label::spam : scan.verdict == Verdict::spam;
+  });
   Pull pull{pull_script(groups_to_pull(store, scans), junk), scans.size(), left_out};
   auto transaction = store.write();
   note_pulled(transaction, scans);

@@ -7,7 +7,7 @@ from dovecot import PASSWORD, Dovecot
 from feedback_site import teachers
 from mail_servers import crlf
 from program import USAGE
-from sample_mail import ham, message_id
+from sample_mail import ham, message_id, spam
 from test_feedback import Site, newsletter
 from waiting import wait_until
 
@@ -152,3 +152,14 @@ def test_marked_mail_is_left_out_and_bad_options_are_refused(trained):
     assert "leave out 1 message" in result.stderr
     for options in (["--pull"], ["--pull", missed, "--spam"], ["--pull", missed, "--junk", "*"]):
         assert not trained.run("campaigns", *options, code=USAGE).stdout
+
+
+def test_in_a_trial_the_other_filters_verdict_says_what_reached_the_inbox(trained):
+    trained.configure(milter={"trial": True})
+    daemon = trained.serve()
+    missed, marked = (
+        daemon.scan(spam(200, {"X-Spam-Status": f"{said}, score=5"})).id for said in ("No", "Yes")
+    )
+    script = script_for(trained, 2)
+    assert [row["verdict"] for row in trained.json_lines("history")] == ["spam", "spam"]
+    assert missed in script and marked not in script
