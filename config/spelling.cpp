@@ -11,6 +11,12 @@ std::string_view last_level(std::string_view key) {
   return key.substr(key.rfind('.') + 1);
 }
 
+// Two letters that have changed places take two edits, but are one slip.
+std::size_t slips_between(std::string_view word, std::string_view candidate) {
+  const std::size_t edits = edit_distance(word, candidate);
+  return edits == 2 && std::ranges::is_permutation(word, candidate) ? 1 : edits;
+}
+
 }  // namespace
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -32,7 +38,7 @@ std::optional<std::string> likely_meant(std::string_view word, std::span<const s
   std::size_t best_distance = std::max<std::size_t>(2, last_level(word).size() / 2) + 1;
   for (const std::string& candidate : candidates) {
     const std::size_t distance =
-        std::min(edit_distance(word, candidate), edit_distance(last_level(word), last_level(candidate)) + 2);
+        std::min(slips_between(word, candidate), edit_distance(last_level(word), last_level(candidate)) + 2);
     if (distance < best_distance) {
       best = candidate;
       best_distance = distance;
