@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::size_t kRound = 100;
 constexpr std::size_t kWarmUp = 1000;
-constexpr std::size_t kReasons = 5;
 
 void run_trial(std::span<const LabelledMail> corpus, std::string_view name, FamilySet left_out) {
   MemoryModel model;
@@ -30,7 +29,7 @@ void run_trial(std::span<const LabelledMail> corpus, std::string_view name, Fami
     const double start = cpu_microseconds();
     round.push_back({.label = label, .features = extract_features(message, {.left_out = left_out}).features});
     const double extracted = cpu_microseconds();
-    const double score = model.judged(round.back().features, {}, {.reasons = kReasons}).score;
+    const double score = model.judged(round.back().features).score;
     judging += cpu_microseconds() - extracted;
     extracting += extracted - start;
     features += round.back().features.ids.size();

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "core/explain/explanation.hpp"
 #include "core/language/language.hpp"
 #include "core/text/own_text.hpp"
 #include "service/learning/learn.hpp"
@@ -13,6 +14,17 @@ Json json_of_reasons(std::span<const NamedReason> reasons) {
   Json list = Json::array();
   for (const auto& [feature, weight] : reasons) list.push_back({{"feature", feature}, {"weight", weight}});
   return list;
+}
+
+void add_explanation(Json& json, Verdict verdict, const std::vector<TopicTotal>& totals,
+                     std::string_view decided_by) {
+  const Explanation explanation = explanation_of(verdict, totals, decided_by);
+  json["explanation"] = explanation.sentence;
+  json["totals"] = Json::array();
+  for (const auto& [topic, weight, examples] : explanation.totals) {
+    json["totals"].push_back(
+        {{"topic", topic.key}, {"name", topic.heading}, {"weight", weight}, {"examples", examples}});
+  }
 }
 
 }  // namespace
@@ -38,6 +50,7 @@ Json json_of(const ScanResult& result) {
   if (!result.decided_by.empty()) json["decided_by"] = result.decided_by;
   if (!result.policy.name.empty()) json["policy"] = result.policy.name;
   if (!result.reasons.empty()) json["reasons"] = json_of_reasons(result.reasons);
+  if (!result.totals.empty()) add_explanation(json, result.verdict, result.totals, result.decided_by);
   return json;
 }
 
@@ -63,7 +76,8 @@ Json json_of(const ScanRecord& record) {
   json["label"] = record.label ? Json(name_of(*record.label)) : Json();
   json["language"] = text_or_null(record.language);
   json["category"] = text_or_null(record.category);
-  json["reasons"] = json_of_reasons(record.reasons);
+  json["reasons"] = json_of_reasons(examples_in(record.totals));
+  add_explanation(json, record.verdict, record.totals, record.decided_by);
   return json;
 }
 

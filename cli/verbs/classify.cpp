@@ -38,7 +38,7 @@ void run_classify(const Invocation& invocation) {
   Inputs inputs(isatty(STDOUT_FILENO) != 0 ? "" : "Judging");  // At a terminal, the lines show the progress.
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
     const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
-    const ScanResult result = judge_message(mail, model, settings, audience, 0, correspondence, &lists);
+    const ScanResult result = judge_message(mail, model, settings, audience, {}, correspondence, &lists);
     const auto choice = model.category_of(mail.message, settings.category_thresholds);
     std::string line = as_json ? json_line(item.path, result, mail.message, choice)
                                : verdict_line(item.path, result, choice);

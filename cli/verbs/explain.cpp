@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "config/quantity.hpp"
 #include "core/error.hpp"
+#include "core/explain/explanation.hpp"
 #include "service/history/search.hpp"
 #include "service/json.hpp"
 #include "service/lists/sources.hpp"
@@ -28,27 +29,26 @@ void print_explanation(const std::string& name, const ScanResult& result) {
   const Policy& policy = result.policy;
   print_line("{}: {} (probability {:.4f}, score {:.2f})", name, name_of(result.verdict),
              probability_of(result.score), result.score);
-  if (!result.decided_by.empty()) {
-    print_line("Decided by: {}. That overruled the signs in the message.", result.decided_by);
-  } else if (result.still_learning.empty()) {
+  const Explanation explanation = explanation_of(result.verdict, result.totals, result.decided_by);
+  print_line(explanation.sentence);
+  if (!result.still_learning.empty()) {
+    print_line("Thresher is still learning: " + result.still_learning + ".");
+  } else if (result.decided_by.empty()) {
     print_line("It is {}; spam takes odds of {}, and ham {}.", odds_in_words(result.score),
                describe_odds(policy.thresholds.bad), describe_odds(policy.thresholds.good, Label::ham));
-  } else {
-    print_line("Thresher is still learning: " + result.still_learning + ".");
-  }
-  for (const NamedReason& reason : result.reasons) {
-    if (is_unapplied_entry(reason.feature)) print_line("It is {}.", reason.feature);
   }
   if (!policy.name.empty()) print_line("The policy for {} applies.", policy.name);
   if (result.action != Action::deliver) print_line("Action: {}.", name_of(result.action));
-  for (const bool towards_spam : {result.score > 0, result.score <= 0}) {
-    bool first = true;
-    for (const auto& [feature, weight] : result.reasons) {
-      if ((weight > 0) != towards_spam || is_unapplied_entry(feature)) continue;
-      if (std::exchange(first, false)) print_line(towards_spam ? "Signs of spam:" : "Signs of good mail:");
-      print_line("  {:+6.2f}  {}", weight, feature);
-    }
+  print_line("These add up to the score. Plus is a sign of spam, and minus of good mail:");
+  for (const auto& [topic, weight, examples] : explanation.totals) {
+    print_line("  {:+6.2f}  {}{}{}", weight, topic.heading, examples.empty() ? "" : ": ",
+               fmt::to_string(fmt::join(examples, "; ")));
   }
+}
+
+void print_reasons(std::span<const NamedReason> reasons) {
+  print_line("The strongest features:");
+  for (const auto& [feature, weight] : reasons) print_line("  {:+6.2f}  {}", weight, feature);
 }
 
 void explain_scan(const Invocation& invocation, const Settings& settings) {
@@ -61,7 +61,7 @@ void explain_scan(const Invocation& invocation, const Settings& settings) {
   policy.name = scan.policy;
   print_explanation(to_string(scan.id), {.score = scan.score,
                                          .verdict = scan.verdict,
-                                         .reasons = scan.reasons,
+                                         .totals = scan.totals,
                                          .decided_by = scan.decided_by,
                                          .policy = policy,
                                          .action = scan.action.value_or(Action::deliver)});
@@ -77,10 +77,11 @@ void explain_paths(const Invocation& invocation, const Settings& settings) {
   inputs.for_each(invocation.values("PATH"), [&](MailItem& item) -> Finish {
     const TokenizedMessage mail = read_message(item.bytes, model.key(), settings);
     return [&, path = item.path,
-            result = judge_message(mail, model, settings, audience, top, correspondence, &lists)] {
+            result = judge_message(mail, model, settings, audience, {true, top}, correspondence, &lists)] {
       if (invocation.has("--json")) return print_json(json_of(path, result));
       if (inputs.messages() > 1) print_line("");
       print_explanation(path, result);
+      if (invocation.has("--top")) print_reasons(result.reasons);
     };
   });
   inputs.report();
@@ -97,12 +98,14 @@ void run_explain(const Invocation& invocation) {
 Command explain_command() {
   using enum Option::Takes;
   return {.name = "explain",
-          .summary = "Show a verdict and the features that decided it",
+          .summary = "Show a verdict and why it was given",
           .details =
-              "A file is judged by today's model. With --id, the verdict and reasons are those recorded when "
+              "Gives a sentence, and totals by topic that add up to the score. A file is judged by today's "
+              "model. With --id, the verdict and reasons are those recorded when "
               "the daemon scanned the message.",
           .options = {kUserOption,
-                      {"--top", "N", one, "How many features to show for a file; 15 by default"},
+                      {"--top", "N", one,
+                       "For a file, also list this many of the strongest features; JSON has 15 by default"},
                       {"--id", "ID", one, "A message that the daemon scanned, by id or queue id"},
                       kJsonOption,
                       {"PATH", "", many, kPathsOption.help}},

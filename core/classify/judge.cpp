@@ -1,31 +1,9 @@
 #include "core/classify/judge.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "core/classify/evidence.hpp"
+#include "core/classify/fast_math.hpp"
 
 namespace thresher {
-namespace {
-
-std::vector<Reason> strongest_reasons(std::span<const float> parts, double slope, std::size_t count) {
-  std::vector<Reason> reasons;
-  if (count == 0) return reasons;
-  const auto stronger = [](const Reason& a, const Reason& b) {
-    return std::abs(a.weight) > std::abs(b.weight);
-  };
-  double weakest = 0;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const Reason reason{i, slope * parts[i]};
-    if (std::abs(reason.weight) <= weakest) continue;
-    if (reasons.size() == count) reasons.pop_back();
-    reasons.insert(std::ranges::upper_bound(reasons, reason, stronger), reason);
-    if (reasons.size() == count) weakest = std::abs(reasons.back().weight);
-  }
-  return reasons;
-}
-
-}  // namespace
 
 Judgement judge(const ModelSource& model, const Features& features, std::span<const std::string> users,
                 const JudgeOptions& options, const Tuning& tuning) {
@@ -56,7 +34,9 @@ Judgement judge(const ModelSource& model, const Features& features, std::span<co
   }
   judgement.score += judgement.adjustment.total();
   if (!judgement.still_learning) judgement.verdict = decide(judgement.score, options.thresholds);
-  judgement.reasons = strongest_reasons(parts, slope, options.reasons);
+  judgement.baseline = score_of(0);
+  scale(parts, static_cast<float>(slope));
+  judgement.parts = std::move(parts);
   return judgement;
 }
 

@@ -11,13 +11,7 @@ namespace thresher {
 struct JudgeOptions {
   Classifier classifier = Classifier::perceptron;
   Thresholds thresholds;
-  std::size_t reasons = 0;  ///< How many of the deciding features to report.
   SenderClaim claim;
-};
-
-struct Reason {
-  std::size_t feature = 0;  ///< An index into the message's features.
-  double weight = 0;        ///< Its part of the score; positive towards spam.
 };
 
 struct Judgement {
@@ -26,7 +20,9 @@ struct Judgement {
   bool still_learning = false;  ///< The verdict is unsure for lack of training.
   bool is_forged = false;       ///< The domain in From disowns it, or it breaks its sender's habit of proof.
   Adjustment adjustment;        ///< The part of the score that depends on the sender and the recipient.
-  std::vector<Reason> reasons;  ///< Strongest first.
+  // With the adjustment, these add up to the score.
+  double baseline = 0;       ///< The score of a message about which nothing is known.
+  std::vector<float> parts;  ///< What each feature adds; positive towards spam.
 };
 
 /// Judges a message for its recipients, given as canonical user names; the mildest verdict applies.

@@ -32,7 +32,7 @@ void FeatureCollector::open_section(Section section, Family family, std::string_
 // Returns how many features each group has left.
 std::array<std::uint16_t, kGroupCount> FeatureCollector::drop_repeats() {
   for (Feature& feature : features_) {
-    const auto [start, size] = feature.name;
+    const auto [start, size, family] = feature.name;
     if (feature.id == 0) feature.id = feature_id({names_.data() + start, size}, key_);
   }
   IdSet seen(features_.size());

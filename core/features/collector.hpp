@@ -29,8 +29,8 @@ class FeatureCollector {
     if (names_.size() < used_ + sizeof...(pieces) * kMaxPieceBytes) names_.resize(2 * names_.size());
     char* end = names_.data() + used_;
     ((end = append(end, pieces)), ...);
-    const auto size = static_cast<std::uint32_t>(end - (names_.data() + used_));
-    features_.push_back({0, {used_, size}, kFamilies[static_cast<std::size_t>(family)].group});
+    const auto size = static_cast<std::uint16_t>(end - (names_.data() + used_));
+    features_.push_back({0, {used_, size, family}, traits_of(family).group});
     used_ += size;
   }
 

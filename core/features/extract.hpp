@@ -24,20 +24,23 @@ struct FeatureContext {
 
 /// A message's features, and what is needed to name them. Does not refer to the message.
 struct Extraction {
+  /// Where a feature's name lies in `names`.
   struct NameSpan {
     std::uint32_t start = 0;
-    std::uint32_t size = 0;
+    std::uint16_t size = 0;
+    Family family{};
   };
 
   Features features;
   SenderClaim claim;
   std::string names;                 ///< All the names, one after another.
-  std::vector<NameSpan> name_spans;  ///< Where each feature's name lies in `names`.
+  std::vector<NameSpan> name_spans;  ///< One for each feature.
 
   /// `features.ids[index]` as readable text.
   std::string name(std::size_t index) const {
     return names.substr(name_spans[index].start, name_spans[index].size);
   }
+  Topic topic(std::size_t index) const { return traits_of(name_spans[index].family).topic; }
 };
 
 /// Gives the same features for a message as the milter sees it and as it lies in a mailbox.

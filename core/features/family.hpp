@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/features/features.hpp"
+#include "core/features/topic.hpp"
 
 namespace thresher {
 
@@ -12,14 +13,16 @@ namespace thresher {
 ///
 /// To add a family, add it here and at the same place in `kFamilies`, in the group of the part of the message
 /// that it comes from. Then call `out.add(Family::NAME, "prefix:", value)` from one of the files that
-/// sources.hpp names, and `thresher tokens FILE` shows its features. Old lessons simply lack them. Lessons
-/// keep only hashes and cannot be converted, so a feature whose meaning changes needs a new prefix.
+/// sources.hpp names, and `thresher tokens FILE` shows its features. Give its prefix a phrase in
+/// core/explain/plain_words.cpp. Old lessons simply lack them. Lessons keep only hashes and cannot be
+/// converted, so a feature whose meaning changes needs a new prefix.
 enum class Family : std::uint8_t {
   client,
   envelope,
   authentication,
   route,
   addresses,
+  recipients,
   header_words,
   header_layout,
   subject,
@@ -36,29 +39,35 @@ enum class Family : std::uint8_t {
 struct FamilyTraits {
   std::string_view name;
   Group group;
+  Topic topic;
 };
 
 /// In the order of `Family`.
 inline constexpr auto kFamilies = std::to_array<FamilyTraits>({
-    {"client", Group::origin},
-    {"envelope", Group::origin},
-    {"authentication", Group::origin},
-    {"route", Group::route},
-    {"addresses", Group::headers},
-    {"header_words", Group::headers},
-    {"header_layout", Group::headers},
-    {"subject", Group::title},
-    {"sender_grams", Group::title},
-    {"parts", Group::structure},
-    {"links", Group::structure},
-    {"markup", Group::structure},
-    {"pairs", Group::pairs},
-    {"words", Group::words},
-    {"punctuation", Group::words},
-    {"style", Group::words},
+    {"client", Group::origin, Topic::route},
+    {"envelope", Group::origin, Topic::sender},
+    {"authentication", Group::origin, Topic::sender},
+    {"route", Group::route, Topic::route},
+    {"addresses", Group::headers, Topic::sender},
+    {"recipients", Group::headers, Topic::form},
+    {"header_words", Group::headers, Topic::form},
+    {"header_layout", Group::headers, Topic::form},
+    {"subject", Group::title, Topic::subject},
+    {"sender_grams", Group::title, Topic::sender},
+    {"parts", Group::structure, Topic::form},
+    {"links", Group::structure, Topic::links},
+    {"markup", Group::structure, Topic::form},
+    {"pairs", Group::pairs, Topic::text},
+    {"words", Group::words, Topic::text},
+    {"punctuation", Group::words, Topic::text},
+    {"style", Group::words, Topic::text},
 });
 
 static_assert(kFamilies.size() == static_cast<std::size_t>(Family::style) + 1, "each family needs a row");
+
+constexpr const FamilyTraits& traits_of(Family family) {
+  return kFamilies[static_cast<std::size_t>(family)];
+}
 
 using FamilySet = std::bitset<kFamilies.size()>;
 

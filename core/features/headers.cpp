@@ -85,15 +85,15 @@ void add_header_value(const Header& header, HeaderUse use, FeatureCollector& out
     for_first_words(header.value, kMaxHeaderWords,
                     [&](const Word& word) { out.add(Family::header_words, header.name, ":", word.text); });
   } else if (use == HeaderUse::addresses) {
+    const Family family = header.name == "to" || header.name == "cc" ? Family::recipients : Family::addresses;
     for_first_words(header.value, kMaxAddressWords, [&](const Word& word) {
-      out.add(Family::addresses, header.name, ":", word.text);
+      out.add(family, header.name, ":", word.text);
       if (const std::size_t dot = word.text.rfind('.'); dot != std::string_view::npos) {
-        out.add(Family::addresses, header.name, ":", domain_of(word.text));
-        out.add(Family::addresses, header.name, ":", word.text.substr(dot));
+        out.add(family, header.name, ":", domain_of(word.text));
+        out.add(family, header.name, ":", word.text.substr(dot));
       }
     });
-    out.add(Family::header_layout, header.name,
-            " shape:", shape_of(with_quoted_name(header.value), kAddressShape));
+    out.add(family, header.name, " shape:", shape_of(with_quoted_name(header.value), kAddressShape));
   } else if (use == HeaderUse::signer) {
     for_each_tag(header.value, [&](std::string_view tag, std::string_view domain) {
       if (tag == "d") out.add(Family::addresses, "signer:", ascii::lower(domain));
@@ -143,7 +143,7 @@ void add_header_features(const Message& message, const Trace& trace, FeatureColl
     }
     if (++read == kMaxSenderHeaders) break;
   }
-  out.add(Family::addresses, "recipients:", magnitude_of(recipients));
+  out.add(Family::recipients, "recipients:", magnitude_of(recipients));
   add_sender_ngrams(with_quoted_name(message.header("from")), out);
   add_subject(untagged_subject(message), out);
 }

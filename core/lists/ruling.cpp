@@ -95,8 +95,4 @@ bool is_listed_verdict(std::string_view reason) {
   return reason.starts_with(kAllowedBy) || reason.starts_with(kBlockedBy);
 }
 
-bool is_unapplied_entry(std::string_view reason) {
-  return reason.starts_with(kNotAllowedBy);
-}
-
 }  // namespace thresher

@@ -39,7 +39,5 @@ ListRuling ruling_of_lists(const ListedMail& mail, const ListSource& lists);
 
 /// Whether this text is the reason of a ruling that decided.
 bool is_listed_verdict(std::string_view reason);
-/// Whether it is the reason why an entry did not apply.
-bool is_unapplied_entry(std::string_view reason);
 
 }  // namespace thresher

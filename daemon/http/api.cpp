@@ -159,8 +159,9 @@ Json post_classify(const DaemonContext& context, const Request& request) {
     addressees.push_back({*given, user_in(request, context.filter)});
   const TokenizedMessage mail = read_message(posted_message(request), model->key, *settings);
   const ListsInMemory lists = context.filter.lists();
-  Json answer = json_of(judge_message(mail, InMemory(*model), *settings, audience_of(addressees, *settings),
-                                      kReasonsInAnswer, *context.filter.model().correspondence(), &lists));
+  Json answer =
+      json_of(judge_message(mail, InMemory(*model), *settings, audience_of(addressees, *settings),
+                            {true, kReasonsInAnswer}, *context.filter.model().correspondence(), &lists));
   answer.update(json_of_traits(
       mail.message, context.filter.model().choose_category(mail.message, settings->category_thresholds)));
   return answer;

@@ -30,9 +30,10 @@ ScanErasure erase_from_scan(ScanRecord& scan, const ErasedUsers& erased) {
   if (blank(scan.sender)) scan.other_senders.clear();
   if (blank(scan.other_senders)) scan.other_senders.clear();
   for (std::string* text : {&scan.subject, &scan.decided_by, &scan.policy}) blank(*text);
-  for (NamedReason& reason : scan.reasons) blank(reason.feature);
+  for (NamedReason& reason : examples_in(scan.totals)) blank(reason.feature);
   if (!is_named) return ScanErasure::untouched;
-  scan.reasons.clear();  // They can hold pieces of an address or a name.
+  for (TopicTotal& total : scan.totals)
+    total.examples.clear();  // They can hold pieces of an address or a name.
   return ScanErasure::blanked;
 }
 

@@ -13,7 +13,6 @@
 namespace thresher {
 namespace {
 
-constexpr std::size_t kReasonsKept = 8;
 constexpr std::size_t kLongestKeptText = 250;
 constexpr std::size_t kLongestKeptRecipients = 4096;
 
@@ -62,7 +61,7 @@ ScanRecord record_of(const ScanResult& scan, TokenizedMessage mail, HashKey key,
           .subject = kept_text(mail.message.header("subject")),
           .verdict = scan.verdict,
           .score = scan.score,
-          .reasons = scan.reasons,
+          .totals = scan.totals,
           .decided_by = scan.decided_by,
           .policy = scan.policy.name,
           .action = scan.action,
@@ -102,8 +101,8 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
   const auto correspondence = model_.correspondence();
   note_own_domains(mail.message, envelope, *correspondence);
   const ListsInMemory listed = lists();
-  ScanResult scan = judge_message(mail, InMemory(*model), *settings, audience,
-                                  keeps_history ? kReasonsKept : 0, *correspondence, &listed);
+  ScanResult scan = judge_message(mail, InMemory(*model), *settings, audience, {.totals = keeps_history},
+                                  *correspondence, &listed);
   scan.id = next_id();
   scan.is_trial = settings->milter.trial;
   if (scan.is_trial) scan.action = Action::deliver;

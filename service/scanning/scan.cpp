@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "core/mail/authors.hpp"
-#include "core/text/printable.hpp"
 #include "platform/clock.hpp"
 
 namespace thresher {
 namespace {
+
+// Reasons that come from rules, and not from the classifier.
+using Remarks = std::vector<NamedReason>;
 
 // How far an overruled score lies beyond the threshold, so that all headers agree with the verdict.
 constexpr double kBeyondThreshold = 0.1;
@@ -34,39 +37,22 @@ void overrule_as_spam(ScanResult& result, std::string_view decided_by) {
 
 // The test message is marked and delivered, not rejected. Spam keeps its own score, or the test string would
 // be a way around rejection.
-void mark_as_test_message(ScanResult& result) {
+void mark_as_test_message(ScanResult& result, Remarks& remarks) {
   if (result.verdict == Verdict::spam) return;
   result.verdict = Verdict::spam;
   result.score = std::log(result.policy.thresholds.bad) + kBeyondThreshold;
   result.still_learning.clear();
   result.decided_by.clear();
-  result.reasons = {{"the GTUBE test string", result.score}};
-}
-
-std::vector<NamedReason> named_reasons(const Judgement& judgement, const Extraction& extraction) {
-  const auto& [own_lessons, lone_report, reputation] = judgement.adjustment;
-  std::vector<NamedReason> reasons;
-  const auto name_adjustment = [&](const char* name, double weight) {
-    if (weight != 0) reasons.push_back({name, weight});
-  };
-  name_adjustment(reputation < 0 ? "it is proven to be from a sender of good mail"
-                                 : "this sender normally proves their mail, and this message does not",
-                  reputation);
-  name_adjustment("the recipient's own lessons", own_lessons);
-  name_adjustment("only one other user has junked this sender", lone_report);
-  for (const auto& [feature, weight] : judgement.reasons) {
-    reasons.push_back({printable(extraction.name(feature)), weight});
-  }
-  return reasons;
+  remarks.push_back({"the GTUBE test string", result.score});
 }
 
 // Returns whether an entry has decided.
-bool apply_lists(ScanResult& result, const ListedMail& mail, const ListSource& lists, bool names_reasons) {
+bool apply_lists(ScanResult& result, const ListedMail& mail, const ListSource& lists, Remarks& remarks) {
   const auto [kind, reason] = ruling_of_lists(mail, lists);
   if (kind) {
     (kind == ListKind::allow ? overrule_as_ham : overrule_as_spam)(result, reason);
-  } else if (names_reasons && !reason.empty()) {
-    result.reasons.push_back({reason, 0});
+  } else if (!reason.empty()) {
+    remarks.push_back({reason, 0});
   }
   return kind.has_value();
 }
@@ -87,17 +73,16 @@ TokenizedMessage read_message(std::string_view bytes, HashKey key, const Setting
 }
 
 ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
-                         const Audience& audience, std::size_t reasons, const Correspondence& correspondence,
+                         const Audience& audience, Detail detail, const Correspondence& correspondence,
                          const ListSource* lists) {
   const Judgement judgement = judge(model, mail.extraction.features, audience.users,
                                     {.classifier = settings.classifier,
                                      .thresholds = audience.policy.thresholds,
-                                     .reasons = reasons,
                                      .claim = mail.extraction.claim});
   ScanResult result{.score = judgement.score, .verdict = judgement.verdict, .policy = audience.policy};
   if (judgement.still_learning) result.still_learning = missing_training(model.summary());
-  if (reasons > 0) result.reasons = named_reasons(judgement, mail.extraction);
 
+  Remarks remarks;
   const bool is_listed = lists != nullptr && audience.policy.filter &&
                          apply_lists(result,
                                      {.authors = mail.authors,
@@ -105,11 +90,11 @@ ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model,
                                       .checked_sender = sender_address(mail.message),
                                       .proof = mail.extraction.claim.proof,
                                       .is_forged = judgement.is_forged},
-                                     *lists, reasons > 0);
+                                     *lists, remarks);
   if (!audience.policy.filter) {
     overrule_as_ham(result, "mail for " + audience.policy.name + " is not filtered");
   } else if (mail.message.text.find(kGtube) != std::string::npos) {
-    mark_as_test_message(result);
+    mark_as_test_message(result, remarks);
   } else if (!is_listed && result.verdict != Verdict::ham && !judgement.still_learning &&
              settings.keep_sent > Duration::zero()) {
     std::vector<std::string> addresses(audience.addressees.size());
@@ -125,6 +110,11 @@ ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model,
     if (!reason.empty()) overrule_as_ham(result, reason);
   }
   result.action = action_for(result.verdict, result.score, result.policy);
+  if (detail.totals) result.totals = topic_totals(judgement, mail.extraction, result.score, remarks);
+  result.reasons = std::move(remarks);
+  if (detail.reasons > 0)
+    std::ranges::move(strongest_reasons(judgement, mail.extraction, detail.reasons),
+                      std::back_inserter(result.reasons));
   return result;
 }
 

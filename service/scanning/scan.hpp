@@ -36,6 +36,7 @@ struct ScanResult {
   Verdict verdict = Verdict::unsure;
   std::string still_learning;  ///< What the training lacks, if that is why the verdict is unsure.
   std::vector<NamedReason> reasons;
+  std::vector<TopicTotal> totals;
   /// What overruled the classifier, as in "a reply to the recipient's own mail". Empty if nothing did. The
   /// score then fits the verdict, while the reasons are still the classifier's.
   std::string decided_by;
@@ -48,11 +49,17 @@ struct ScanResult {
   std::string category;  ///< Safe in a header. Empty while no category has lessons.
 };
 
-/// Judges a message for its audience, and names up to `reasons` of the deciding features.
+/// How much of a verdict is explained.
+struct Detail {
+  bool totals = false;
+  std::size_t reasons = 0;  ///< How many of the strongest features are named.
+};
+
+/// Judges a message for its audience.
 /// The GTUBE test message is spam wherever mail is filtered. For other mail the `lists` come first, and
 /// then it is ham if the users' `correspondence` speaks for it.
 ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model, const Settings& settings,
-                         const Audience& audience, std::size_t reasons = 0,
+                         const Audience& audience, Detail detail = {},
                          const Correspondence& correspondence = {}, const ListSource* lists = nullptr);
 
 }  // namespace thresher

@@ -9,6 +9,7 @@
 #include "core/bytes.hpp"
 #include "core/text/characters.hpp"
 #include "core/text/printable.hpp"
+#include "core/text/split.hpp"
 #include "storage/tables/lessons.hpp"
 #include "storage/tables/trial.hpp"
 
@@ -22,25 +23,44 @@ constexpr std::string_view kScanColumns =
 constexpr int kFeaturesColumn = 16;
 constexpr ScanId kAfterAllScans{std::numeric_limits<std::int64_t>::max()};
 
-// A line each: the weight in thousandths, a space, and the feature.
-std::string encode_reasons(std::span<const NamedReason> reasons) {
+// Each line is a weight in thousandths, a space and a name. A total's starts with a sign, and is named by the
+// number of its topic. The lines of its examples follow.
+constexpr char kTotalSign = '=';
+
+std::string encode_totals(std::span<const TopicTotal> totals) {
   std::string text;
-  for (const auto& [feature, weight] : reasons) {
-    text.append(fmt::format_int(std::lround(weight * 1000)).c_str()).append(" ").append(feature).append("\n");
+  const auto add_line = [&](double weight, std::string_view name) {
+    text.append(fmt::format_int(std::lround(weight * 1000)).c_str()).append(" ").append(name).append("\n");
+  };
+  for (const TopicTotal& total : totals) {
+    text += kTotalSign;
+    add_line(total.weight, fmt::format_int(static_cast<int>(total.topic)).c_str());
+    for (const auto& [feature, weight] : total.examples) add_line(weight, feature);
   }
   return text;
 }
 
-std::vector<NamedReason> decode_reasons(std::string_view text) {
-  std::vector<NamedReason> reasons;
-  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    const auto line = text.substr(0, end);
-    long thousandths = 0;
-    std::from_chars(line.begin(), line.end(), thousandths);
-    reasons.push_back(
-        {std::string(line.substr(line.find(' ') + 1)), static_cast<double>(thousandths) / 1000});
+long number_at_start(std::string_view text) {
+  long number = 0;
+  std::from_chars(text.begin(), text.end(), number);
+  return number;
+}
+
+std::vector<TopicTotal> decode_totals(std::string_view text, double score) {
+  std::vector<TopicTotal> totals;
+  for (const std::string_view line : split(text, "\n")) {
+    const bool is_total = line.starts_with(kTotalSign);
+    const double weight = static_cast<double>(number_at_start(line.substr(is_total ? 1 : 0))) / 1000;
+    const std::string_view name = line.substr(line.find(' ') + 1);
+    if (is_total) {
+      totals.push_back({static_cast<Topic>(number_at_start(name) % kTopicCount), weight});
+    } else {
+      // The first release kept only examples.
+      if (totals.empty()) totals.push_back({Topic::undivided, score});
+      totals.back().examples.push_back({std::string(name), weight});
+    }
   }
-  return reasons;
+  return totals;
 }
 
 ScanRecord scan_from(const Row& row) {
@@ -53,7 +73,7 @@ ScanRecord scan_from(const Row& row) {
       .subject = std::string(row.bytes(5)),
       .verdict = static_cast<Verdict>(row.integer(6)),
       .score = row.real(7),
-      .reasons = decode_reasons(row.bytes(8)),
+      .totals = decode_totals(row.bytes(8), row.real(7)),
       .decided_by = std::string(row.bytes(12)),
       .policy = std::string(row.bytes(13)),
       .action = row.is_null(14) ? std::nullopt : std::optional(static_cast<Action>(row.integer(14))),
@@ -139,7 +159,7 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
     if (record.other_verdict) other_verdicts.emplace_back(record.id, *record.other_verdict);
     rows.add({record.id, blob_of(record.digest), record.queue_id, rows.keep(searched_text(record)),
               record.sender, record.recipients, record.subject, record.verdict, record.score,
-              rows.keep(encode_reasons(record.reasons)), record.language, record.category,
+              rows.keep(encode_totals(record.totals)), record.language, record.category,
               record.sketch ? Value(Blob{bytes_of(std::span(&*record.sketch, 1))}) : Value(),
               record.decided_by, record.policy, record.action ? Value(*record.action) : Value()});
     features.add({record.id, Blob{features.keep(encode_features(record.features))}});
@@ -278,7 +298,7 @@ void rewrite_scan_texts(Transaction& transaction, std::span<const ScanRecord> re
   Batch rows;
   for (const ScanRecord& record : records) {
     rows.add({record.id, rows.keep(searched_text(record)), record.sender, record.recipients, record.subject,
-              rows.keep(encode_reasons(record.reasons)), record.decided_by, record.policy});
+              rows.keep(encode_totals(record.totals)), record.decided_by, record.policy});
   }
   transaction.run_each(
       "UPDATE history SET searched = $2, sender = $3, recipients = $4, subject = $5, reasons = $6, "

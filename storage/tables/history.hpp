@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/classify/verdict.hpp"
+#include "core/explain/totals.hpp"
 #include "core/features/features.hpp"
 #include "core/mail/digest.hpp"
 #include "core/policy/policy.hpp"
@@ -12,11 +13,6 @@
 #include "storage/store.hpp"
 
 namespace thresher {
-
-struct NamedReason {
-  std::string feature;
-  double weight = 0;  ///< Positive towards spam.
-};
 
 /// What is kept of a scanned message: never its body. All text is `printable`.
 struct ScanRecord {
@@ -30,7 +26,7 @@ struct ScanRecord {
   std::string subject;
   Verdict verdict = Verdict::unsure;
   double score = 0;
-  std::vector<NamedReason> reasons;
+  std::vector<TopicTotal> totals;
   std::string decided_by;              ///< As in `ScanResult`.
   std::string policy;                  ///< Its name. Empty for the site's.
   std::optional<Action> action;        ///< Not known for the scans of the first release.

@@ -101,7 +101,7 @@ def test_explain_and_tokens_name_the_features(trained):
     reasons = trained.json("explain", "--top", "5", "-", stdin=spam())["reasons"]
     assert len(reasons) == 5 and reasons[0]["weight"] > 0
     assert {reason["feature"] for reason in reasons} <= set(features)
-    assert "Signs of spam:" in trained.run("explain", "-", stdin=spam()).stdout
+    assert "judged to be spam, mainly because of its text" in trained.run("explain", "-", stdin=spam()).stdout
 
 
 def test_a_scanned_message_is_found_explained_and_corrected_by_id(trained):
@@ -110,7 +110,7 @@ def test_a_scanned_message_is_found_explained_and_corrected_by_id(trained):
     outcome = daemon.scan(message, queue_id="4Xk9")
     listing = wait_until(lambda: trained.run("history", "MINUTES").stdout)
     assert outcome.id in listing and "\x1b" not in listing
-    assert "Signs of " in trained.run("explain", "--id", "4Xk9").stdout
+    assert "  Text: " in trained.run("explain", "--id", "4Xk9").stdout
     trained.run("train", "--spam", "--id", "4Xk9")
     assert "1 already known" in trained.run("train", "--spam", "--id", outcome.id).stdout
     wait_until(lambda: daemon.scan(message).verdict == "spam")

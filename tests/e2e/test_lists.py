@@ -52,7 +52,7 @@ def test_entries_decide_the_folder_and_only_a_move_teaches(trained, running, pos
         [scan] = wait_until(lambda: trained.json_lines("history", subject), "history")
         assert scan["decided_by"] == reason and f"({reason})" in daemon.log
         assert reason in trained.run("history").stdout
-        assert f"Decided by: {reason}." in trained.run("explain", "--id", scan["id"]).stdout
+        assert f"whatever it says: {reason}." in trained.run("explain", "--id", scan["id"]).stdout
 
     alice.create("Saved")
     site.expect(spam=0, ham=0)

@@ -74,7 +74,8 @@ struct Fixture {
     const HashKey key = hash_key(transaction);
     apply_category_lessons(transaction, key,
                            {category_lesson_from(parse_message(kMessage), key, "Food", "", Time())});
-    insert_history(transaction, std::array{ScanRecord{.id = ScanId{1}, .reasons = {{"leek", 1}}}});
+    insert_history(transaction,
+                   std::array{ScanRecord{.id = ScanId{1}, .totals = {{Topic::text, 1, {{"leek", 1}}}}}});
     add_tallies(transaction, {{tally_key(Time(), Verdict::ham, -1, Label::spam), 1}});
     std::stringstream text;
     write_export(transaction, text);

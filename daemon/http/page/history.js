@@ -12,19 +12,21 @@ let next = null;
 let searching = false;
 let outdated = false;
 
-function reasonList(reasons) {
-  if (!reasons.length) return html("p", { class: "quiet" }, "Nothing in this message had been learnt.");
-  const strongest = Math.max(...reasons.map(({ weight }) => Math.abs(weight))) || 1;
-  return html("ul", { class: "reasons" }, reasons.map(({ feature, weight }) =>
+function totalList(totals) {
+  const strongest = Math.max(...totals.map(({ weight }) => Math.abs(weight))) || 1;
+  return html("ul", { class: "reasons" }, totals.map(({ name, weight, examples }) =>
     html("li", { class: weight > 0 ? "spam" : "ham" },
-      html("bdi", {}, feature),
+      html("span", {}, name, html("small", {}, examples.map((example) => html("bdi", {}, example)))),
       html("span", { class: "track" }, html("i", { style: { width: `${(50 * Math.abs(weight)) / strongest}%` } })),
       html("b", {}, signed(weight, 2)))));
 }
 
 function detailsOf(message) {
   return [
-    html("div", {}, html("h3", {}, "Why ", html("small", {}, "− ham, + spam")), reasonList(message.reasons)),
+    html("div", {},
+      html("p", { class: "why" }, message.explanation),
+      html("h3", {}, `The score of ${signed(message.score, 2)} `, html("small", {}, "− good mail, + spam")),
+      totalList(message.totals)),
     html("dl", { class: "facts" }, facts({
       "Decided by": message.decided_by,
       "Policy for": message.policy,

@@ -113,19 +113,6 @@ TEST_F(Learner, PaddingDoesNotGetSpamThrough) {
   EXPECT_EQ(model.judged(features(padding)).verdict, Verdict::ham);
 }
 
-TEST_F(Learner, ReasonsAreTheStrongestPartsOfTheScore) {
-  const MemoryModel model = trained();
-  const Features message = fresh(Label::spam);
-  const Judgement all = model.judged(message, {}, {.reasons = message.ids.size()});
-  double sum = model.judged({}).score;
-  for (const Reason& reason : all.reasons) sum += reason.weight;
-  EXPECT_NEAR(sum, all.score, 1e-3);
-  EXPECT_TRUE(std::ranges::is_sorted(all.reasons, std::greater{}, [](auto r) { return std::abs(r.weight); }));
-  const auto three = model.judged(message, {}, {.reasons = 3}).reasons;
-  ASSERT_EQ(three.size(), 3U);
-  EXPECT_EQ(three[2].feature, all.reasons[2].feature);
-}
-
 TEST_F(Learner, CountsAreAlwaysTheSumOfTheLessons) {
   std::mt19937 random(3);
   const std::array<std::string, 3> users{"", "ann", "bob"};

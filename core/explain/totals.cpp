@@ -1,0 +1,109 @@
+#include "core/explain/totals.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/explain/plain_words.hpp"
+#include "core/text/printable.hpp"
+
+namespace thresher {
+namespace {
+
+constexpr std::size_t kExamplesOfText = 4;
+constexpr std::size_t kExamplesOfOtherTopics = 2;
+
+// Keeps the features with the highest strengths, which must be positive, highest first.
+class Strongest {
+ public:
+  explicit Strongest(std::size_t count = 0) : count_(count) {}
+
+  void offer(std::size_t feature, float strength) {
+    if (strength <= weakest_ || count_ == 0) return;
+    if (kept_.size() == count_) kept_.pop_back();
+    kept_.insert(std::ranges::upper_bound(kept_, strength, std::greater{}, &Kept::strength),
+                 {feature, strength});
+    if (kept_.size() == count_) weakest_ = kept_.back().strength;
+  }
+
+  void append_to(std::vector<NamedReason>& reasons, const Judgement& judgement,
+                 const Extraction& extraction) const {
+    for (const Kept& kept : kept_) {
+      reasons.push_back({printable(extraction.name(kept.feature)), judgement.parts[kept.feature]});
+    }
+  }
+
+ private:
+  struct Kept {
+    std::size_t feature;
+    float strength;
+  };
+
+  std::size_t count_;
+  float weakest_ = 0;
+  std::vector<Kept> kept_;
+};
+
+std::vector<std::pair<Topic, NamedReason>> named_adjustments(const Adjustment& adjustment) {
+  std::vector<std::pair<Topic, NamedReason>> named;
+  const auto add = [&](Topic topic, std::string_view name, double weight) {
+    if (weight != 0) named.push_back({topic, {std::string(name), weight}});
+  };
+  add(Topic::sender, adjustment.reputation < 0 ? kProvenSender : kUnprovenSender, adjustment.reputation);
+  add(Topic::own_history, kOwnLessons, adjustment.own_lessons);
+  add(Topic::sender, kLoneReport, adjustment.lone_report);
+  return named;
+}
+
+}  // namespace
+
+std::vector<NamedReason> strongest_reasons(const Judgement& judgement, const Extraction& extraction,
+                                           std::size_t count) {
+  std::vector<NamedReason> reasons;
+  for (auto& [topic, reason] : named_adjustments(judgement.adjustment)) reasons.push_back(std::move(reason));
+  Strongest strongest(count);
+  for (std::size_t i = 0; i < judgement.parts.size(); ++i) strongest.offer(i, std::abs(judgement.parts[i]));
+  strongest.append_to(reasons, judgement, extraction);
+  return reasons;
+}
+
+std::vector<TopicTotal> topic_totals(const Judgement& judgement, const Extraction& extraction, double score,
+                                     std::vector<NamedReason> remarks) {
+  std::vector<TopicTotal> totals(kTopicCount);
+  const auto total_of = [&](Topic topic) -> TopicTotal& { return totals[static_cast<std::size_t>(topic)]; };
+  const auto adjustments = named_adjustments(judgement.adjustment);
+  for (const auto& [topic, reason] : adjustments) total_of(topic).weight += reason.weight;
+  for (std::size_t i = 0; i < judgement.parts.size(); ++i)
+    total_of(extraction.topic(i)).weight += judgement.parts[i];
+  total_of(Topic::baseline).weight = judgement.baseline;
+  total_of(Topic::rules).weight = score - judgement.score;
+  total_of(Topic::rules).examples = std::move(remarks);
+
+  std::array<Strongest, kTopicCount> strongest;
+  for (std::size_t i = 0; i < kTopicCount; ++i) {
+    totals[i].topic = static_cast<Topic>(i);
+    strongest.at(i) = Strongest(totals[i].topic == Topic::text ? kExamplesOfText : kExamplesOfOtherTopics);
+  }
+  for (std::size_t i = 0; i < judgement.parts.size(); ++i) {
+    const auto topic = static_cast<std::size_t>(extraction.topic(i));
+    strongest.at(topic).offer(i, totals[topic].weight < 0 ? -judgement.parts[i] : judgement.parts[i]);
+  }
+  for (const auto& [topic, reason] : adjustments) {
+    if (reason.weight * total_of(topic).weight > 0) total_of(topic).examples.push_back(reason);
+  }
+  for (std::size_t i = 0; i < kTopicCount; ++i)
+    strongest.at(i).append_to(totals[i].examples, judgement, extraction);
+  std::erase_if(totals, [](const TopicTotal& total) { return total.weight == 0 && total.examples.empty(); });
+  return totals;
+}
+
+std::vector<NamedReason> examples_in(const std::vector<TopicTotal>& totals) {
+  std::vector<NamedReason> examples;
+  for (const TopicTotal& total : totals)
+    examples.insert(examples.end(), total.examples.begin(), total.examples.end());
+  std::ranges::stable_sort(examples, std::greater{},
+                           [](const NamedReason& reason) { return std::abs(reason.weight); });
+  return examples;
+}
+
+}  // namespace thresher
