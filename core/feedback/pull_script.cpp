@@ -14,8 +14,8 @@ namespace {
 // Keeps a command's arguments far below the system's limit.
 constexpr std::size_t kIdsPerCommand = 500;
 
-// Users are passed in a file, because -u takes "*" and "?" for wildcards. The keyword is set after the move, so
-// that it never keeps a copy in the inbox whose move has failed.
+// Users are passed in a file, because -u takes "*" and "?" for wildcards. The keyword is set after the move,
+// so that it never keeps a copy in the inbox whose move has failed.
 constexpr std::string_view kPullFunctions = R"(junk={0}
 status=0
 logins=$(mktemp) || exit
