@@ -1,9 +1,8 @@
 // The list changes only when asked to, so that no row moves under a pointer that is about to click a button.
 
 import { get } from "./api.js";
-import { byId, chosen, facts, html } from "./dom.js";
-import { moment, signed } from "./format.js";
-import { labelButtons, row } from "./rows.js";
+import { byId, chosen } from "./dom.js";
+import { messageRow } from "./message.js";
 
 const TYPING_PAUSE_MILLISECONDS = 200;
 const PAGE_SIZE = 25;
@@ -11,55 +10,6 @@ const PAGE_SIZE = 25;
 let next = null;
 let searching = false;
 let outdated = false;
-
-function totalList(totals) {
-  const strongest = Math.max(...totals.map(({ weight }) => Math.abs(weight))) || 1;
-  return html("ul", { class: "reasons" }, totals.map(({ name, weight, examples }) =>
-    html("li", { class: weight > 0 ? "spam" : "ham" },
-      html("span", {}, name, html("small", {}, examples.map((example) => html("bdi", {}, example)))),
-      html("span", { class: "track" }, html("i", { style: { width: `${(50 * Math.abs(weight)) / strongest}%` } })),
-      html("b", {}, signed(weight, 2)))));
-}
-
-function detailsOf(message) {
-  return [
-    html("div", {},
-      html("p", { class: "why" }, message.explanation),
-      html("h3", {}, `The score of ${signed(message.score, 2)} `, html("small", {}, "− good mail, + spam")),
-      totalList(message.totals)),
-    html("dl", { class: "facts" }, facts({
-      "Decided by": message.decided_by,
-      "Policy for": message.policy,
-      Probability: `${(100 * message.probability).toFixed(4)}% spam`,
-      To: message.recipients.replaceAll(" ", ", "),
-      Time: new Date(message.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" }),
-      Language: message.language,
-      Category: message.category,
-      "Queue id": message.queue_id,
-      Id: message.id,
-    })),
-  ];
-}
-
-// `remarks` become tags, before those that any message can have.
-export function messageRow(message, ...remarks) {
-  const tag = (text) => text && html("span", { class: "tag" }, text);
-  return row({
-    badge: html("span", { class: `badge ${message.verdict}` }, message.verdict, html("small", {}, signed(message.score))),
-    subject: message.subject,
-    about: [html("time", {}, moment(message.time)), html("bdi", {}, message.sender), ...remarks.map(tag),
-      tag(message.other_verdict && `trial; the other filter: ${message.other_verdict}`), tag(message.decided_by),
-      tag(message.policy && `policy for ${message.policy}`), tag(message.category), tag(message.language)],
-    buttons: labelButtons({
-      path: "learn",
-      id: message.id,
-      label: message.label,
-      names: { spam: "Junk", ham: "Not junk" },
-      announce: (counts, label) => `${counts.known ? "Already learnt" : "Learnt"} as ${label}.`,
-    }),
-    details: () => detailsOf(message),
-  });
-}
 
 function showPage(page, query) {
   const rows = page.messages.map((message) => messageRow(message));

@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { byId, facts } from "./dom.js";
 import { counted, number } from "./format.js";
-import { messageRow } from "./history.js";
+import { messageRow } from "./message.js";
 
 const MOST_LISTED = 100;
 const OUTCOMES = { junked: "junked", rescued: "rescued", left: "left in Junk", kept: "read and kept", undecided: "undecided" };
