@@ -8,8 +8,10 @@ import pytest
 
 import checkers
 import isolation
+from browser import Page, start_browser
 from mail_servers import Postfix, Sendmail
 from program import Thresher
+from web_client import Web
 
 
 def pytest_sessionfinish(session):
@@ -53,6 +55,25 @@ def trained(thresher):
     """The same, after enough of sample_mail to judge the rest of it."""
     thresher.train_on_samples()
     return thresher
+
+
+@pytest.fixture
+def web(trained):
+    """A client of that installation's daemon."""
+    return Web.serve(trained)
+
+
+@pytest.fixture(scope="module")
+def browser(private_machine):
+    with start_browser() as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def page(browser):
+    """A blank tab. page.open(web.link) shows the web page in it."""
+    with contextlib.closing(Page(browser)) as tab:
+        yield tab
 
 
 @pytest.fixture(params=["asio", "libmilter"])

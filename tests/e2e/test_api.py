@@ -1,15 +1,7 @@
 import math
 
-import pytest
-
 from mishaps import teach
 from sample_mail import ham, spam
-from web_client import Web
-
-
-@pytest.fixture
-def web(trained):
-    return Web.serve(trained)
 
 
 def test_classify_agrees_with_the_command_and_leaves_no_trace(trained, web):

@@ -1,62 +1,12 @@
 """The web page, in Chromium."""
-import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 
-from browser import start_browser
 from mishaps import HOSTILE_NAME, HOSTILE_NAME_AS_SHOWN, teach
 from sample_mail import ham, spam
 from waiting import wait_until
-from web_client import Web
 
 MARKUP = """<img src=x onerror="document.title='run'"><script>document.title='run'</script>&amp;</bdi>"""
-
-
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def open(self, link):
-        self.browser.get(link)
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].filter(node => node.checkVisibility())"
-            ".map(node => node.textContent)",
-            selector,
-        )
-
-    def wait_for(self, selector, text=""):
-        wait_until(lambda: any(text in each for each in self.texts(selector)), f"{text!r} in {selector}")
-
-    def click(self, selector):
-        self.wait_for(selector)
-        self.browser.find_element(By.CSS_SELECTOR, selector).click()
-
-    def type(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def errors(self):
-        return [entry["message"] for entry in self.browser.get_log("browser") if entry["level"] == "SEVERE"]
-
-
-@pytest.fixture(scope="module")
-def browser(private_machine):
-    with start_browser() as chromium:
-        yield chromium
-
-
-@pytest.fixture
-def web(trained):
-    return Web.serve(trained)
-
-
-@pytest.fixture
-def page(browser, web):
-    page = Page(browser)
-    page.errors()
-    yield page
-    browser.get("about:blank")
 
 
 def test_history_says_what_overruled_the_classifier(page, web, trained):

@@ -11,11 +11,6 @@ from web_client import Web
 LASTING_TOKEN = "0123456789abcdefghij+/=="
 
 
-@pytest.fixture
-def web(trained):
-    return Web.serve(trained)
-
-
 def test_by_default_it_listens_on_loopback_alone(thresher):
     thresher.serve()
     assert Web(thresher).link.startswith("http://127.0.0.1:8425/#token=")

@@ -7,18 +7,10 @@ import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from sample_mail import ham, spam
 from waiting import PATIENCE, wait_until
-from web_client import Web
 
 LARGEST_BODY = 64 << 20
-
-
-@pytest.fixture
-def web(trained):
-    return Web.serve(trained)
 
 
 def status_line(connection):

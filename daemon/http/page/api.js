@@ -1,5 +1,8 @@
 // The token stays with this tab: other ports of the same host cannot read session storage.
 
+// Teaching a large campaign takes longer than any question.
+const PATIENCE_SECONDS = { GET: 10, POST: 30 };
+
 export const hasToken = () => sessionStorage.getItem("token") !== null;
 
 // Takes the link that `thresher web` prints, or the token alone.
@@ -7,21 +10,38 @@ export function keepToken(text) {
   sessionStorage.setItem("token", text.split("#token=").at(-1).replace(/[^!-~]/g, ""));
 }
 
-async function call(method, path, parameters = {}) {
-  const response = await fetch(`api/${path}?${new URLSearchParams(parameters)}`, {
-    method,
-    headers: { Authorization: `Bearer ${sessionStorage.getItem("token")}` },
-  }).catch(() => {
-    throw new Error("The daemon does not answer.");
-  });
-  if (response.status === 401) {
-    sessionStorage.removeItem("token");
-    dispatchEvent(new Event("token-refused"));
+// Returns the daemon's answer. Without one, `isUnanswered` is set beside `error`.
+async function send(method, path, parameters = {}) {
+  const token = sessionStorage.getItem("token");
+  const signal = AbortSignal.timeout(1000 * PATIENCE_SECONDS[method]);
+  let response;
+  try {
+    const headers = { Authorization: `Bearer ${token}` };
+    response = await fetch(`api/${path}?${new URLSearchParams(parameters)}`, { method, headers, signal });
+    if (response.status !== 401) return await response.json();
+  } catch {
+    const how = signal.aborted ? ` within ${PATIENCE_SECONDS[method]} seconds` : response ? ` (HTTP ${response.status})` : "";
+    return { error: `The daemon did not answer${how}.`, isUnanswered: true };
   }
-  const answer = await response.json().catch(() => ({ error: `The answer was HTTP ${response.status}.` }));
+  const error = "The link is out of date or incomplete.";
+  // A late refusal says nothing about a token that was pasted since.
+  if (token === sessionStorage.getItem("token")) {
+    sessionStorage.removeItem("token");
+    dispatchEvent(new CustomEvent("token-refused", { detail: error }));
+  }
+  return { error };
+}
+
+// Both throw an Error whose message is fit to show.
+
+export async function get(path, parameters) {
+  const answer = await send("GET", path, parameters);
   if (answer.error) throw new Error(answer.error);
   return answer;
 }
 
-export const get = (path, parameters) => call("GET", path, parameters);
-export const post = (path, parameters) => call("POST", path, parameters);
+export async function post(path, parameters) {
+  const answer = await send("POST", path, parameters);
+  if (answer.error) throw new Error(`Your change ${answer.isUnanswered ? "may not have been" : "was not"} saved. ${answer.error}`);
+  return answer;
+}

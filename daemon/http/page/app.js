@@ -4,7 +4,7 @@ import { Histogram, Timeline } from "./charts.js";
 import { byId, chosen } from "./dom.js";
 import { showFigures, showStatus, showUnreachable } from "./health.js";
 import { loadHistory } from "./history.js";
-import { stepThroughRows } from "./rows.js";
+import { stepThroughRows } from "./paged-list.js";
 import { loadTrial } from "./trial.js";
 
 const REFRESH_MILLISECONDS = 15000;

@@ -23,8 +23,24 @@ export const facts = (pairs) =>
 const TOAST_MILLISECONDS = 5000;
 let toastTimer;
 
-export function toast(text) {
-  byId("toast").textContent = text;
+// A failure stays until it is dismissed or replaced, since it may come long after the click.
+export function toast(text, isFailure = false) {
+  const dismiss = () => byId("toast").replaceChildren();
+  byId("toast").className = isFailure ? "spam" : "";
+  byId("toast").replaceChildren(text, isFailure ? html("button", { click: dismiss }, "Dismiss") : "");
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MILLISECONDS);
+  if (!isFailure) toastTimer = setTimeout(dismiss, TOAST_MILLISECONDS);
+}
+
+// Shows the button as busy until `work` ends, and says why if it fails. Meanwhile, the button and those beside it do
+// nothing. They are not disabled, which would take the keyboard's focus away.
+export async function whileBusy(button, work) {
+  if (button.parentNode.querySelector("button[aria-busy=true]")) return;
+  button.setAttribute("aria-busy", true);
+  try {
+    await work();
+  } catch (error) {
+    toast(error.message, true);
+  }
+  button.setAttribute("aria-busy", false);
 }

@@ -1,44 +1,22 @@
-// The list changes only when asked to, so that no row moves under a pointer that is about to click a button.
-
-import { get } from "./api.js";
 import { byId, chosen } from "./dom.js";
 import { messageRow } from "./message.js";
+import { pagedList } from "./paged-list.js";
 
 const TYPING_PAUSE_MILLISECONDS = 200;
 const PAGE_SIZE = 25;
 
-let next = null;
-let searching = false;
-let outdated = false;
-
-function showPage(page, query) {
-  const rows = page.messages.map((message) => messageRow(message));
-  if (!query.before) byId("messages").replaceChildren();
-  byId("messages").append(...rows);
-  if (query.before) rows[0]?.firstChild.focus();
-  next = page.next;
-  const nothing = query.text || query.verdict ? "No message matches." : "No mail is in history yet.";
-  byId("history-note").textContent = byId("messages").children.length ? "" : nothing;
-}
-
-// One search at a time: the daemon would finish even those that nobody waits for.
-export async function loadHistory(before = "") {
-  outdated = searching;
-  if (searching) return;
-  searching = true;
-  byId("messages").setAttribute("aria-busy", true);
-  const query = { text: byId("text").value.trim(), verdict: chosen("verdict"), before, limit: PAGE_SIZE };
-  try {
-    const page = await get("history", query);
-    if (!outdated) showPage(page, query);
-  } catch (error) {
-    byId("history-note").textContent = error.message;
-  }
-  searching = false;
-  byId("older").hidden = !next;
-  if (outdated) await loadHistory();
-  byId("messages").setAttribute("aria-busy", false);
-}
+export const loadHistory = pagedList(byId("messages"), {
+  path: "history",
+  query: () => ({ text: byId("text").value.trim(), verdict: chosen("verdict"), limit: PAGE_SIZE }),
+  present({ messages, next }, { text, verdict, before }) {
+    const nothing = text || verdict ? "No message matches." : "No mail is in history yet.";
+    return {
+      rows: messages.map((message) => messageRow(message)),
+      next: next && { before: next },
+      note: !messages.length && !before && nothing,
+    };
+  },
+});
 
 let typingTimer;
 byId("search").addEventListener("input", () => {
@@ -50,4 +28,3 @@ byId("search").addEventListener("submit", (event) => {
   clearTimeout(typingTimer);
   loadHistory();
 });
-byId("older").addEventListener("click", () => loadHistory(next));

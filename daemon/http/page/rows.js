@@ -1,7 +1,7 @@
 // The parts that a row of history and a row of campaigns share.
 
 import { post } from "./api.js";
-import { html, toast } from "./dom.js";
+import { html, toast, whileBusy } from "./dom.js";
 
 // `details` makes the hidden part, when the row is first opened.
 export function row({ badge, subject, about, buttons, details }) {
@@ -24,23 +24,12 @@ export function labelButtons({ path, id, label: present, names, announce }) {
   const button = (label) => html("button", {
     class: label,
     "aria-pressed": label === present,
-    click: async ({ currentTarget }) => {
-      try {
-        toast(announce(await post(path, { id, label }), label));
-        for (const each of group.children) each.setAttribute("aria-pressed", each === currentTarget);
-        dispatchEvent(new Event("learnt"));
-      } catch (error) {
-        toast(error.message);
-      }
-    },
+    click: ({ currentTarget }) => whileBusy(currentTarget, async () => {
+      toast(announce(await post(path, { id, label }), label));
+      for (const each of group.children) each.setAttribute("aria-pressed", each === currentTarget);
+      dispatchEvent(new Event("learnt"));
+    }),
   }, names[label]);
   const group = html("div", { class: "actions" }, button("spam"), button("ham"));
   return group;
-}
-
-// Moves the focus to the next or the previous row on view.
-export function stepThroughRows(direction) {
-  const summaries = [...document.querySelectorAll(".summary")].filter((summary) => summary.offsetParent);
-  const current = summaries.findIndex((summary) => summary.parentNode.contains(document.activeElement));
-  summaries[Math.max(0, current + direction)]?.focus();
 }
