@@ -13,6 +13,7 @@
 #include "service/users.hpp"
 #include "storage/tables/erasures.hpp"
 #include "storage/tables/folders.hpp"
+#include "storage/tables/lessons.hpp"
 #include "storage/tables/lists.hpp"
 #include "storage/tables/model_heads.hpp"
 #include "storage/tables/owners.hpp"
