@@ -2,6 +2,7 @@
 
 #include "core/features/collector.hpp"
 #include "core/features/sources.hpp"
+#include "core/origin/domain.hpp"
 
 namespace thresher {
 
@@ -18,7 +19,7 @@ Extraction extract_features(const Message& message, const FeatureContext& contex
   Extraction extraction = collector.finish();
   extraction.claim = claim;
   // Junking a forgery must not count against the true sender.
-  const std::string identity = claim.proof == Proof::failed ? "disowned:" + sender : sender;
+  const std::string identity = (claim.proof == Proof::failed ? "disowned:" : "") + in_punycode(sender);
   if (!sender.empty()) extraction.features.sender = feature_id(identity, context.key);
   return extraction;
 }

@@ -33,6 +33,14 @@ std::string ascii_domain(std::string_view host) {
   return U_FAILURE(status) || info.hasErrors() != 0 ? ascii::lower(host) : converted;
 }
 
+std::string in_punycode(std::string_view address) {
+  const std::string_view host = domain_of_address(address);
+  if (ascii::is_7bit(host)) return std::string(address);
+  const std::string converted = ascii_domain(host);
+  if (converted.find("xn--") == std::string::npos) return std::string(address);
+  return std::string(address.substr(0, address.size() - host.size())) + converted;
+}
+
 std::string organisational_domain(std::string_view host) {
   std::string name = ascii_domain(host);
   if (name.size() > kLongestHostName) return name;

@@ -46,7 +46,8 @@ void add_correspondent(std::vector<SentEntry>& entries, SentEntry entry) {
 void SentRecord::add(const SentMail& mail, HashKey key) {
   const auto seconds = static_cast<std::uint32_t>(mail.time.time_since_epoch().count());
   const FeatureId id = feature_id(mail.id, key);
-  for (const std::string& address : mail.recipients) {
+  for (const std::string& written : mail.recipients) {
+    const std::string address = in_punycode(written);
     const FeatureId recipient = feature_id(address, key);
     if (mail.recipients.size() <= kMostPersonalRecipients) {
       add_correspondent(correspondents, {recipient, seconds});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/features/collector.hpp"
+#include "core/origin/domain.hpp"
 
 namespace thresher {
 namespace {
@@ -17,7 +18,7 @@ class TrustCheck {
       : mail_(mail), model_(model) {
     const std::string address = sender_address(mail.message);
     const std::string domain = domain_name_of(address);
-    sender_ = feature_id(address, correspondence.key);
+    sender_ = feature_id(in_punycode(address), correspondence.key);
     for (const std::string& id : mail.citations.ids) cited_.push_back(feature_id(id, correspondence.key));
     const auto is_in_domain = [&](const std::string& name) { return domain_name_of(name) == domain; };
     // Spammers like to forge the recipient's own domain. Given two senders, a checker may have read the

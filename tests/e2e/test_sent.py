@@ -85,6 +85,16 @@ def check_answers_through(server, daemon, thresher, smtp):
     assert lessons(thresher) == before
 
 
+def test_both_spellings_of_an_international_domain_are_one_correspondent(trained):
+    daemon = trained.serve()
+    submit(daemon, letter(), ("kim@bücher.example", "lee@xn--bcher-kva.example", KIM))
+    wait_for_trust(daemon, "kim@xn--bcher-kva.example")
+    assert not is_marked(daemon, spam_from("lee@BÜCHER.example"))
+    assert is_marked(daemon, spam_from("kim@part\u00adner.example"))
+    trained.run("train", "--spam", "-", "--user", ALICE, stdin=spam_from("kim@bücher.example"))
+    wait_until(lambda: is_marked(daemon, spam_from("kim@xn--bcher-kva.example")), "the end of the trust")
+
+
 def test_postfix_delivers_answers_unmarked(trained, engine, postfix):
     daemon = trained.serve()
     domains = "example.test partner.example"
