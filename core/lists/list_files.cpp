@@ -77,6 +77,11 @@ class SpamAssassinReader {
     const std::size_t prefix = name.starts_with("def_") ? 4 : 0;  // Such a line counts for less.
     const auto kind = kind_of_directive(std::string_view(name).substr(removes ? 2 : prefix));
     if (name == "include") return note(number, "left out the included file " + quoted_text(line));
+    if (name == "all_spam_to" || name == "more_spam_to" ||
+        (kind == ListKind::allow && name.ends_with("_to"))) {
+      return note(number, fmt::format(R"(left out {} {}; spare recipients under "recipients" in the config)",
+                                      printable(name), quoted_text(line)));
+    }
     if (!kind) return;
     if (name.substr(name.find('_')) != "_from")
       return note(number,

@@ -247,6 +247,7 @@ def test_spamassassins_lists_are_imported_and_nothing_is_widened_silently(thresh
         endif
         blacklist_from {KIM}
         whitelist_from_rcvd *@bank.example bank.example
+        all_spam_to {BOB}
         # blacklist_from old@a.example"""
     result = thresher.run("lists", "--user", ALICE, "--import-spamassassin", "-", stdin=config.encode())
     entries = [f"allow {KIM}", "allow narrow.example", f"block {PEST}", "allow shop.example", "block *.top"]
@@ -258,6 +259,7 @@ def test_spamassassins_lists_are_imported_and_nothing_is_widened_silently(thresh
         'line 6: left out "sales?@a.example"',
         f'line 8: left out "{KIM}"',
         "line 9: left out whitelist_from_rcvd",
+        f'line 10: left out all_spam_to "{BOB}"; spare recipients under "recipients"',
     ]
     assert all(note in line for note, line in zip(notes, result.stderr.splitlines(), strict=True))
 
