@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "core/feedback/identity.hpp"
+#include "core/origin/domain.hpp"
 #include "core/policy/address_pattern.hpp"
 #include "core/sent/sent_record.hpp"
+#include "core/text/ascii.hpp"
 
 namespace thresher {
 namespace {
@@ -48,10 +50,16 @@ bool is_from_own_domain(const ListedMail& mail, const ListSource& lists) {
          });
 }
 
+// Such an address can match an entry, though no checker has looked up the entry's domain.
+bool has_disguised_domain(std::string_view address) {
+  return !ascii::is_7bit(domain_of_address(in_punycode(address))) || patterns_matching(address).size() == 1;
+}
+
 // Why the message may not be from the sender that an entry allows. Empty if nothing says so.
 std::string_view doubt_about_sender(const ListedMail& mail, const ListSource& lists) {
   if (mail.authors.size() > 1 || mail.authors.front() != mail.checked_sender)
     return "From can be read as more than one address";
+  if (has_disguised_domain(mail.checked_sender)) return "the domain in From only looks like that one";
   if (mail.is_forged) return "the message appears to be forged";
   if (mail.proof != Proof::proven && is_from_own_domain(mail, lists))
     return "mail from our own domain needs proof of its sender";

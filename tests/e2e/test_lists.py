@@ -171,6 +171,18 @@ def test_a_forgery_is_judged_as_usual_and_our_own_domain_needs_proof(trained):
     assert "one of our own domains" in trained.run("allow", "example.test").stderr
 
 
+def test_a_disguised_domain_is_not_allowed(thresher):
+    thresher.run("allow", KIM)
+    cut_short = "kim+".ljust(320 - len("@partner.example"), "x") + "@partner.example!"
+    for sender in (
+        "kim@part\u200dner.example",
+        "kim@part\u00adner.example",
+        "kim@ｐartner.example",
+        cut_short,
+    ):
+        assert decided_by(thresher, sender) is None, sender
+
+
 def test_a_bad_entry_is_named_and_changes_nothing(thresher, folder):
     thresher.run("allow", KIM)
     for bad in (
