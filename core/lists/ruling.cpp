@@ -16,6 +16,7 @@ namespace {
 constexpr std::string_view kAllowedBy = "allowed by ";
 constexpr std::string_view kBlockedBy = "blocked by ";
 constexpr std::string_view kNotAllowedBy = "not allowed by ";
+constexpr std::string_view kNotFiltered = " is not filtered";
 
 // Everybody's entries for each pattern that matches one address, the most specific pattern first.
 using MatchingEntries = std::vector<std::span<const ListEntry>>;
@@ -99,8 +100,12 @@ ListRuling ruling_of_lists(const ListedMail& mail, const ListSource& lists) {
   return {ListKind::allow, std::string(kAllowedBy) + describe(*allowing)};
 }
 
+std::string reason_not_to_filter(const Policy& policy) {
+  return fmt::format("mail for {}{}", policy.name, kNotFiltered);
+}
+
 bool is_listed_verdict(std::string_view reason) {
-  return reason.starts_with(kAllowedBy) || reason.starts_with(kBlockedBy);
+  return reason.starts_with(kAllowedBy) || reason.starts_with(kBlockedBy) || reason.ends_with(kNotFiltered);
 }
 
 }  // namespace thresher

@@ -37,7 +37,10 @@ struct ListRuling {
 /// is for any of them, and blocked if it is for all.
 ListRuling ruling_of_lists(const ListedMail& mail, const ListSource& lists);
 
-/// Whether this text is the reason of a ruling that decided.
+/// A policy with `filter: off` is like an entry that allows every sender.
+std::string reason_not_to_filter(const Policy& policy);
+
+/// Whether this text is that reason, or the reason of a ruling that decided.
 bool is_listed_verdict(std::string_view reason);
 
 }  // namespace thresher

@@ -92,7 +92,7 @@ ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model,
                                       .is_forged = judgement.is_forged},
                                      *lists, remarks);
   if (!audience.policy.filter) {
-    overrule_as_ham(result, "mail for " + audience.policy.name + " is not filtered");
+    overrule_as_ham(result, reason_not_to_filter(audience.policy));
   } else if (mail.message.text.find(kGtube) != std::string::npos) {
     mark_as_test_message(result, remarks);
   } else if (!is_listed && result.verdict != Verdict::ham && !judgement.still_learning &&

@@ -83,6 +83,22 @@ def test_allowed_mail_that_is_read_and_kept_teaches_nothing(trained, folder, his
     wait_for_lessons(trained, SAMPLES_OF_EACH + 2, SAMPLES_OF_EACH + 1)
 
 
+def test_unfiltered_mail_that_is_read_and_kept_teaches_nothing(trained, folder):
+    maildir = Maildir(folder / "mail/example.test/alice/Maildir")
+    maildir.add("", ham(999), "S", days_old=8)
+    trained.configure(feedback={"maildirs": [str(maildir.path)]}, recipients={ALICE: {"filter": "off"}})
+    daemon = trained.serve()
+    wait_for_lessons(trained, SAMPLES_OF_EACH, SAMPLES_OF_EACH + 1)
+    kept, junked = daemon.scan(spam(200)), daemon.scan(spam(201))
+    wait_until(lambda: trained.json_lines("history", junked.id), "history")
+    maildir.add("", kept.marked, "S", days_old=8)
+    maildir.add(".Junk", junked.marked)
+    wait_for_lessons(trained, SAMPLES_OF_EACH + 1, SAMPLES_OF_EACH + 1)
+    maildir.add(".Junk", spam(998))
+    wait_for_lessons(trained, SAMPLES_OF_EACH + 2, SAMPLES_OF_EACH + 1)
+    assert trained.json("status")["last_30_days"]["misses"] == 0
+
+
 def test_a_block_meets_the_harshest_action_even_before_any_training(thresher, postfix):
     thresher.configure(
         milter={"reject_above": "score 30"},
