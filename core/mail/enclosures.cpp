@@ -57,12 +57,16 @@ std::string decoded_body(const MimeEntity& entity) {
   return bytes;
 }
 
-void collect_enclosures(const MimeEntity& entity, int depth, Enclosures& found) {
+void collect_enclosures(const MimeEntity& entity, int depth, std::size_t& parts_left, Enclosures& found) {
   if (is_enclosed_message(entity.part)) {
     std::string bytes = decoded_body(entity);
     if (!parse_headers(bytes).headers.empty()) found.messages.push_back(std::move(bytes));
   } else if (entity.part.type.starts_with("multipart/") && depth < kDeepestEnclosure) {
-    for (const MimeEntity& part : parts_of(entity)) collect_enclosures(part, depth + 1, found);
+    for (const MimeEntity& part : parts_of(entity)) {
+      if (parts_left == 0) return;
+      --parts_left;
+      collect_enclosures(part, depth + 1, parts_left, found);
+    }
   } else if (entity.part.type.starts_with("text/") && !entity.part.attachment) {
     found.own_text += parse_message(entity.bytes).text + '\n';
   }
@@ -77,7 +81,8 @@ bool is_enclosed_message(const Part& part) {
 
 Enclosures enclosures_of(std::string_view bytes) {
   Enclosures found;
-  collect_enclosures(entity_in(bytes.substr(0, kMaxMessageBytes)), 0, found);
+  std::size_t parts_left = kMaxParts;
+  collect_enclosures(entity_in(bytes.substr(0, kMaxMessageBytes)), 0, parts_left, found);
   return found;
 }
 
