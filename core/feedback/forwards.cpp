@@ -7,6 +7,7 @@
 #include "core/origin/domain.hpp"
 #include "core/sent/sent_mail.hpp"
 #include "core/text/ascii.hpp"
+#include "core/text/lines.hpp"
 
 namespace thresher {
 namespace {
@@ -22,6 +23,25 @@ std::optional<ScanId> first_quoted_id(std::string_view text) {
   const std::size_t field = stamp.find(kField);
   if (field == std::string_view::npos) return std::nullopt;
   return parse_scan_id(stamp.substr(field + kField.size(), kIdDigits));
+}
+
+// The start of what follows the first colon, as in "Fwd: Offer" and "Betreff: Offer". Clients wrap the rest.
+std::optional<std::string_view> text_after_label(std::string_view line) {
+  constexpr std::size_t kComparedBytes = 40;
+  const std::size_t colon = line.find(':');
+  if (colon == std::string_view::npos) return std::nullopt;
+  const std::size_t start =
+      ascii::skip(line, colon + 1, [](char c) { return c == '*' || ascii::is_blank(c); });
+  return ascii::trim_end(line.substr(start, kComparedBytes));
+}
+
+// In every language, an inline forward quotes the subject that it repeats in its own.
+bool is_inline_forward(const Message& forward, std::string_view own_text) {
+  const auto subject = text_after_label(forward.header("subject"));
+  while (subject && !own_text.empty()) {
+    if (text_after_label(take_line(own_text)) == subject) return true;
+  }
+  return false;
 }
 
 bool has_stamp(const Message& message) {
@@ -49,6 +69,13 @@ bool share_a_domain(std::string_view one, std::string_view other) {
   return organisational_domain(domain_of_address(one)) == organisational_domain(domain_of_address(other));
 }
 
+// A name is shortened and folded, so it can have another domain than the one that was proven.
+bool has_mailbox(std::string_view address, const Owners& owners) {
+  const std::string name = owner_named(address);
+  const std::string domain = ascii_domain(domain_of_address(address));
+  return !domain.empty() && ascii_domain(domain_of_address(name)) == domain && owners.contains(name);
+}
+
 std::string user_who_logged_in(const Submission& submission, const Identities& identities,
                                const Owners& owners) {
   std::string user = user_of_login(submission.login, submission.envelope.sender, owners);
@@ -66,6 +93,19 @@ bool was_received_by_forwarder(const Message& attached, const Message& forward) 
   }
   return (has_stamp(attached) || !attached.header("received").empty()) &&
          share_a_domain(forwarder, first_address_in(forward, "to"));
+}
+
+// Mail that the milter has stamped came without a login.
+bool may_be_outsiders(const Message& message, Proof proof, const ReportSettings& settings,
+                      std::span<const Network> relays) {
+  if (!has_stamp(message)) return false;
+  const auto client = trace_of(message, nullptr, relays).client.address;
+  if (!client || is_internal(*client) || is_in_any(settings.networks, *client)) return false;
+  // The sender chooses To, but our own server writes the first Delivered-To.
+  const char* header = message.header("delivered-to").empty() ? "to" : "delivered-to";
+  const std::string sender = sender_address(message);
+  return proof != Proof::proven ||
+         !(settings.is_in_our_domain(sender) || share_a_domain(sender, first_address_in(message, header)));
 }
 
 }  // namespace
@@ -97,10 +137,12 @@ bool ReportSettings::is_in_our_domain(std::string_view address) const {
 }
 
 Originals originals_in(std::string_view bytes, const ReportSettings& settings) {
-  if (is_redirected(parse_headers(bytes), settings)) return {{std::string(bytes)}};
+  const Message forward = parse_headers(bytes);
+  if (is_redirected(forward, settings)) return {{std::string(bytes)}};
   Enclosures enclosures = enclosures_of(bytes);
   // An inline forward also passes on whatever its original had attached.
   if (const auto id = first_quoted_id(enclosures.own_text)) return {.quoted_id = id};
+  if (is_inline_forward(forward, enclosures.own_text)) return {};
   return {std::move(enclosures.messages)};
 }
 
@@ -124,29 +166,24 @@ std::string reporter_of(const Submission& submission, const ReportSettings& sett
   if (!is_from_named_network && !is_proven)
     throw refusal("its sender has no login, is not in reports.networks, and is not proven");
   if (proof == Proof::failed) throw refusal("its From is forged");
-  const bool has_mailbox = !domain_of_address(author).empty() && owners.contains(owner_named(author));
-  if (!has_mailbox && !settings.is_in_our_domain(author))
+  if (!has_mailbox(author, owners) && !settings.is_in_our_domain(author))
     throw refusal("its sender is not in the domain of a report address");
   return identities.user_of(author, owners);
 }
 
-// Mail that the milter has stamped came without a login, so a spammer may have shaped it like a forward to
-// keep their own text from being learnt.
+// A spammer may shape mail like a forward, to keep their own text from being learnt or to choose what is.
 ForwardKind forward_kind(const Message& message, std::string_view bytes, Proof proof,
                          const ReportSettings& settings, std::span<const Network> relays) {
   if (settings.label_in_headers(message)) {
     const bool may_be_ours = settings.is_in_our_domain(sender_address(message)) && proof != Proof::failed;
-    if (!has_stamp(message) || may_be_ours) return ForwardKind::report;
+    if (!has_stamp(message) || may_be_ours)
+      return may_be_outsiders(message, proof, settings, relays) ? ForwardKind::unproven_report
+                                                                : ForwardKind::report;
   }
   if (std::ranges::none_of(message.parts, is_enclosed_message) || is_automatic_answer(message) ||
-      !message.header("list-id").empty()) {
+      !message.header("list-id").empty() || may_be_outsiders(message, proof, settings, relays)) {
     return ForwardKind::none;
   }
-  const auto client = trace_of(message, nullptr, relays).client.address;
-  const bool is_from_outside = client && !is_internal(*client) && !is_in_any(settings.networks, *client);
-  const bool is_proven_ours =
-      proof == Proof::proven && share_a_domain(sender_address(message), first_address_in(message, "to"));
-  if (has_stamp(message) && is_from_outside && !is_proven_ours) return ForwardKind::none;
   const bool is_likely = std::ranges::any_of(enclosures_of(bytes).messages, [&](const std::string& attached) {
     return was_received_by_forwarder(parse_headers(attached), message);
   });

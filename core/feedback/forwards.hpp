@@ -35,7 +35,8 @@ struct Originals {
   std::size_t count() const { return quoted_id ? 1 : messages.size(); }
 };
 
-inline constexpr const char* kNoOriginal = "it has no attached message, and quotes no X-Thresher header";
+inline constexpr const char* kNoOriginal =
+    "it has no attached message of its own, and quotes no X-Thresher header";
 
 /// A redirected message is its own original.
 Originals originals_in(std::string_view bytes, const ReportSettings& settings);
@@ -56,8 +57,9 @@ std::string reporter_of(const Submission& submission, const ReportSettings& sett
 /// What a stored message is, as far as it shows.
 enum class ForwardKind {
   none,
-  likely,  ///< One of our users has attached mail that they had received.
-  report,  ///< One of our users has addressed it to a report address.
+  likely,           ///< One of our users has attached mail that they had received.
+  report,           ///< One of our users has addressed it to a report address.
+  unproven_report,  ///< It looks like that, but came from outside, and nothing proves its From.
 };
 
 ForwardKind forward_kind(const Message& message, std::string_view bytes, Proof proof,

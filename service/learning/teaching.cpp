@@ -22,8 +22,10 @@ ForwardKind kind_of_stored(const TokenizedMessage& mail, std::string_view bytes,
   return forward_kind(mail.message, bytes, mail.extraction.claim.proof, settings.reports, settings.relays);
 }
 
-bool was_addressed_to(const ScanRecord& scan, const std::string& user, const Identities& identities,
+// Only the sender of refused mail is told its id, so whoever quotes that id has it from them.
+bool was_delivered_to(const ScanRecord& scan, const std::string& user, const Identities& identities,
                       const Owners& owners) {
+  if (scan.action == Action::reject) return false;
   const std::string canonical = identities.user_of(user, owners);
   return std::ranges::any_of(split(scan.recipients, " "), [&](std::string_view recipient) {
     return identities.user_of(recipient, owners) == canonical;
@@ -63,11 +65,13 @@ Teaching teaching_of(std::string_view bytes, const Lesson& blank, Forwards forwa
     const ForwardKind kind =
         stored.wrapper ? ForwardKind::none : kind_of_stored(stored.mail, bytes, settings);
     // Good mail may well enclose spam, as when a colleague asks about it.
-    if (kind == ForwardKind::none || (kind == ForwardKind::likely && blank.label == Label::ham))
+    if (kind == ForwardKind::none || (kind == ForwardKind::likely && blank.label == Label::ham) ||
+        (kind == ForwardKind::unproven_report && forwards == Forwards::left_out)) {
       return {{item_about(stored, blank, key)}};
+    }
     if (kind == ForwardKind::likely && forwards == Forwards::left_out)
       return {.problem = "it is a user's forward"};
-    if (kind == ForwardKind::report && settings.reports.label_in_headers(message) != blank.label)
+    if (kind != ForwardKind::likely && settings.reports.label_in_headers(message) != blank.label)
       return {.problem = "it is a report to the address for the other label"};
   }
   Lesson unwrapped = blank;
@@ -82,7 +86,7 @@ void look_up_originals(Transaction& transaction, Teaching& teaching, const Ident
   for (Teaching::Item& item : teaching.items) {
     if (!item.scan) continue;
     auto scans = scans_numbered(transaction, {&*item.scan, 1});
-    if (!scans.empty() && was_addressed_to(scans[0], teaching.forwarder.value_or(""), identities, owners)) {
+    if (!scans.empty() && was_delivered_to(scans[0], teaching.forwarder.value_or(""), identities, owners)) {
       item.lesson.digest = scans[0].digest;
       item.lesson.features = std::move(scans[0].features);
       item.is_only_quoted = false;

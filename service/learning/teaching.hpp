@@ -19,7 +19,7 @@ StoredMail read_stored_mail(std::string_view bytes, HashKey key, const Settings&
 /// What becomes of a forward that is not addressed to a report address.
 enum class Forwards {
   /// One that looks like a user's, and is called spam, teaches nothing. This is for moves, since moving it
-  /// back could not undo a lesson about its original.
+  /// back could not undo a lesson about its original. An unproven report is learnt whole.
   left_out,
   guessed,    ///< Such a forward teaches that its original is spam.
   unwrapped,  ///< The admin says that every message is a forward.

@@ -9,14 +9,16 @@ import pytest
 
 from dovecot import Dovecot
 from feedback_site import Maildir, lessons, source_status, teachers, wait_for_lessons
+from postgres import Postgres
 from sample_mail import SPAM, ham, spam
-from waiting import wait_until
+from waiting import free_port, wait_until
 from web_client import Web
 
 ALICE, BOB = "alice@example.test", "bob@example.test"
 TO_SPAM, TO_HAM = "spam@example.test", "not-spam@example.test"
 EXCHANGE, OUTSIDE = "198.51.100.7", "203.0.113.9"
 PROOF = {"Authentication-Results": "mx.example.test; dmarc=pass header.from=example.test"}
+OWN_HOP = f"Received: from out.example.net ([{OUTSIDE}]) by mx.example.test with ESMTP\n".encode()
 DISPROOF = {"Authentication-Results": "mx.example.test; dmarc=fail header.from=example.test"}
 
 
@@ -196,6 +198,76 @@ def test_what_is_not_a_report_goes_on_as_mail_and_says_why(site):
     assert lessons(site) == (0, 1) and not source_status(site)["problems"]
 
 
+def test_an_inline_forward_does_not_teach_what_its_original_had_attached(site):
+    daemon = site.serve()
+    subject = "A very good offer, which is so long that a client has to wrap it"
+    headers = {"Subject": f"WG: {subject}"}
+    for quoted in (f"Betreff: \t{subject}", f"> *Betreff:* {subject[:50]}\n> {subject[50:]}"):
+        text = f"Von: pest@pest.example\n{quoted}\n\nBuy it."
+        assert not submit(daemon, forward(attached(ham(1)), text=text, headers=headers)).removed
+    signature = f"Look: spam again\nPhone: 1234\nMail: {ALICE}"
+    assert submit(daemon, forward(attached(spam(1)), text=signature, headers=headers)).removed
+    wait_for_lessons(site, 1, 1)
+
+
+def test_a_proven_outsider_cannot_pass_for_the_owner_of_a_mailbox(site):
+    owner = "pat@strasse.example"
+    Maildir(site.folder / "mail" / owner).add(".Junk", spam(999))
+    site.configure(feedback={"maildirs": [f"{site.folder}/mail/*"]})
+    daemon = site.serve()
+    wait_for_lessons(site, 1, 1)
+
+    def is_taken(author, domain):
+        proof = {"Authentication-Results": f"mx.example.test; dmarc=pass header.from={domain}"}
+        message = forward(attached(spam()), author=author, headers=proof)
+        return bool(submit(daemon, message, login="", client=OUTSIDE).removed)
+
+    wait_until(lambda: is_taken(owner, "strasse.example"), "the mailbox to be known")
+    cut_short = "pat+".ljust(320 - len("@strasse.example"), "x") + "@strasse.example"
+    assert not is_taken(cut_short + ".far.example", "strasse.example.far.example")
+    assert not is_taken("pat@straße.example", "xn--strae-oqa.example")
+
+
+def test_an_outsider_cannot_choose_what_a_move_to_junk_teaches(site):
+    queue = site.folder / "queue"
+    queue.mkdir(0o700)
+    site.configure(feedback={"hook_queue": queue})
+    daemon = site.serve()
+    pest = "pest@pest.example"
+    proof = b"Authentication-Results: mx.example.test; dmarc=pass header.from=pest.example\n"
+    imitations = [
+        OWN_HOP + forward(attached(ham(1))),
+        OWN_HOP + forward(attached(ham(2)), to=TO_HAM),
+        proof + OWN_HOP + forward(attached(ham(3, {"To": pest})), author=pest, to=pest),
+    ]
+    delivered = [f"Delivered-To: {BOB}\n".encode() + daemon.scan(each).marked for each in imitations]
+    for message in delivered:
+        site.run("hook", "--queue", queue, f"--user={BOB}", "--from=INBOX", "--to=Junk", stdin=message)
+    wait_for_lessons(site, 3, 1)
+    assert not knows(site, "spam", ham(1), "--user", BOB)
+    assert "out of 1 forward" in train(site, "spam", delivered[0]).stdout
+
+
+def test_refused_mail_cannot_be_named(site):
+    site.configure(milter={"reject_above": 1000})
+    site.run("block", "pest.example")
+    daemon = site.serve()
+    refused = daemon.scan(spam(1, {"From": "pest@pest.example"})).rejection.split()[-1]
+    submit(daemon, inline(f"X-Thresher: ham; id={refused}\n".encode(), to=TO_HAM), TO_HAM)
+    daemon.wait_for_log(f"history has no message {refused} for its sender")
+
+
+def test_reports_on_postgresql(site, running):
+    site.configure(database=running(Postgres(free_port())).url, state_folder=str(site.folder))
+    train(site, "ham", ham(0))
+    daemon = site.serve()
+    submit(daemon, forward(attached(spam(1))))
+    submit(daemon, inline(daemon.scan(spam(2)).marked))
+    wait_for_lessons(site, 2, 1)
+    assert [scan["label"] for scan in site.json_lines("history")] == ["spam"]
+    daemon.stop()
+
+
 def test_a_user_has_an_allowance(site):
     daemon = site.serve()
     full = forward(*[attached(spam())] * 100)
@@ -246,8 +318,7 @@ def test_train_learns_the_original_of_a_forward(site):
 
 def test_mail_that_only_encloses_a_message_is_learnt_whole(site):
     daemon = site.serve()
-    own_hop = f"Received: from out.example.net ([{OUTSIDE}]) by mx.example.test with ESMTP\n".encode()
-    imitation = own_hop + forward(attached(spam(3)), to=ALICE)
+    imitation = OWN_HOP + forward(attached(spam(3)), to=ALICE)
     train(site, "ham", forward(attached(spam(1)), to=BOB, text="Is this real?"))
     train(site, "spam", forward(attached(spam(2)), to=ALICE, author=SPAM["senders"][0]))
     train(site, "spam", daemon.scan(imitation).marked)
