@@ -15,6 +15,7 @@ from postgres import Postgres
 from program import SAMPLES_OF_EACH as KNOWN
 from program import USAGE
 from sample_mail import ham, message_id, spam, unfamiliar
+from test_feedback import Site
 from waiting import free_port, wait_until
 from web_client import Web
 
@@ -161,6 +162,16 @@ def test_our_verdict_in_a_trial_does_not_keep_users_from_teaching(trial, maildir
     wait_for_lessons(trial, KNOWN + 1, KNOWN + 1)
     wait_for_report(trial, only_thresher=2)
     assert trial.json("trial")["only_thresher"]["kept"] == 1
+
+
+def test_mail_left_in_junk_is_learnt_over_imap(trial, running, postfix):
+    site = Site("imap", trial, running, postfix)
+    site.receive(spam(100, FLAG), "Junk")
+    site.expect(spam=0, ham=0)
+    end_the_wait(trial)
+    site.expect(spam=1, ham=0)
+    site.alice.move("Junk", "INBOX")
+    site.expect(spam=0, ham=1)
 
 
 def test_emptying_junk_teaches_nothing_and_forgets_nothing(trial, maildir):
