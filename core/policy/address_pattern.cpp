@@ -25,7 +25,9 @@ bool is_well_formed_local_part(std::string_view local) {
   const auto is_refused = [](char c) {
     return ascii::is_blank(c) || std::string_view("<>@,;:*\"\\").find(c) != std::string_view::npos;
   };
-  return !local.empty() && std::ranges::none_of(local, is_refused);
+  // Folding leaves the replacement character for bytes that are not UTF-8.
+  return !local.empty() && std::ranges::none_of(local, is_refused) && printable(local) == local &&
+         local.find("\uFFFD") == std::string_view::npos;
 }
 
 }  // namespace
@@ -40,9 +42,10 @@ std::string parse_address_pattern(std::string_view text) {
   const std::size_t at = bare.rfind('@');
   const bool is_address = at != std::string_view::npos;
   const std::string domain = ascii_domain(bare.substr(at + 1));
-  // Folding can turn other characters, such as a no-break space, into ones that are refused.
-  if (bare.size() > kLongestPattern || !is_well_formed_domain(domain) ||
-      (is_address && !is_well_formed_local_part(folded_name(bare.substr(0, at))))) {
+  // Folding can lengthen a name, and turn other characters, such as a no-break space, into refused ones.
+  const std::string local = is_address ? folded_name(bare.substr(0, at)) : "";
+  if (std::max(bare.size(), local.size() + 1 + domain.size()) > kLongestPattern ||
+      !is_well_formed_domain(domain) || (is_address && !is_well_formed_local_part(local))) {
     throw Error(Fault::bad_data,
                 fmt::format("expected an address or a domain, without a name or wildcards, not \"{}\"",
                             printable(first_bytes(text, kLongestPattern))));

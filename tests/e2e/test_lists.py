@@ -213,6 +213,8 @@ def test_a_bad_entry_is_named_and_changes_nothing(thresher, folder):
         "a\xa0b@c.example",
     ):
         assert f'"{bad}"' in thresher.run("block", PEST, bad, code=BAD_DATA).stderr
+    for unreadable in ("åsa@b.example".encode("latin-1"), "½".encode() * 100 + b"@b.example"):
+        assert "line 1" in thresher.run("block", "--file", "-", stdin=unreadable, code=BAD_DATA).stderr
     (folder / "senders").write_text(f"{PEST}\n\nno good\n")
     assert f"{folder}/senders, line 3: expected" in (
         thresher.run("block", "--file", folder / "senders", code=BAD_DATA).stderr
