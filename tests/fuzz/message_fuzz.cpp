@@ -3,8 +3,12 @@
 #include <cstdint>
 
 #include "core/features/extract.hpp"
+#include "core/feedback/delivery.hpp"
+#include "core/feedback/forwards.hpp"
+#include "core/mail/authors.hpp"
 #include "core/mail/broken_lines.hpp"
 #include "core/mail/digest.hpp"
+#include "core/mail/enclosures.hpp"
 #include "core/sent/citations.hpp"
 #include "core/sent/sent_mail.hpp"
 #include "core/text/charset.hpp"
@@ -24,6 +28,14 @@ void check_words(std::string_view text) {
     assert(!word->text.empty() && word->text.size() <= kMaxWordBytes);
     check_text(word->text);
   }
+}
+
+void check_forward(const Message& message, std::string_view bytes) {
+  const ReportSettings settings{.spam = {"spam@example.org"}};
+  for (const std::string& original : originals_in(bytes, settings).messages)
+    assert(original.size() <= bytes.size());
+  assert(inside_report_safe(message, bytes).value_or("").size() <= bytes.size());
+  forward_kind(message, bytes, Proof::proven, settings, {});
 }
 
 void check_message(std::string_view bytes) {
@@ -46,6 +58,9 @@ void check_message(std::string_view bytes) {
   extract_features(message, {.authserv_id = "mx"});
   citations_in(message, bytes, /*has_null_sender=*/true);
   mail_in_sent_folder(bytes, "ann", {}, Time());
+  authors_of(bytes);
+  delivery_of(message, HashKey{});
+  check_forward(message, bytes);
 }
 
 // Mutations seldom make a line long enough for a server to break it, so each ~ stands for half of one.
