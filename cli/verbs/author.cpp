@@ -2,6 +2,7 @@
 #include "cli/output.hpp"
 #include "core/style/attribute.hpp"
 #include "core/text/own_text.hpp"
+#include "core/text/percent.hpp"
 #include "service/json.hpp"
 
 namespace thresher {
@@ -65,9 +66,9 @@ void print_attribution(const Attribution& result) {
                                                           : "None of them";
   print_line("{}, on {}.", answer, counted(result.words, "word"));
   for (const auto& [name, known_words, probability] : result.ranking) {
-    print_line("  {:3.0f}%  {}, known from {}", 100 * probability, name, counted(known_words, "word"));
+    print_line("  {:>4}  {}, known from {}", format_percent(probability), name, counted(known_words, "word"));
   }
-  print_line("  {:3.0f}%  someone else", 100 * result.someone_else);
+  print_line("  {:>4}  someone else", format_percent(result.someone_else));
   print_line("");
   print_line("{:26} {:>8} {:>12} {:>12}  speaks for", "Markers (words: per 1,000)", "message", best, rival);
   for (const auto& [name, weight, in_text, in_best, in_rival] : result.markers) {

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/similarity/passages.hpp"
 #include "core/text/own_text.hpp"
+#include "core/text/percent.hpp"
 #include "core/text/printable.hpp"
 #include "service/history/search.hpp"
 #include "service/json.hpp"
@@ -56,7 +57,7 @@ void print_similar(const SimilarFile& file, bool as_json) {
     return print_json(
         {{"path", file.path}, {"share", share}, {"share_of_other", share_of_other}, {"passages", passages}});
   }
-  print_line("{:3.0f}%  {} ({:.0f}% of that one)", 100 * share, file.path, 100 * share_of_other);
+  print_line("{:>4}  {} ({} of that one)", format_percent(share), file.path, format_percent(share_of_other));
   for (const std::string& passage : std::span(passages).first(std::min(passages.size(), kPassagesShown))) {
     print_line("      \"{}{}\"", first_bytes(passage, kPassageBytesShown),
                passage.size() > kPassageBytesShown ? "..." : "");
@@ -72,7 +73,7 @@ void print_similar(const SimilarScan& found, bool as_json) {
     json["share"] = share;
     return print_json(json);
   }
-  print_line("{:3.0f}%  {}  {}  {:6} {}  {}", 100 * share, format_moment(time_of(scan.id)),
+  print_line("{:>4}  {}  {}  {:6} {}  {}", format_percent(share), format_moment(time_of(scan.id)),
              to_string(scan.id), name_of(scan.verdict), scan.sender, scan.subject);
 }
 

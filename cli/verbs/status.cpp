@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "config/quantity.hpp"
 #include "core/error.hpp"
+#include "core/text/percent.hpp"
 #include "daemon/control.hpp"
 #include "platform/clock.hpp"
 #include "service/health/marking.hpp"
@@ -25,7 +26,6 @@ void print_row(std::string_view name, std::string_view form, const auto&... valu
 }
 
 void print_database_status(const Json& status, const std::string& program) {
-  const auto percent = [](double share) { return fmt::format("{:.2f}%", 100 * share); };
   const std::int64_t budget = status["size_budget_bytes"];
   print_row("Database", "{}, {}{}", status["database"], format_size(status["size_bytes"]),
             budget > 0 ? " of " + format_size(budget) : "");
@@ -41,8 +41,8 @@ void print_database_status(const Json& status, const std::string& program) {
   const Json& rates = status["last_30_days"];
   print_row("30 days", "{} spam, {} unsure, {} ham", rates["spam"], rates["unsure"], rates["ham"]);
   print_row("Corrected", "false positives: {} ({} of good mail); misses: {} ({} of spam)",
-            rates["false_positives"], percent(rates["false_positive_rate"]), rates["misses"],
-            percent(rates["miss_rate"]));
+            rates["false_positives"], format_percent(rates["false_positive_rate"], 2), rates["misses"],
+            format_percent(rates["miss_rate"], 2));
 }
 
 void print_marking_status(const Json& marking) {
@@ -56,7 +56,7 @@ std::string text_of_record(const Json& record) {
   if (record["lessons"] == 0) return "-";
   const Json& rate = record["error_rate"];
   return fmt::format("{} of {}{}", record["counted"].dump(), record["lessons"].dump(),
-                     rate.is_null() ? "" : fmt::format(" ({:.0f}%)", 100 * rate.get<double>()));
+                     rate.is_null() ? "" : " (" + format_percent(rate) + ")");
 }
 
 // The name comes last, so that no name can shift the columns.

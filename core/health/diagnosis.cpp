@@ -1,4 +1,5 @@
 #include "core/health/diagnosis.hpp"
+#include "core/text/percent.hpp"
 
 #include <fmt/core.h>
 
@@ -136,8 +137,8 @@ Explanation explain_symptom(const Symptom& symptom, const MarkingSigns& signs, c
   if (is_learning && !has_started) return explain_lack_of(rarer, signs, site);
   if (!is_learning && symptom.failure != MarkingFailure::at_risk && is_held_back_by_threshold(signs)) {
     return {MarkingCause::threshold,
-            fmt::format("that thresholds.bad is too high: at its default the model would mark {:.0f}%",
-                        100 * signs.estimate_at_default),
+            fmt::format("that thresholds.bad is too high: at its default the model would mark {}",
+                        format_percent(signs.estimate_at_default)),
             change_of_setting(site, fmt::format("thresholds.bad: {:g}  # score {:.1f}", Thresholds().bad,
                                                 std::log(Thresholds().bad)))};
   }

@@ -1,4 +1,5 @@
 #include "core/health/symptom.hpp"
+#include "core/text/percent.hpp"
 
 #include <fmt/core.h>
 
@@ -57,12 +58,12 @@ std::optional<Symptom> symptom_of_model(const MarkingSigns& signs) {
   if (signs.is_importing) return std::nullopt;
   if (is_young && !is_overdue && !is_held_back_by_threshold(signs)) return std::nullopt;
   if (signs.recall < kLeastRecall) {
-    return Symptom{failure, fmt::format("the model marks only {:.0f}% of the very spam that it has learnt",
-                                        100 * signs.recall)};
+    return Symptom{failure, fmt::format("the model marks only {} of the very spam that it has learnt",
+                                        format_percent(signs.recall))};
   }
   if (signs.estimate >= kLeastEstimate) return std::nullopt;
-  return Symptom{failure, fmt::format("the model expects to mark only {:.0f}% of spam like its lessons",
-                                      100 * signs.estimate)};
+  return Symptom{failure, fmt::format("the model expects to mark only {} of spam like its lessons",
+                                      format_percent(signs.estimate))};
 }
 
 // Spam that dries up leaves no misses, and a wave that is missed leaves the usual catch as it was.

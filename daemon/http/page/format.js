@@ -4,8 +4,16 @@ export const number = (value) => value.toLocaleString();
 export const short = (value) => value.toLocaleString(undefined, { notation: "compact" });
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const signed = (value, digits = 1) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(digits)}`;
-export const percent = (share) => share.toLocaleString(undefined, { style: "percent", maximumSignificantDigits: 2 });
 export const total = (counts) => VERDICTS.reduce((sum, verdict) => sum + counts[verdict], 0);
+
+// Two significant digits, or as many more as tell it from 100%. Only 0 and 1 read as 0% and 100%.
+export function percent(share) {
+  const FINEST = 1e-6;
+  if (share > 0 && share < FINEST) return `<${percent(FINEST)}`;
+  if (share < 1 && share > 1 - FINEST) return `>${percent(1 - FINEST)}`;
+  const digits = share < 1 ? Math.max(2, Math.ceil(-Math.log10(1 - share))) : 3;
+  return share.toLocaleString(undefined, { style: "percent", maximumSignificantDigits: digits });
+}
 
 export const day = (date) => date.toLocaleDateString(undefined, { month: "short", day: "numeric" });
 export const clock = (date) =>

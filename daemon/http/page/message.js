@@ -1,7 +1,7 @@
 // A message's row, with the details that it opens.
 
 import { facts, html } from "./dom.js";
-import { moment, signed } from "./format.js";
+import { moment, percent, signed } from "./format.js";
 import { labelButtons, row } from "./rows.js";
 
 function totalList(totals) {
@@ -22,7 +22,7 @@ function detailsOf(message) {
     html("dl", { class: "facts" }, facts({
       "Decided by": message.decided_by,
       "Policy for": message.policy,
-      Probability: `${(100 * message.probability).toFixed(4)}% spam`,
+      Probability: `${percent(Math.min(message.probability, 1 - Number.EPSILON))} spam`,
       To: message.recipients.replaceAll(" ", ", "),
       Time: new Date(message.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" }),
       Language: message.language,
