@@ -24,9 +24,10 @@ void Inputs::for_each(std::span<const std::string> paths, const std::function<Fi
         if (progress_) progress_->advance();
       };
     }
-    return [this, note = printable("skipped " + item.path + ": " + item.problem)] {
-      ++skipped_;
-      print_problem(note);
+    return [this, path = item.path, problem = item.problem] {
+      constexpr std::size_t kMostRemembered = 100;
+      if (++skipped_ <= kMostRemembered) first_skipped_.emplace_back(path, problem);
+      print_problem(printable("skipped " + path + ": " + problem));
     };
   });
 }

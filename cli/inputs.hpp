@@ -24,6 +24,9 @@ class Inputs {
   void for_each(std::span<const std::string> paths, const std::function<Finish(MailItem&)>& work);
 
   std::size_t messages() const { return messages_; }
+  std::size_t skipped() const { return skipped_; }
+  /// The path and the problem of the first files that were skipped.
+  const std::vector<std::pair<std::string, std::string>>& first_skipped() const { return first_skipped_; }
 
   /// Says how much was skipped. Throws if there were files, and none of them was mail.
   void report() const;
@@ -34,6 +37,7 @@ class Inputs {
   std::size_t deleted_messages_ = 0;
   std::size_t messages_ = 0;
   std::size_t skipped_ = 0;
+  std::vector<std::pair<std::string, std::string>> first_skipped_;
 };
 
 /// The message at `path`. Throws unless there is exactly one.

@@ -53,10 +53,13 @@ auto run_backtest(std::span<const NamedPaths> groups,
   }
   inputs.report();
   Progress progress("Judging and learning");
-  return run(backtest, [&](std::size_t done, std::size_t total) {
+  auto results = run(backtest, [&](std::size_t done, std::size_t total) {
     stop_if_interrupted();
     progress.update(done, total);
   });
+  results.counts.unread = inputs.skipped();
+  results.counts.first_unread = inputs.first_skipped();
+  return results;
 }
 
 SpamResults evaluate_spam(const Invocation& invocation, const Settings& settings, std::size_t warm_up) {
@@ -87,14 +90,14 @@ CategoryResults evaluate_categories(const Invocation& invocation, const Settings
       });
 }
 
-// A mistyped --html must not overwrite a mailbox or the database, and must fail before the long run.
+// A mistyped --html must not overwrite a mailbox, the database or another page, and must fail before the long
+// run.
 void require_report_place(const std::string& path) {
-  constexpr std::string_view kReportStart = "<!doctype html>";
   std::error_code ignored;
   if (std::filesystem::is_regular_file(path, ignored) && !std::filesystem::is_empty(path, ignored)) {
-    std::string first_line(kReportStart.size(), ' ');
-    std::ifstream(path).read(first_line.data(), std::ssize(first_line));
-    if (first_line != kReportStart)
+    std::string start(start_of_html().size(), ' ');
+    std::ifstream(path).read(start.data(), std::ssize(start));
+    if (start != start_of_html())
       throw Error(Fault::cannot_create, path + " exists, and is not an earlier report");
   }
   const bool is_new = !std::filesystem::exists(path, ignored);

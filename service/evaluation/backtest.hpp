@@ -30,6 +30,8 @@ struct SampleCounts {
   std::size_t repeats = 0;  ///< Left out: they would be judged after they were learnt.
   std::size_t undated = 0;  ///< Taken as the oldest.
   std::size_t warm_up = 0;  ///< Only learnt.
+  std::size_t unread = 0;   ///< Files that could not be read as mail. They are not among those `given`.
+  std::vector<std::pair<std::string, std::string>> first_unread;  ///< Each one's path and problem.
 
   /// Takes all that were not judged as the warm-up. Throws if that leaves none, and the error says what the
   /// warm-up `needs`.

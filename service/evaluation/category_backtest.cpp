@@ -67,9 +67,11 @@ CategoryResults backtest_categories(Backtest& backtest, std::vector<std::string>
     for (Sample& sample : batch) {
       CategoryExample example{results.names[sample.expected], array_from<FeatureId>(sample.features)};
       if (++seen > warm_up && categories.size() > 1) {
+        const auto expected = std::ranges::find(categories, results.names[sample.expected], &Category::name);
         results.outcomes.push_back(
             {std::move(sample.path), sample.expected,
-             *categorise(counts, categories, example.features, settings.category_thresholds)});
+             *categorise(counts, categories, example.features, settings.category_thresholds),
+             expected == categories.end() ? 0 : std::int64_t{expected->messages}});
       }
       lessons.push_back({.digest = sample.digest, .example = std::move(example)});
     }
@@ -95,6 +97,7 @@ Json json_of(const CategoryResults& results, std::size_t mistakes) {
   for (const CategoryOutcome* outcome : totals.worst) {
     json["worst"].push_back({{"path", outcome->path},
                              {"expected", results.names[outcome->expected]},
+                             {"lessons", outcome->lessons},
                              {"category", outcome->choice.category},
                              {"category_odds", outcome->choice.odds}});
   }
@@ -105,28 +108,35 @@ EvaluationReport report_of(const CategoryResults& results, std::size_t mistakes)
   const CategoryTotals totals = totals_of(results, mistakes);
   TextTable confusion{"Confusion matrix: a row for each folder, a column for each answer",
                       "l" + std::string(totals.columns.size(), 'r'),
-                      {{""}}};
+                      {{""}},
+                      "categories"};
   std::ranges::copy(totals.columns, std::back_inserter(confusion.rows[0]));
   for (std::size_t row = 0; row < results.names.size(); ++row) {
     confusion.rows.push_back({results.names[row]});
     for (const std::size_t count : totals.confusion[row])
       confusion.rows.back().push_back(std::to_string(count));
   }
-  TextTable worst{"The most confident mistakes", "llrl", {{"is", "judged", "odds", "path"}}};
+  TextTable worst{"The most confident mistakes",
+                  "lrlrl",
+                  {{"is", "its lessons", "judged", "odds", "path"}},
+                  "categories"};
   for (const CategoryOutcome* outcome : totals.worst) {
-    worst.rows.push_back({results.names[outcome->expected], outcome->choice.category,
-                          fmt::format("{:.3g}", outcome->choice.odds), outcome->path});
+    worst.rows.push_back({results.names[outcome->expected], std::to_string(outcome->lessons),
+                          outcome->choice.category, fmt::format("{:.3g}", outcome->choice.odds),
+                          outcome->path});
   }
   const auto share = [&](std::size_t count) {
     return percent_text(ratio(count, results.outcomes.size()), 1);
   };
-  return {
+  EvaluationReport report{
       .headline = fmt::format(
           "{} of {} messages got the right category, and {} were unknown. With no thresholds, {} are right.",
           share(totals.right), results.outcomes.size(), share(totals.unknown), share(totals.best_right)),
       .notes = notes_on(results.counts),
       .tables = {std::move(confusion)},
       .mistakes = {std::move(worst)}};
+  add_unread_files(report, results.counts);
+  return report;
 }
 
 }  // namespace thresher

@@ -11,6 +11,7 @@ struct CategoryOutcome {
   std::string path;
   std::size_t expected = 0;
   CategoryChoice choice;
+  std::int64_t lessons = 0;  ///< How many the expected category had by then.
 };
 
 /// What a backtest of the categories found.

@@ -94,8 +94,10 @@ std::string as_svg(const Chart& chart) {
   }
   for (const auto& [value, text] : chart.marks) {
     const long x = column_of(value, chart);
-    svg += svg_line(x, kPlotTop, x, kPlotBottom, "mark") +
-           svg_text(x + 4, (kPlotTop + kPlotBottom) / 2 - 4, "start", text);
+    const bool has_room = x < kChartWidth * 3 / 4;
+    svg += svg_line(x, kPlotTop, x, kPlotBottom, "mark") + svg_text(has_room ? x + 4 : x - 4,
+                                                                    (kPlotTop + kPlotBottom) / 2 - 4,
+                                                                    has_room ? "start" : "end", text);
   }
   return svg + svg_text(kPlotRight, kPlotTop - 10, "end", legend) + "</svg>\n";
 }

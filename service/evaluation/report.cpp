@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text/ascii.hpp"
+#include "core/text/percent.hpp"
 #include "core/text/printable.hpp"
 
 namespace thresher {
@@ -36,6 +37,17 @@ svg polyline { fill: none; stroke: currentColor; stroke-width: 2; stroke-linejoi
 .ham { color: var(--ham) }
 .spam { color: var(--spam) }
 tspan { fill: currentColor }
+@media (max-width: 30rem) {
+  body { font-size: 13px; margin-top: 1rem; padding: 0 .6rem }
+  th, td { padding: .2rem .25rem }
+  th.r { white-space: normal; vertical-align: bottom }
+  .categories th.r { writing-mode: vertical-rl; vertical-align: top }
+  .categories td.l { overflow-wrap: anywhere; min-width: 4rem }
+  .thresholds { font-size: 12px }
+  .thresholds tr > :last-child { display: none }
+  .thresholds tr:has(td:last-child:not(:empty)) { background: var(--line) }
+  svg { font-size: 15px }
+}
 </style>
 <h1>Thresher dry run</h1>
 )";
@@ -76,7 +88,7 @@ std::string plain_table(const TextTable& table) {
 std::string html_table(const TextTable& table) {
   std::string html = "<section><h2>" + html_text(table.title) + "</h2>\n";
   if (table.rows.size() == 1) return html + "<p>None.</p></section>\n";
-  html += "<table>\n";
+  html += fmt::format("<table class=\"{}\">\n", table.style);
   for (const auto& row : table.rows) {
     if (is_blank_row(row)) continue;
     html += "<tr>";
@@ -92,7 +104,7 @@ std::string html_table(const TextTable& table) {
 }  // namespace
 
 std::string percent_text(Share share, int decimals) {
-  return share ? fmt::format("{:.{}f}%", 100 * *share, decimals) : "n/a";
+  return share ? format_percent(*share, decimals) : "n/a";
 }
 
 std::vector<std::string> notes_on(const SampleCounts& counts) {
@@ -102,11 +114,27 @@ std::vector<std::string> notes_on(const SampleCounts& counts) {
   if (counts.repeats > 0) notes.push_back(fmt::format("Repeated messages, left out: {}.", counts.repeats));
   if (counts.undated > 0)
     notes.push_back(fmt::format("Messages without a date, taken as the oldest: {}.", counts.undated));
+  if (counts.unread > 0)
+    notes.push_back(fmt::format("Files that could not be read, left out: {}.", counts.unread));
   return notes;
 }
 
+void add_unread_files(EvaluationReport& report, const SampleCounts& counts) {
+  if (counts.unread == 0) return;
+  TextTable table{"Files that could not be read", "ll", {{"problem", "path"}}};
+  if (counts.first_unread.size() < counts.unread)
+    table.title += fmt::format(": the first {}", counts.first_unread.size());
+  for (const auto& [path, problem] : counts.first_unread) table.rows.push_back({problem, path});
+  report.mistakes.push_back(std::move(table));
+}
+
 Json json_of(const SampleCounts& counts) {
+  Json unread = Json::array();
+  for (const auto& [path, problem] : counts.first_unread)
+    unread.push_back({{"path", path}, {"problem", problem}});
   return {{"messages", counts.given},
+          {"unread", counts.unread},
+          {"unread_files", std::move(unread)},
           {"repeats", counts.repeats},
           {"undated", counts.undated},
           {"warm_up", counts.warm_up},
@@ -119,6 +147,10 @@ std::string as_plain_text(const EvaluationReport& report) {
   for (const TextTable& table : report.tables) text += plain_table(table);
   for (const TextTable& table : report.mistakes) text += plain_table(table);
   return text;
+}
+
+std::string_view start_of_html() {
+  return kReportHead.substr(0, kReportHead.find("<style>"));
 }
 
 std::string as_html(const EvaluationReport& report) {

@@ -16,6 +16,8 @@ namespace {
 
 constexpr std::array kReportedLabels{Label::spam, Label::ham};
 constexpr std::array kReportedVerdicts{Verdict::spam, Verdict::unsure, Verdict::ham};
+// With fewer lessons of either label, the filter makes many mistakes that it would not make later.
+constexpr std::uint32_t kFirstLessons = 100;
 
 struct Measure {
   std::string_view key;
@@ -66,8 +68,10 @@ TextTable measures_table(const SpamResults& results, const Confusion& confusion)
 }
 
 TextTable thresholds_table(const SpamResults& results) {
-  TextTable table{
-      "Other values of thresholds.bad", "rrrrrrl", {{"bad", "score", "ham lost", "", "spam caught", "", ""}}};
+  TextTable table{"Other values of thresholds.bad",
+                  "rrrrrrl",
+                  {{"bad", "score", "ham lost", "", "spam caught", "", ""}},
+                  "thresholds"};
   for (const auto& [bad, confusion] : other_thresholds(results)) {
     const std::size_t lost = confusion.marked(Label::ham);
     table.rows.push_back({fmt::format("{:.0f}", bad), fmt::format("{:.1f}", std::log(bad)),
@@ -78,15 +82,42 @@ TextTable thresholds_table(const SpamResults& results) {
   return table;
 }
 
+Confusion early_confusion(const SpamResults& results) {
+  return Confusion(std::span(results.outcomes).first(results.early));
+}
+
+std::string note_on_first_lessons(const SpamResults& results) {
+  const std::string lessons = fmt::format("the filter had learnt {0} spam and {0} ham", kFirstLessons);
+  if (results.early == results.outcomes.size())
+    return "All mail was judged early, before " + lessons + ". More lessons would do better.";
+  const Confusion early = early_confusion(results);
+  const Confusion later(std::span(results.outcomes).subspan(results.early));
+  return fmt::format(
+      "Early, before {}, it missed {} of {} spam and lost {} of {} good messages. Later it missed {} of {} "
+      "and lost {} of {}.",
+      lessons, early.delivered(Label::spam), early.total(Label::spam), early.marked(Label::ham),
+      early.total(Label::ham), later.delivered(Label::spam), later.total(Label::spam),
+      later.marked(Label::ham), later.total(Label::ham));
+}
+
+Json json_of_confusion(const Confusion& confusion) {
+  Json json;
+  for (const Label label : kReportedLabels) {
+    for (const Verdict verdict : kReportedVerdicts)
+      json[name_of(label)][name_of(verdict)] = confusion.count(label, verdict);
+  }
+  return json;
+}
+
 TextTable mistakes_table(const SpamResults& results, Label label, std::size_t most) {
   TextTable table{
       label == Label::ham ? "Good mail that looked most like spam" : "Spam that looked most like good mail",
-      "lrl",
-      {{"verdict", "score", "path"}}};
+      "lrll",
+      {{"verdict", "score", "judged", "path"}}};
   for (const std::size_t i : worst_mistakes(results.outcomes, label, most)) {
     const Outcome& outcome = results.outcomes[i];
-    table.rows.push_back(
-        {std::string(name_of(outcome.verdict)), fmt::format("{:.1f}", outcome.score), results.paths[i]});
+    table.rows.push_back({std::string(name_of(outcome.verdict)), fmt::format("{:.1f}", outcome.score),
+                          i < results.early ? "early" : "later", results.paths[i]});
   }
   return table;
 }
@@ -109,6 +140,7 @@ SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::siz
   std::size_t seen = 0;
   const auto judge_and_learn = [&](Transaction& transaction, std::vector<Sample>& batch) {
     const Model model = StoredModel(transaction).whole();
+    const bool is_early = std::min(model.summary.totals.ham, model.summary.totals.spam) < kFirstLessons;
     std::vector<Lesson> lessons;
     for (Sample& sample : batch) {
       Lesson lesson{.digest = sample.digest,
@@ -122,6 +154,7 @@ SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::siz
       if (++seen > warm_up && !judgement.still_learning) {
         results.outcomes.push_back({lesson.label, judgement.verdict, judgement.score});
         results.paths.push_back(std::move(sample.path));
+        if (is_early) ++results.early;
       }
       lessons.push_back(std::move(lesson));
     }
@@ -136,10 +169,8 @@ SpamResults backtest_spam(Backtest& backtest, const Settings& settings, std::siz
 Json json_of(const SpamResults& results, std::size_t mistakes) {
   const Confusion confusion(results.outcomes);
   Json json = json_of(results.counts);
-  for (const Label label : kReportedLabels) {
-    for (const Verdict verdict : kReportedVerdicts)
-      json["confusion"][name_of(label)][name_of(verdict)] = confusion.count(label, verdict);
-  }
+  json["confusion"] = json_of_confusion(confusion);
+  json["early_confusion"] = json_of_confusion(early_confusion(results));
   for (const Measure& measure : measures_of(confusion)) json[measure.key] = json_of_share(measure.value);
   json["roca_percent"] = json_of_share(area_above(roc_curve(results.outcomes)), 100);
   for (const auto& [bad, other] : other_thresholds(results)) {
@@ -154,6 +185,7 @@ Json json_of(const SpamResults& results, std::size_t mistakes) {
     for (const std::size_t i : worst_mistakes(results.outcomes, label, mistakes)) {
       list.push_back(json_of(results.paths[i],
                              {.score = results.outcomes[i].score, .verdict = results.outcomes[i].verdict}));
+      list.back()["early"] = i < results.early;
     }
   }
   return json;
@@ -170,6 +202,8 @@ EvaluationReport report_of(const SpamResults& results, std::size_t mistakes) {
       .charts = spam_charts(results.outcomes, results.thresholds),
       .mistakes = {mistakes_table(results, Label::ham, mistakes),
                    mistakes_table(results, Label::spam, mistakes)}};
+  if (results.early > 0) report.notes.push_back(note_on_first_lessons(results));
+  add_unread_files(report, results.counts);
   for (const Label label : kReportedLabels) {
     if (confusion.total(label) > 0) continue;
     report.notes.push_back(

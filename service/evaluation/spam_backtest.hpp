@@ -14,6 +14,7 @@ struct SpamResults {
   Thresholds thresholds;
   std::vector<Outcome> outcomes;   ///< In date order.
   std::vector<std::string> paths;  ///< One for each outcome.
+  std::size_t early = 0;  ///< So many of the first outcomes were judged with few lessons of either label.
 };
 
 Sample spam_sample(std::string path, std::string_view bytes, Label label, const Settings& settings);

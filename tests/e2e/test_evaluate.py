@@ -80,6 +80,38 @@ def test_refuses_what_it_cannot_measure_or_would_destroy(thresher, mail, folder)
     assert mail[3].read_bytes() == before
 
 
+def test_replaces_its_own_report_but_no_other_page(thresher, mail, folder):
+    page = folder / "index.html"
+    for _ in range(2):
+        thresher.run("evaluate", *mail, "--html", page)
+    other = '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Our club</title>\n'
+    page.write_text(other)
+    thresher.run("evaluate", *mail, "--html", page, code=EX_CANTCREAT)
+    assert page.read_text() == other
+
+
+def test_names_the_files_that_it_could_not_read(thresher, mail, folder):
+    picture = folder / "<b>.png"
+    picture.write_bytes(b"\x89PNG\0\0")
+    result = thresher.json("evaluate", *mail, picture, "--html", folder / "report.html")
+    assert result["unread"] == 1 and result["unread_files"][0]["path"] == str(picture)
+    assert "&#60;b&#62;.png" in (folder / "report.html").read_text()
+    assert str(picture) in thresher.run("evaluate", *mail, picture).stdout
+
+
+def test_says_which_mistakes_came_from_the_first_lessons(thresher, folder):
+    early, late = folder / "early.eml", folder / "late.eml"
+    early.write_bytes(ham(40, {"Subject": "Misfiled"}))
+    late.write_bytes(ham(140, {"Subject": "Misfiled"}))
+    junk = write_mbox(folder / "junk", map(spam, range(150)))
+    mail = ["--spam", junk, early, late, "--ham", write_mbox(folder / "inbox", map(ham, range(150)))]
+    result = thresher.json("evaluate", *mail)
+    is_early = {mistake["path"]: mistake["early"] for mistake in result["worst"]["spam"]}
+    assert is_early[str(early)] and not is_early[str(late)]
+    assert 0 < result["early_confusion"]["spam"]["spam"] < result["confusion"]["spam"]["spam"]
+    assert f"early   {early}" in thresher.run("evaluate", *mail).stdout
+
+
 def test_removes_its_scratch_files_when_interrupted(thresher, mail, scratch):
     with subprocess.Popen(
         thresher.command("evaluate", "--spam", "-", *mail[2:]), stdin=subprocess.PIPE, stderr=subprocess.PIPE
