@@ -20,9 +20,10 @@ ScanId campaign_id(const std::string& text) {
 void print_campaign(const Campaign& campaign) {
   const auto& [ham, unsure, spam] = campaign.by_verdict;
   const auto& [called_ham, called_spam] = campaign.by_label;
+  std::string remark = campaign.has_mixed_verdicts() ? "  MIXED VERDICTS" : "";
+  if (const auto label = campaign.label()) remark = fmt::format("  taught as {}", name_of(*label));
   print_line("{}  {}: {} spam, {} unsure, {} ham{}", to_string(campaign.members.front()),
-             counted(campaign.members.size(), "message"), spam, unsure, ham,
-             campaign.has_mixed_verdicts() ? "  MIXED VERDICTS" : "");
+             counted(campaign.members.size(), "message"), spam, unsure, ham, remark);
   print_line("  Subject  " + campaign.subject);
   std::string senders;
   for (const auto& [sender, messages] : campaign.senders) {
@@ -54,11 +55,14 @@ void show_campaigns(const Invocation& invocation, Store& store, const Settings& 
   query.fewest_messages = invocation.count("--min-size", query.fewest_messages);
   query.limit = invocation.count("--limit", query.limit);
   if (const auto since = invocation.value("--since")) query.since = parse_moment(*since, now());
-  const auto campaigns = list_campaigns(store, query);
+  const auto [campaigns, total, next] = list_campaigns(store, query);
   for (const Campaign& campaign : campaigns) {
     invocation.has("--json") ? print_json(json_of(campaign)) : print_campaign(campaign);
   }
-  if (campaigns.empty()) {
+  if (next)
+    print_problem(
+        fmt::format("these are {0} of {1} campaigns; --limit {1} lists all", campaigns.size(), total));
+  if (total == 0) {
     print_problem(settings.keep_history == Duration::zero() ? "history.keep is off" : "no campaign matches");
   }
 }
@@ -109,8 +113,9 @@ Command campaigns_command() {
       .name = "campaigns",
       .summary = "List groups of near-copies in recent mail, or label or pull one",
       .details =
-          "Groups the messages in history by their text, without labels, and lists the largest groups "
-          "with their senders and verdicts. Mixed verdicts usually mean that the filter got some wrong.",
+          "Groups the messages in history by their text, without labels, and lists the groups "
+          "with their senders and verdicts: first those that partly got through, and then the largest. Mixed "
+          "verdicts usually mean that the filter got some wrong.",
       .options =
           {{"--mixed", "", nothing, "Only campaigns with mixed verdicts"},
            {"--since", "TIME", one, "Only those seen since a date, a time, or 3d (ago)"},

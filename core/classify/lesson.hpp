@@ -9,6 +9,7 @@
 #include "core/classify/verdict.hpp"
 #include "core/features/features.hpp"
 #include "core/mail/digest.hpp"
+#include "core/stamp.hpp"
 #include "core/time.hpp"
 
 namespace thresher {
@@ -66,6 +67,7 @@ struct Lesson {
   /// The forward or wrapper that the message came in. The user's lesson about that, which an earlier release
   /// may have learnt, gives way to this one. It is not stored.
   std::optional<Digest> wrapper;
+  std::optional<Stamp> stamp;  ///< Names the scan that the lesson may correct. It is not stored.
 
   Act act() const {
     if (label == Label::spam) return manner == Manner::left ? Act::left : Act::junked;

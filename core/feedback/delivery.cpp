@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include <charconv>
+
 #include "core/feedback/identity.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/split.hpp"
@@ -33,6 +35,23 @@ Label other_filters_verdict(const Message& message) {
 
 bool is_sent_by(const Delivery& delivery, std::string_view user) {
   return !delivery.author.empty() && Identities().user_of(delivery.author, {std::string(user)}) == user;
+}
+
+std::optional<Stamp> stamp_of(const Message& message) {
+  std::string_view header = message.header("x-thresher");
+  if (header.starts_with(kTrialStamp)) header.remove_prefix(kTrialStamp.size());
+  auto verdict = verdict_named(header.substr(0, header.find(';')));
+  std::optional<ScanId> id;
+  double probability = -1;
+  for (const std::string_view word : split(header, "; ")) {
+    const std::string_view value = word.substr(word.find('=') + 1);
+    if (word.starts_with("id=")) id = parse_scan_id(value);
+    if (word.starts_with("probability=")) std::from_chars(value.begin(), value.end(), probability);
+    if (word == "held") verdict = Verdict::spam;  // It says "unsure", to reach the inbox once released.
+  }
+  const bool is_probability = probability >= 0 && probability <= 1;
+  if (!id || !verdict || !is_probability) return std::nullopt;
+  return Stamp{*id, *verdict, probability};
 }
 
 Delivery delivery_of(const Message& message, HashKey key) {

@@ -7,7 +7,7 @@
 #include "core/feedback/rules.hpp"
 #include "core/hash_key.hpp"
 #include "core/mail/message.hpp"
-#include "core/scan_id.hpp"
+#include "core/stamp.hpp"
 
 namespace thresher {
 
@@ -33,6 +33,9 @@ bool is_sent_by(const Delivery& delivery, std::string_view user);
 /// Spam if SpamAssassin, rspamd, Amavis or bogofilter has marked the message, in a header or in the subject.
 /// Some of them write nothing on good mail, so all other mail is ham.
 Label other_filters_verdict(const Message& message);
+
+/// Nothing unless the message has a whole X-Thresher header.
+std::optional<Stamp> stamp_of(const Message& message);
 
 /// Needs only the message's headers.
 Delivery delivery_of(const Message& message, HashKey key);

@@ -132,7 +132,7 @@ struct EarlierLessons {
 bool should_store(const RuleOutcome& outcome, const EarlierLessons& earlier);
 /// How the model is told that the outcome's lesson was given.
 Manner manner_of(const RuleOutcome& outcome);
-/// Whether the outcome's lesson also labels the message's scan in history, which feeds the error rates.
+/// Whether the outcome's lesson also labels the message's scan in history.
 bool should_label_scan(const RuleOutcome& outcome, bool scan_has_label);
 
 /// What `start_of_keeping` needs to know about a copy of a message.

@@ -123,7 +123,7 @@ Json get_statistics(const DaemonContext& context, const Request& request) {
   const Time since = since_in(request).value_or(now() - kRatesPeriod);
   const auto settings = context.filter.settings();
   Store store = open_store(*settings);
-  return statistics_since(store, since, settings->policy.thresholds);
+  return statistics_since(store, since, now(), settings->policy.thresholds);
 }
 
 Json get_history(const DaemonContext& context, const Request& request) {
@@ -182,12 +182,18 @@ Json post_learn(const DaemonContext& context, const Request& request) {
 }
 
 Json get_campaigns(const DaemonContext& context, const Request& request) {
-  CampaignQuery query{.since = since_in(request).value_or(Time())};
+  CampaignQuery query{.since = since_in(request).value_or(Time()),
+                      .before = parsed(request, "before", [](const auto& text) {
+                        return or_expected(parse_campaign_place(text), "an earlier answer's next");
+                      })};
   query.limit = count_in(request, "limit", query.limit);
   Store store = open_store(*context.filter.settings());
+  const CampaignPage page = list_campaigns(store, query);
   Json campaigns = Json::array();
-  for (const Campaign& campaign : list_campaigns(store, query)) campaigns.push_back(json_of(campaign));
-  return {{"campaigns", std::move(campaigns)}};
+  for (const Campaign& campaign : page.campaigns) campaigns.push_back(json_of(campaign));
+  return {{"campaigns", std::move(campaigns)},
+          {"total", page.total},
+          {"next", page.next ? Json(to_string(*page.next)) : Json()}};
 }
 
 Json post_campaign_learn(const DaemonContext& context, const Request& request) {
@@ -259,7 +265,7 @@ const std::vector<Endpoint>& api_endpoints() {
       {"GET", "/api/lists", {"user", "sender", "limit", "offset"}, get_lists},
       {"POST", "/api/lists/add", {"list", "sender", "user"}, post_lists_add},
       {"POST", "/api/lists/remove", {"sender", "user"}, post_lists_remove},
-      {"GET", "/api/campaigns", {"since", "limit"}, get_campaigns},
+      {"GET", "/api/campaigns", {"since", "before", "limit"}, get_campaigns},
       {"POST", "/api/campaigns/learn", {"label", "user", "id"}, post_campaign_learn}};
   return endpoints;
 }

@@ -11,6 +11,7 @@
 #include "service/learning/retrain.hpp"
 #include "service/sent/records.hpp"
 #include "service/users.hpp"
+#include "storage/tables/corrections.hpp"
 #include "storage/tables/erasures.hpp"
 #include "storage/tables/folders.hpp"
 #include "storage/tables/lessons.hpp"
@@ -67,6 +68,12 @@ std::size_t erase_from_lists(Store& store, const ErasedUsers& erased) {
   return entries.size();
 }
 
+void erase_corrections(Store& store) {
+  auto transaction = store.write();
+  delete_forgotten_corrections(transaction);
+  transaction.commit();
+}
+
 // They include the addresses under which lessons were given before the user's mailbox was known.
 Owners teachers_among(Store& store, const ErasedUsers& erased) {
   auto transaction = store.read();
@@ -119,6 +126,7 @@ Erasure erase_user(const Settings& settings, std::string_view given, Time time,
   }
   // The model names a user until it is rebuilt, even if their lessons have long been pruned.
   if (!teachers_among(store, erased).empty()) rebuild_when_free(settings.database, report);
+  erase_corrections(store);
   store.wipe_deleted();
   erase_from_queue(settings.feedback.hook_queue, erased);
   erase_from_queue(report_queue(settings), erased);

@@ -4,6 +4,7 @@
 
 #include "core/policy/address_pattern.hpp"
 #include "platform/clock.hpp"
+#include "storage/tables/corrections.hpp"
 #include "storage/tables/erasures.hpp"
 #include "storage/tables/history.hpp"
 #include "storage/tables/lists.hpp"
@@ -48,6 +49,17 @@ void link_to_scans(Transaction& transaction, std::span<PendingLesson> pending) {
   for (const auto& [label, scans] : by_label) label_scans(transaction, scans, label);
 }
 
+// A decision corrects its own copy's scan even if the user has taught the same of another copy.
+void note_decisions(Transaction& transaction, std::span<const PendingLesson> pending) {
+  std::vector<Lesson> decisions;
+  for (const auto& item : pending) {
+    const Lesson& lesson = item.lesson;
+    if (!item.outcome.presumed)
+      decisions.push_back({.digest = lesson.digest, .label = lesson.label, .stamp = lesson.stamp});
+  }
+  if (!decisions.empty()) note_corrections(transaction, decisions);
+}
+
 std::vector<Lesson> lessons_to_store(Transaction& transaction, std::span<PendingLesson> pending) {
   std::vector<LessonKey> keys;
   for (const PendingLesson& item : pending) {
@@ -89,6 +101,7 @@ void FeedbackWriter::commit(Transaction& transaction, HashKey key, PendingLesson
   const ErasedUsers erased = erased_users(transaction, now());
   std::erase_if(pending.labels, [&](const PendingLesson& item) { return erased.contains(item.lesson.user); });
   link_to_scans(transaction, pending.labels);
+  note_decisions(transaction, pending.labels);
   std::vector<Lesson> lessons = lessons_to_store(transaction, pending.labels);
   SourceTotals added{.last_event = now()};
   for (const Lesson& lesson : lessons) ++(lesson.label == Label::spam ? added.spam : added.ham);

@@ -65,22 +65,30 @@ Json json_of(const ErrorRates& rates) {
           {"miss_rate", rates.miss_rate()}};
 }
 
-Json statistics_since(Store& store, Time since, const Thresholds& thresholds) {
+Json statistics_since(Store& store, Time since, Time time, const Thresholds& thresholds) {
   auto transaction = store.read();
   const Tallies tallies = tallies_since(transaction, since);
   std::map<Time, VerdictCounts> by_hour;
+  std::map<Time, VerdictCounts> by_quarter_hour;
   std::map<int, VerdictCounts> by_score;
   for (const auto& [key, messages] : tallies) {
     const auto verdict = static_cast<std::size_t>(key.verdict);
-    by_hour[key.hour].at(verdict) += messages;
+    by_hour[std::chrono::floor<std::chrono::hours>(key.start)].at(verdict) += messages;
+    by_quarter_hour[key.start].at(verdict) += messages;
     if (key.score_bin < kOverruledBin) by_score[key.score_bin].at(verdict) += messages;
   }
-  Json json{{"totals", json_of(error_rates(tallies))},
+  Json json{{"since", iso_time(start_of_tally(since))},
+            {"until", iso_time(time)},
+            {"totals", json_of(error_rates(tallies))},
             {"threshold_scores", json_of_scores(thresholds)},
             {"hours", Json::array()},
+            {"quarter_hours", Json::array()},
             {"scores", Json::array()}};
   for (const auto& [hour, counts] : by_hour) {
     json["hours"].push_back(with_verdict_counts({{"hour", iso_time(hour)}}, counts));
+  }
+  for (const auto& [start, counts] : by_quarter_hour) {
+    json["quarter_hours"].push_back(with_verdict_counts({{"start", iso_time(start)}}, counts));
   }
   for (const auto& [score, counts] : by_score) {
     json["scores"].push_back(with_verdict_counts({{"score", score}}, counts));

@@ -29,9 +29,9 @@ struct ErrorRates {
 ErrorRates error_rates(const Tallies& tallies);
 Json json_of(const ErrorRates& rates);
 
-/// What the charts show: verdicts by hour and by score, the thresholds as scores, and the error rates.
-/// Hours and scores without mail are left out.
-Json statistics_since(Store& store, Time since, const Thresholds& thresholds);
+/// What the charts show: verdicts by time and by score, the thresholds as scores, and the error rates.
+/// Times and scores without mail are left out.
+Json statistics_since(Store& store, Time since, Time time, const Thresholds& thresholds);
 
 struct TrainingState {
   Summary summary;

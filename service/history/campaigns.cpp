@@ -12,10 +12,11 @@ namespace {
 constexpr std::size_t kSendersNamed = 5;
 
 // Fills in only the members and verdicts.
-std::vector<Campaign> cluster_history(Transaction& transaction) {
+std::vector<Campaign> cluster_history(Transaction& transaction, std::optional<ScanId> newest = {}) {
   std::vector<std::pair<ScanId, Verdict>> scans;
   std::vector<Sketch> sketches;
   for_each_sketch(transaction, kMostClusteredScans, [&](ScanId id, Verdict verdict, const Sketch& sketch) {
+    if (newest && id > *newest) return;
     scans.emplace_back(id, verdict);
     sketches.push_back(sketch);
   });
@@ -62,20 +63,60 @@ bool Campaign::has_mixed_verdicts() const {
   return std::ranges::find(by_verdict, members.size()) == by_verdict.end();
 }
 
-std::vector<Campaign> list_campaigns(Store& store, const CampaignQuery& query) {
+bool Campaign::partly_got_through() const {
+  const std::size_t caught = by_verdict.at(static_cast<std::size_t>(Verdict::spam));
+  return caught > 0 && caught < members.size();
+}
+
+std::optional<Label> Campaign::label() const {
+  for (const Label each : {Label::ham, Label::spam}) {
+    if (by_label.at(static_cast<std::size_t>(each)) == members.size()) return each;
+  }
+  return std::nullopt;
+}
+
+std::string to_string(const CampaignPlace& place) {
+  return to_string(place.newest_scan) + "-" + to_string(place.last_listed);
+}
+
+std::optional<CampaignPlace> parse_campaign_place(std::string_view text) {
+  const std::size_t dash = text.find('-');
+  const auto newest_scan = parse_scan_id(text.substr(0, dash));
+  const auto last_listed = parse_scan_id(text.substr(dash + 1));
+  if (dash == std::string_view::npos || !newest_scan || !last_listed) return std::nullopt;
+  return CampaignPlace{*newest_scan, *last_listed};
+}
+
+CampaignPage list_campaigns(Store& store, const CampaignQuery& query) {
   auto transaction = store.read();
-  auto campaigns = cluster_history(transaction);
-  std::erase_if(campaigns, [&](const Campaign& campaign) {
-    return campaign.members.size() < query.fewest_messages ||
-           time_of(campaign.members.back()) < query.since ||
-           (query.mixed_only && !campaign.has_mixed_verdicts());
+  auto campaigns =
+      cluster_history(transaction, query.before ? std::optional(query.before->newest_scan) : std::nullopt);
+  const auto newest_in = [](const Campaign& campaign) { return campaign.members.back(); };
+  std::ranges::sort(campaigns, std::greater(), [&](const Campaign& campaign) {
+    return std::tuple(campaign.partly_got_through(), campaign.members.size(), newest_in(campaign));
   });
-  std::ranges::sort(campaigns, std::greater(), [](const Campaign& campaign) {
-    return std::pair(campaign.members.size(), campaign.members.back());
-  });
-  campaigns.resize(std::min(campaigns.size(), query.limit));
-  for (Campaign& campaign : campaigns) campaign = describe_campaign(transaction, std::move(campaign.members));
-  return campaigns;
+  CampaignPlace place = query.before.value_or(CampaignPlace());
+  CampaignPage page;
+  bool has_begun = !query.before;
+  bool has_more = false;
+  for (Campaign& campaign : campaigns) {
+    const ScanId newest = newest_in(campaign);
+    place.newest_scan = std::max(place.newest_scan, newest);
+    const bool matches = campaign.members.size() >= query.fewest_messages && time_of(newest) >= query.since &&
+                         (!query.mixed_only || campaign.has_mixed_verdicts());
+    if (matches) ++page.total;
+    if (!has_begun) {
+      has_begun = newest == place.last_listed;
+    } else if (matches && page.campaigns.size() < query.limit) {
+      page.campaigns.push_back(describe_campaign(transaction, std::move(campaign.members)));
+      place.last_listed = newest;
+    } else {
+      has_more |= matches;
+    }
+  }
+  if (!has_begun) throw Error(Fault::no_input, "the campaigns have changed; load them again from the start");
+  if (has_more) page.next = place;
+  return page;
 }
 
 Campaign campaign_of(Store& store, ScanId member) {
@@ -122,6 +163,9 @@ Json json_of(const Campaign& campaign) {
     json["verdicts"][name_of(verdict)] = campaign.by_verdict.at(static_cast<std::size_t>(verdict));
   }
   json["mixed"] = campaign.has_mixed_verdicts();
+  json["partly_got_through"] = campaign.partly_got_through();
+  const auto taught = campaign.label();
+  json["label"] = taught ? Json(name_of(*taught)) : Json();
   for (const Label label : {Label::spam, Label::ham}) {
     json["labels"][name_of(label)] = campaign.by_label.at(static_cast<std::size_t>(label));
   }

@@ -23,17 +23,38 @@ struct Campaign {
   std::array<std::size_t, 2> by_label{};    ///< What people have said, in the order of `Label`.
 
   bool has_mixed_verdicts() const;
+  /// Some of its messages were judged spam, and some were not.
+  bool partly_got_through() const;
+  /// Set if every message has been taught so.
+  std::optional<Label> label() const;
 };
 
+/// Where a page ends. Later pages leave out mail that has come since the first, which would change the order.
+struct CampaignPlace {
+  ScanId newest_scan{};
+  ScanId last_listed{};  ///< The newest message of the page's last campaign.
+};
+
+std::string to_string(const CampaignPlace& place);
+std::optional<CampaignPlace> parse_campaign_place(std::string_view text);
+
 struct CampaignQuery {
-  Time since;  ///< Only those with a message since then.
+  Time since;                           ///< Only those with a message since then.
+  std::optional<CampaignPlace> before;  ///< For the next page.
   bool mixed_only = false;
   std::size_t fewest_messages = 2;
   std::size_t limit = 20;
 };
 
-/// Largest first. Clusters history anew at each call, in time linear in its size.
-std::vector<Campaign> list_campaigns(Store& store, const CampaignQuery& query);
+struct CampaignPage {
+  std::vector<Campaign> campaigns;
+  std::size_t total = 0;  ///< On all pages.
+  std::optional<CampaignPlace> next;
+};
+
+/// Those that partly got through come first, and then the largest. Clusters history anew at each call, in
+/// time linear in its size. Throws if the campaign that `before` names has left history.
+CampaignPage list_campaigns(Store& store, const CampaignQuery& query);
 
 /// The campaign that a message is in, which may be that message alone. Throws if history lacks it.
 Campaign campaign_of(Store& store, ScanId member);

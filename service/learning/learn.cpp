@@ -7,11 +7,12 @@
 
 #include "core/classify/reliability.hpp"
 #include "core/error.hpp"
+#include "core/feedback/delivery.hpp"
 #include "core/text/printable.hpp"
 #include "service/learning/lesson_plan.hpp"
 #include "storage/model/rebuilding.hpp"
 #include "storage/model/stored_model.hpp"
-#include "storage/tables/tallies.hpp"
+#include "storage/tables/corrections.hpp"
 
 namespace thresher {
 namespace {
@@ -111,7 +112,8 @@ Lesson lesson_from(const TokenizedMessage& reading, HashKey key, Label label, st
           .user = std::move(user),
           .label = label,
           .time = time,
-          .features = reading.extraction.features};
+          .features = reading.extraction.features,
+          .stamp = stamp_of(reading.message)};
 }
 
 LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
@@ -137,14 +139,9 @@ void label_scans(Transaction& transaction, std::span<const ScanId> ids, std::opt
   std::vector<ScanId> distinct(ids.begin(), ids.end());
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  Tallies changes;
   for (const ScanRecord& scan : scans_numbered(transaction, distinct)) {
-    if (scan.label == label) continue;
-    --changes[tally_key(time_of(scan.id), scan.verdict, scan.score, scan.label, scan.decided_by)];
-    ++changes[tally_key(time_of(scan.id), scan.verdict, scan.score, label, scan.decided_by)];
-    set_history_label(transaction, scan.id, label);
+    if (scan.label != label) set_history_label(transaction, scan.id, label);
   }
-  add_tallies(transaction, changes);
 }
 
 LessonCounts learn_scans(Transaction& transaction, std::vector<ScanRecord> scans, Label label,
@@ -156,9 +153,11 @@ LessonCounts learn_scans(Transaction& transaction, std::vector<ScanRecord> scans
                        .user = user,
                        .label = label,
                        .time = time,
-                       .features = std::move(scan.features)});
+                       .features = std::move(scan.features),
+                       .stamp = Stamp{scan.id}});
     ids.push_back(scan.id);
   }
+  note_corrections(transaction, lessons);
   const auto counts = apply_lessons(transaction, hash_key(transaction), std::move(lessons));
   label_scans(transaction, ids, label);
   return counts;

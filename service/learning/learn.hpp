@@ -52,7 +52,7 @@ LessonCounts forget_in_parts(Store& store, HashKey key, std::span<const LessonKe
 /// no lesson left lose their label.
 LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted);
 
-/// Notes in history, and so in the live error rates, what a person says that these scans were.
+/// Notes in history what a person says that these scans were.
 /// Scans that history no longer holds are passed over.
 void label_scans(Transaction& transaction, std::span<const ScanId> ids, std::optional<Label> label);
 

@@ -89,6 +89,7 @@ void look_up_originals(Transaction& transaction, Teaching& teaching, const Ident
     if (!scans.empty() && was_delivered_to(scans[0], teaching.forwarder.value_or(""), identities, owners)) {
       item.lesson.digest = scans[0].digest;
       item.lesson.features = std::move(scans[0].features);
+      item.lesson.stamp = Stamp{scans[0].id};
       item.is_only_quoted = false;
       continue;
     }

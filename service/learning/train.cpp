@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "storage/tables/corrections.hpp"
 #include "storage/tables/model_heads.hpp"
 
 namespace thresher {
@@ -28,6 +29,7 @@ LessonCounts learn_message(Store& store, std::string_view bytes, const Settings&
   std::vector<Lesson> lessons;
   for (Teaching::Item& item : teaching.items) lessons.push_back(std::move(item.lesson));
   auto transaction = store.write();
+  note_corrections(transaction, lessons);
   const auto counts = apply_lessons(transaction, key, std::move(lessons));
   transaction.commit();
   return counts;
@@ -63,6 +65,7 @@ template <class Kind>
 void BulkLearner<Kind>::store_batch() {
   auto transaction = store_.write();
   if constexpr (std::is_same_v<Kind, Lesson>) {
+    note_corrections(transaction, batch_);
     counts_ += import_lessons(transaction, key_, std::exchange(batch_, {}));
   } else {
     counts_ += apply_category_lessons(transaction, key_, std::exchange(batch_, {}));

@@ -5,6 +5,7 @@
 #include "core/bytes.hpp"
 #include "storage/checksum.hpp"
 #include "storage/migrations/convert.hpp"
+#include "storage/tables/corrections.hpp"
 #include "storage/tables/lessons.hpp"
 
 namespace thresher {
@@ -12,10 +13,10 @@ namespace {
 
 void describe_format_1(std::vector<Table>& tables) {
   using enum ColumnType;
-  const std::set<std::string_view> added{"calibrations", "history_pulled", "erasures",       "junked_senders",
-                                         "list_entries", "list_parts",     "model_summary",  "sent",
-                                         "sent_names",   "track_records",  "trial_verdicts", "user_senders",
-                                         "user_texts",   "users"};
+  const std::set<std::string_view> added{"calibrations",   "corrections",  "history_pulled", "erasures",
+                                         "junked_senders", "list_entries", "list_parts",     "model_summary",
+                                         "sent",           "sent_names",   "track_records",  "trial_verdicts",
+                                         "user_senders",   "user_texts",   "users"};
   std::erase_if(tables, [&](const Table& table) { return added.contains(table.name); });
   std::ranges::find(tables, "lessons", &Table::name)->columns = {{"number", integer}, {"digest", blob},
                                                                  {"owner", text},     {"label", integer},
@@ -37,6 +38,7 @@ void describe_format_1(std::vector<Table>& tables) {
   drop_from("trails", "visited");
   table_named("folders").indexes = {"mailbox"};
   table_named("folder_messages").indexes = {};
+  table_named("history").indexes = {"queue_id"};
 }
 
 // The summary of format 1 starts with the numbers of ham and spam lessons.
@@ -80,6 +82,8 @@ void convert_format_1(Transaction& transaction) {
   convert_head(transaction, "category_model");
   rewrite_user_texts(transaction);
   transaction.run("UPDATE history SET decided_by = '', policy = ''");
+  transaction.run("CREATE INDEX history_2 ON history (digest)");
+  note_corrections_in_history(transaction);
   transaction.run("UPDATE folders SET identity = 0, owner = ''");
   transaction.run("CREATE INDEX folders_2 ON folders (identity)");
   transaction.run("CREATE INDEX folder_messages_1 ON folder_messages (folder, arrival)");

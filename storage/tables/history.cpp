@@ -143,7 +143,7 @@ std::vector<Table> history_tables() {
                        {"policy", text},
                        {"action", integer}},
            .primary_key = "id",
-           .indexes = {"queue_id"}},
+           .indexes = {"queue_id", "digest"}},
           {.name = "trial_verdicts",
            .columns = {{"id", integer}, {"at_milter", integer}, {"in_mailbox", integer}},
            .primary_key = "id"},

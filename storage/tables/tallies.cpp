@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/lists/ruling.hpp"
+#include "storage/tables/corrections.hpp"
 
 namespace thresher {
 namespace {
@@ -20,22 +21,36 @@ std::vector<Table> tallies_tables() {
                        {"score_bin", integer},
                        {"label", integer},
                        {"messages", integer}},
-           .primary_key = "hour, verdict, score_bin, label"}};
+           .primary_key = "hour, verdict, score_bin, label"},
+          {.name = "corrections",
+           .columns = {{"id", integer},
+                       {"digest", blob},
+                       {"verdict", integer},
+                       {"lowest_bin", integer},
+                       {"highest_bin", integer}},
+           .primary_key = "id, digest"}};
+}
+
+Time start_of_tally(Time time) {
+  using QuarterHours = std::chrono::duration<std::int64_t, std::ratio<900>>;
+  return std::chrono::floor<QuarterHours>(time);
+}
+
+int score_bin_of(double score, std::string_view decided_by) {
+  if (!decided_by.empty()) return is_listed_verdict(decided_by) ? kListedBin : kOverruledBin;
+  return static_cast<int>(std::clamp<double>(std::floor(score), -kWidestScoreBin, kWidestScoreBin));
 }
 
 TallyKey tally_key(Time time, Verdict verdict, double score, std::optional<Label> label,
                    std::string_view decided_by) {
-  const int overruled_bin = is_listed_verdict(decided_by) ? kListedBin : kOverruledBin;
-  const double bin = std::clamp<double>(std::floor(score), -kWidestScoreBin, kWidestScoreBin);
-  return {std::chrono::floor<std::chrono::hours>(time), verdict,
-          decided_by.empty() ? static_cast<int>(bin) : overruled_bin, label};
+  return {start_of_tally(time), verdict, score_bin_of(score, decided_by), label};
 }
 
 void add_tallies(Transaction& transaction, const Tallies& changes) {
   // In key order, so that two nodes cannot deadlock on each other's rows.
   Batch batch;
   for (const auto& [key, messages] : changes) {
-    batch.add({seconds_of(key.hour), key.verdict, key.score_bin, key.label ? Value(*key.label) : kUnlabelled,
+    batch.add({seconds_of(key.start), key.verdict, key.score_bin, key.label ? Value(*key.label) : kUnlabelled,
                messages});
   }
   transaction.run_each(
@@ -47,30 +62,31 @@ void add_tallies(Transaction& transaction, const Tallies& changes) {
 Tallies tallies_since(Transaction& transaction, Time since) {
   Tallies tallies;
   transaction.run("SELECT hour, verdict, score_bin, label, messages FROM tallies WHERE hour >= $1",
-                  {seconds_of(std::chrono::floor<std::chrono::hours>(since))}, [&](const Row& row) {
+                  {seconds_of(start_of_tally(since))}, [&](const Row& row) {
                     TallyKey key{Time(Duration(row.integer(0))), static_cast<Verdict>(row.integer(1)),
                                  static_cast<int>(row.integer(2))};
                     if (row.integer(3) != kUnlabelled) key.label = static_cast<Label>(row.integer(3));
                     tallies[key] = row.integer(4);
                   });
-  return tallies;
+  return with_corrections(transaction, std::move(tallies));
 }
 
 HourlyTraffic traffic_since(Transaction& transaction, Time since) {
   HourlyTraffic traffic;
-  transaction.run(
-      "SELECT hour, CAST(SUM(messages) AS BIGINT), "
-      "CAST(SUM(CASE WHEN verdict = $1 AND label <> $2 THEN messages ELSE 0 END) AS BIGINT), "
-      "CAST(SUM(CASE WHEN verdict <> $1 AND label = $3 THEN messages ELSE 0 END) AS BIGINT) "
-      "FROM tallies WHERE hour >= $4 AND score_bin < $5 GROUP BY hour",
-      {Verdict::spam, Label::ham, Label::spam, seconds_of(since), kOverruledBin}, [&](const Row& row) {
-        traffic[Time(Duration(row.integer(0)))] = {row.integer(1), row.integer(2), row.integer(3)};
-      });
+  for (const auto& [key, messages] : tallies_since(transaction, since)) {
+    if (key.score_bin >= kOverruledBin) continue;
+    const bool is_marked = key.verdict == Verdict::spam;
+    traffic[std::chrono::floor<std::chrono::hours>(key.start)].add(
+        {.scanned = messages,
+         .caught = is_marked && key.label != Label::ham ? messages : 0,
+         .missed = !is_marked && key.label == Label::spam ? messages : 0});
+  }
   return traffic;
 }
 
 void delete_tallies(Transaction& transaction, Time end) {
   transaction.run("DELETE FROM tallies WHERE hour < $1", {seconds_of(end)});
+  delete_corrections(transaction, end);
 }
 
 }  // namespace thresher

@@ -84,6 +84,7 @@ def fill_every_table(thresher):
     last = scan(ham(206, {"Subject": "Unrelated"}), recipients=[BOB]).id
     wait_until(lambda: len(rows_of(thresher, "history")) == 4 and len(rows_of(thresher, "sent")) == 2)
     thresher.run("campaigns", "--pull", last)
+    thresher.run("train", "--spam", "-", "--user", USER, stdin=ham(203))
     return web, maildirs
 
 
@@ -96,7 +97,8 @@ def test_no_table_file_or_answer_names_an_erased_user(database, thresher, runnin
     assert all_tables(thresher) - filled - {"thresher"} <= MAY_BE_EMPTY, "give the user a row there"
     assert names_user(export(thresher))
 
-    assert f"Erased {USER}: 2 lessons and 1 message" in thresher.run("erase", "--user", ALIAS).stdout
+    assert f"Erased {USER}: 3 lessons and 1 message" in thresher.run("erase", "--user", ALIAS).stdout
+    assert rows_of(thresher, "corrections") == []
     if database == "sqlite":
         for file in (thresher.database, thresher.folder / "thresher.db-wal"):
             assert b"quillon" not in file.read_bytes().lower(), file

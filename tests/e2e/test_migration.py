@@ -4,6 +4,7 @@ import os
 import pwd
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -94,6 +95,20 @@ def test_all_that_does_not_derive_from_lessons_stays(thresher, database, origina
     ):
         assert new.query(kept) == original.query(kept)
     assert new.integer("SELECT version FROM model") > original.integer("SELECT version FROM model")
+
+
+def test_a_correction_still_counts_once_and_can_be_taken_back(thresher, sqlite):
+    hour = int(time.time()) // 3600 * 3600 - 3600
+    scan = (hour + 3000) * 10**6 << 11
+    junked = "SELECT digest FROM lessons WHERE label = 1"
+    sqlite.query(f"UPDATE history SET id = ?, label = 1, digest = ({junked})", scan)
+    sqlite.query("UPDATE history_features SET id = ?", scan)
+    sqlite.query("UPDATE tallies SET hour = ?, label = 1", hour)
+    sqlite.query("INSERT INTO tallies SELECT hour, verdict, score_bin, -1, 5 FROM tallies")
+    thresher.run("train", "--spam", "--id", f"{scan:016x}")
+    assert thresher.json("status")["last_30_days"]["misses"] == 1
+    thresher.run("forget", "--id", f"{scan:016x}")
+    assert thresher.json("status")["last_30_days"]["misses"] == 0
 
 
 def test_it_gets_the_tables_of_a_new_database(thresher, sqlite, folder):

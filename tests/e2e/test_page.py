@@ -87,7 +87,7 @@ def test_charts_show_the_verdicts_and_thresholds_and_fit_a_phone(page, web):
         page.wait_for(f"{chart} .legend", "1 ham0 unsure2 spam")
         assert page.texts(f"{chart} .bar.spam") and page.texts(f"{chart} .bar.ham")
     spam_score = web.get("statistics")["threshold_scores"]["spam"]
-    assert page.texts(".threshold.spam") == [f"spam > +{spam_score:.1f}"]
+    assert page.texts(".threshold.spam") == [f"spam > +{spam_score:.1f}\n(odds 150)"]
     page.click("#messages li:last-child .summary")
     assert page.browser.execute_script("return document.documentElement.scrollWidth") <= screen["width"]
     page.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

@@ -68,6 +68,7 @@ byId("sign-in").addEventListener("submit", (event) => {
   start();
 });
 byId("period").addEventListener("change", refreshOverview);
+byId("period").addEventListener("change", () => chosen("view") === "campaigns" && loadCampaigns());
 byId("view").addEventListener("change", showView);
 addEventListener("hashchange", start);
 addEventListener("token-refused", start);

@@ -1,6 +1,6 @@
-import { get } from "./api.js";
-import { byId, facts, html } from "./dom.js";
+import { byId, chosen, facts, html } from "./dom.js";
 import { VERDICTS, counted, moment, number, short } from "./format.js";
+import { pagedList } from "./paged-list.js";
 import { labelButtons, row } from "./rows.js";
 
 const breakdown = (counts) =>
@@ -14,13 +14,22 @@ function detailsOf(campaign) {
     html("dl", { class: "facts" }, facts({
       First: moment(campaign.first),
       Last: moment(campaign.last),
-      Learnt: breakdown(campaign.labels),
       Id: campaign.id,
     })),
   ];
 }
 
+// What it has been taught as, and until then whether it needs a look.
+function tagsOf({ size, labels, mixed, partly_got_through: partly }) {
+  const tag = (text, tone = "") => html("span", { class: `tag ${tone}` }, text);
+  const taught = VERDICTS.filter((label) => labels[label]).map((label) =>
+    tag(`${labels[label] < size ? `${number(labels[label])} of ${number(size)} ` : ""}taught as ${label}`));
+  const needsLook = mixed && labels.spam + labels.ham < size;
+  return needsLook ? [tag(partly ? "partly got through" : "mixed", "unsure"), ...taught] : taught;
+}
+
 function campaignRow(campaign) {
+  const tags = html("span", { class: "tags" }, tagsOf(campaign));
   const verdict = VERDICTS.find((name) => campaign.verdicts[name] === campaign.size) ?? "unsure";
   return row({
     badge: html("span", { class: `badge ${verdict}` }, short(campaign.size), html("small", {}, "copies")),
@@ -28,28 +37,30 @@ function campaignRow(campaign) {
     about: [
       html("time", {}, moment(campaign.last)),
       html("bdi", {}, `${breakdown(campaign.verdicts)} from ${counted(campaign.distinct_senders, "sender")}`),
-      campaign.mixed && html("span", { class: "tag unsure" }, "mixed"),
+      tags,
     ],
     buttons: labelButtons({
       path: "campaigns/learn",
       id: campaign.id,
-      label: VERDICTS.find((name) => campaign.labels[name] === campaign.size),
+      label: campaign.label,
       names: { spam: "All junk", ham: "None junk" },
-      announce: ({ learnt, relabelled }, label) => `Learnt ${counted(learnt + relabelled, "message")} as ${label}.`,
+      announce: ({ learnt, relabelled }, label) => {
+        tags.replaceChildren(...tagsOf({ ...campaign, labels: { spam: 0, ham: 0, [label]: campaign.size } }));
+        return `Learnt ${counted(learnt + relabelled, "message")} as ${label}.`;
+      },
     }),
     details: () => detailsOf(campaign),
   });
 }
 
-export async function loadCampaigns() {
-  const note = byId("campaign-note");
-  note.textContent = "Looking for near-copies…";
-  byId("campaign-list").replaceChildren();
-  try {
-    const { campaigns } = await get("campaigns");
-    byId("campaign-list").replaceChildren(...campaigns.map(campaignRow));
-    note.textContent = campaigns.length ? "Near-copies in recent mail, largest group first." : "History holds no near-copies.";
-  } catch (error) {
-    note.textContent = error.message;
-  }
-}
+export const loadCampaigns = pagedList(byId("campaign-list"), {
+  path: "campaigns",
+  query: () => ({ since: `${chosen("period")}d` }),
+  present: ({ campaigns, total, next }) => ({
+    rows: campaigns.map(campaignRow),
+    note: total
+      ? `${counted(total, "campaign")} in this period: first those that partly got through, then the largest.`
+      : "History holds no near-copies from this period.",
+    next: next && { before: next },
+  }),
+});

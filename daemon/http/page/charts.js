@@ -3,6 +3,7 @@ import { VERDICTS, clock, day, number, short, signed, total } from "./format.js"
 
 const MOST_LABELS = 6; // As many as fit on a phone.
 const WIDEST_SCORE = 20;
+const QUARTER_HOUR = 15 * 60 * 1000;
 
 // The smallest 1, 2 or 5 times a power of ten that is at least `value`.
 function roundUp(value) {
@@ -83,22 +84,31 @@ function addTo(column, counts) {
   for (const verdict of VERDICTS) column[verdict] += counts[verdict];
 }
 
-// The start of each bar of the timeline, in local time, oldest first. The period covers part of both end bars.
-function barStarts(days) {
-  const hoursPerBar = { 1: 1, 7: 6, 30: 24 }[days];
-  const now = new Date();
-  const latest = now.getHours() - (now.getHours() % hoursPerBar);
-  return Array.from({ length: (days * 24) / hoursPerBar + 1 }, (_, back) =>
-    new Date(now.getFullYear(), now.getMonth(), now.getDate(), latest - back * hoursPerBar)).reverse();
+// The start of each bar of the timeline, oldest first. Bars follow the local clock, so a day can have 23 or 25 hours,
+// and the period covers part of both end bars. Every zone's hours begin on a quarter of an hour.
+function barStarts(since, until, hoursPerBar) {
+  const barOf = (date) => `${date.getDate()} ${Math.floor(date.getHours() / hoursPerBar)}`;
+  const starts = [since];
+  for (let time = +since + QUARTER_HOUR; time <= until; time += QUARTER_HOUR) {
+    const date = new Date(time);
+    if (barOf(date) !== barOf(starts.at(-1)) || (hoursPerBar === 1 && date.getMinutes() === 0)) starts.push(date);
+  }
+  return starts;
 }
 
 export class Timeline extends BarChart {
-  update({ hours }, days) {
-    const label = (start) => (days === 1 ? start.getHours() % 3 === 0 && clock(start) : start.getHours() === 0 && day(start));
-    const columns = barStarts(days).map((start) =>
-      emptyColumn({ start, label: label(start), title: days === 30 ? day(start) : `${day(start)}, from ${clock(start)}` }));
-    for (const counts of hours) {
-      addTo(columns.findLast(({ start }) => start <= new Date(counts.hour)) ?? columns[0], counts);
+  update({ since, until, quarter_hours: quarterHours }, days) {
+    const hoursPerBar = { 1: 1, 7: 6, 30: 24 }[days];
+    const label = (start) =>
+      (days === 1 ? start.getHours() % 3 === 0 && clock(start) : start.getHours() < hoursPerBar && day(start));
+    const columns = barStarts(new Date(since), new Date(until), hoursPerBar).map((start, index) => emptyColumn({
+      start,
+      label: index > 0 && label(start),
+      title: days === 30 && index > 0 ? day(start) : `${day(start)}, from ${clock(start)}`,
+    }));
+    for (const counts of quarterHours) {
+      const time = new Date(counts.start);
+      addTo(columns.findLast(({ start }) => start <= time), counts);
     }
     this.show(columns);
   }
@@ -111,8 +121,9 @@ function scoreRange(score) {
 
 export class Histogram extends BarChart {
   update({ scores, threshold_scores: { ham, spam } }) {
-    const room = 10; // For the thresholds' captions.
-    const odds = (score) => Math.round(Math.exp(Math.abs(score))).toLocaleString();
+    const room = Math.ceil(Math.max(10, (spam - ham) / 2)); // For the thresholds' captions.
+    const odds = (score) => Math.exp(Math.abs(score))
+      .toLocaleString(undefined, { maximumFractionDigits: 1, notation: Math.abs(score) > 11 ? "scientific" : "standard" });
     const used = [...scores.map(({ score }) => score), Math.floor(ham) - room, Math.floor(spam) + room];
     const lowest = Math.min(...used);
     const columns = Array.from({ length: Math.max(...used) - lowest + 1 }, (_, index) => {
@@ -121,8 +132,8 @@ export class Histogram extends BarChart {
     });
     for (const counts of scores) addTo(columns[counts.score - lowest], counts);
     this.show(columns, [
-      { at: ham - lowest, verdict: "ham", text: `ham < ${ham ? signed(ham) : 0} (odds ${odds(ham)})` },
-      { at: spam - lowest, verdict: "spam", text: `spam > ${signed(spam)} (odds ${odds(spam)})` },
+      { at: ham - lowest, verdict: "ham", text: `ham < ${ham ? signed(ham) : 0}\n(odds ${odds(ham)})` },
+      { at: spam - lowest, verdict: "spam", text: `spam > ${signed(spam)}\n(odds ${odds(spam)})` },
     ]);
   }
 }

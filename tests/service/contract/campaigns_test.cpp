@@ -32,7 +32,9 @@ class Campaigns : public OnEachDatabase {
     }
   }
 
-  std::vector<Campaign> list(const CampaignQuery& query = {}) { return list_campaigns(store, query); }
+  std::vector<Campaign> list(const CampaignQuery& query = {}) {
+    return list_campaigns(store, query).campaigns;
+  }
 
   Settings settings;
   std::vector<ScanId> ids;
@@ -59,6 +61,15 @@ TEST_P(Campaigns, AreLabelledWholeThroughAnyMemberAndCanBeRelabelled) {
   EXPECT_EQ(label_campaign(store, ids[0], Label::ham, "", now()).relabelled, 3);
   EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 3, .spam = 0}));
   EXPECT_THROW(label_campaign(store, ScanId{5}, Label::spam, "", now()), Error);
+}
+
+TEST_P(Campaigns, KeepTheirPagesWhileMailComesIn) {
+  const CampaignPage first = list_campaigns(store, {.limit = 1});
+  for (const char* name : {"Di", "Ed"}) Filter(settings).scan(copy_of(2, "c@x.example", name), {});
+  const CampaignPage second = list_campaigns(store, {.before = first.next, .limit = 1});
+  EXPECT_EQ(first.total, 2);
+  EXPECT_EQ(second.campaigns.at(0).members.front(), ids[1]);
+  EXPECT_FALSE(second.next);
 }
 
 TEST_P(Campaigns, AreFoundFromANewCopy) {
