@@ -62,6 +62,23 @@ def test_files_bodies_and_moves_count_once_whoever_repeats_them(trained, folder,
 
 
 @WITH_AND_WITHOUT_HISTORY
+def test_the_hook_and_a_report_count_once(trained, folder, keep):
+    alice, address, queue = "alice@example.test", "spam@example.test", folder / "queue"
+    queue.mkdir(0o770)
+    trained.configure(history={"keep": keep}, feedback={"hook_queue": queue}, reports={"spam": address})
+    daemon = trained.serve()
+    moved, reported, _ = deliver(trained, *map(ham, range(100, 103)))
+    trained.run("hook", "--queue", queue, "--user", "bob", "--from", "INBOX", "--to", "Junk", stdin=moved)
+    wait_for_lessons(trained, 41, 40)
+    assert mistakes(trained) == (1, 0)
+    for original in (moved, reported):
+        report = ham(900, {"From": alice, "To": address, "Content-Type": "message/rfc822"}, original.decode())
+        daemon.scan(report, sender=alice, login=alice, recipients=[address])
+    wait_for_lessons(trained, 43, 40)
+    assert mistakes(trained) == (2, 0)
+
+
+@WITH_AND_WITHOUT_HISTORY
 def test_a_correction_stands_while_a_lesson_does(trained, keep):
     trained.configure(history={"keep": keep})
     trained.serve()
