@@ -50,7 +50,8 @@ Json json_of(const ScanResult& result) {
   if (!result.decided_by.empty()) json["decided_by"] = result.decided_by;
   if (!result.policy.name.empty()) json["policy"] = result.policy.name;
   if (!result.reasons.empty()) json["reasons"] = json_of_reasons(result.reasons);
-  if (!result.totals.empty()) add_explanation(json, result.verdict, result.totals, result.decided_by);
+  if (!result.totals.empty())
+    add_explanation(json, result.verdict, rounded_totals(result.totals, result.score), result.decided_by);
   return json;
 }
 
@@ -77,7 +78,7 @@ Json json_of(const ScanRecord& record) {
   json["language"] = text_or_null(record.language);
   json["category"] = text_or_null(record.category);
   json["reasons"] = json_of_reasons(examples_in(record.totals));
-  add_explanation(json, record.verdict, record.totals, record.decided_by);
+  add_explanation(json, record.verdict, rounded_totals(record.totals, record.score), record.decided_by);
   return json;
 }
 

@@ -29,7 +29,8 @@ void print_explanation(const std::string& name, const ScanResult& result) {
   const Policy& policy = result.policy;
   print_line("{}: {} (probability {:.4f}, score {:.2f})", name, name_of(result.verdict),
              probability_of(result.score), result.score);
-  const Explanation explanation = explanation_of(result.verdict, result.totals, result.decided_by);
+  const Explanation explanation =
+      explanation_of(result.verdict, rounded_totals(result.totals, result.score), result.decided_by);
   print_line(explanation.sentence);
   if (!result.still_learning.empty()) {
     print_line("Thresher is still learning: " + result.still_learning + ".");

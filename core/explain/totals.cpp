@@ -97,6 +97,23 @@ std::vector<TopicTotal> topic_totals(const Judgement& judgement, const Extractio
   return totals;
 }
 
+std::vector<TopicTotal> rounded_totals(std::vector<TopicTotal> totals, double score) {
+  if (totals.empty()) return totals;
+  const auto hundredths = [](double value) { return std::round(100 * value); };
+  TopicTotal& largest =
+      *std::ranges::max_element(totals, {}, [](const TopicTotal& total) { return std::abs(total.weight); });
+  double rest = hundredths(score);
+  for (TopicTotal& total : totals) {
+    if (&total == &largest) continue;
+    rest -= hundredths(total.weight);
+    total.weight = hundredths(total.weight) / 100;
+  }
+  largest.weight = rest / 100;
+  std::erase_if(totals,
+                [](const TopicTotal& total) { return total.weight == 0 && total.topic != Topic::rules; });
+  return totals;
+}
+
 std::vector<NamedReason> examples_in(const std::vector<TopicTotal>& totals) {
   std::vector<NamedReason> examples;
   for (const TopicTotal& total : totals)

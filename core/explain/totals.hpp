@@ -33,4 +33,8 @@ std::vector<TopicTotal> topic_totals(const Judgement& judgement, const Extractio
 /// The examples of all topics, strongest first.
 std::vector<NamedReason> examples_in(const std::vector<TopicTotal>& totals);
 
+/// For showing: the weights in hundredths, which add up to the score in hundredths. The largest takes up the
+/// errors of rounding, and topics that come to nothing are left out.
+std::vector<TopicTotal> rounded_totals(std::vector<TopicTotal> totals, double score);
+
 }  // namespace thresher

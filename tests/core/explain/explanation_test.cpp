@@ -85,6 +85,15 @@ TEST(Explanation, TheSentenceNamesWhatSpokeMostOnEachSide) {
             "It counts as good mail, whatever it says: it is a reply.");
 }
 
+TEST(Explanation, RoundedTotalsStillAddUp) {
+  const auto totals = rounded_totals(
+      {{Topic::sender, 1.004}, {Topic::route, 0.004}, {Topic::text, 3.004}, {Topic::links, -0.496}}, 3.516);
+  ASSERT_EQ(totals.size(), 3U);
+  EXPECT_DOUBLE_EQ(totals[0].weight, 1);
+  EXPECT_DOUBLE_EQ(totals[1].weight, 3.02);
+  EXPECT_DOUBLE_EQ(totals[2].weight, -0.5);
+}
+
 TEST(Explanation, EveryKindOfFeatureHasPlainWords) {
   const Envelope envelope{.sender = "a@shop.example",
                           .client = {parse_ip_address("192.0.2.1"), "a.example", "b.example"}};

@@ -1,0 +1,30 @@
+"""A row of the page explains its verdict."""
+import pytest
+from selenium.webdriver.common.by import By
+
+from sample_mail import ham, spam
+
+
+def signed(text):
+    return float(text.replace("−", "-"))
+
+
+@pytest.mark.parametrize("make", [spam, ham])
+def test_a_sentence_and_totals_that_add_up_to_the_score(page, web, make):
+    web.scan(make())
+    (message,) = web.get("history")["messages"]
+    page.set_screen(360)
+    page.open(web.link)
+    page.click("#messages .summary")
+    page.wait_for(".why", message["explanation"])
+    weights = [signed(text) for text in page.texts(".reasons b")]
+    assert len(weights) == len(message["totals"]) > 1 and 0 not in weights
+    (heading,) = page.texts(".why + h3")
+    score = signed(heading.split()[3])
+    assert score == pytest.approx(message["score"], abs=0.011)
+    assert sum(weights) == pytest.approx(score)
+    for shown, total in zip(page.texts(".reasons li"), message["totals"]):
+        assert shown.startswith(total["name"] + "".join(total["examples"]))
+    details = page.browser.find_element(By.CSS_SELECTOR, ".details")
+    assert details.get_property("scrollWidth") <= details.get_property("clientWidth") < 360
+    assert page.errors() == []
