@@ -150,6 +150,8 @@ class Daemon {
           filter_.counters().by_verdict.at(static_cast<std::size_t>(verdict)).load();
     }
     status["scanned"]["unjudged"] = filter_.counters().unjudged.load();
+    const Time last_unjudged = filter_.counters().last_unjudged;
+    status["last_unjudged"] = last_unjudged == Time() ? Json() : Json(iso_time(last_unjudged));
     status["history_dropped"] = filter_.history_writer().dropped();
     components_.with([&](const Components& components) {
       for (const auto& component : components) component->report(status);

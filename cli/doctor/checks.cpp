@@ -95,12 +95,6 @@ Findings check_trial(const Installation& installation) {
   return findings;
 }
 
-std::vector<std::string> open_sandbox_to(const std::filesystem::path& folder) {
-  return {"systemctl edit thresher  # Under [Service], add ReadWritePaths=" +
-              std::filesystem::absolute(folder).string(),
-          "systemctl restart thresher"};
-}
-
 bool Installation::is_in_trial() const {
   return daemon.contains("trial") ? daemon["trial"] == true : settings.milter.trial;
 }
@@ -111,7 +105,7 @@ SocketAddress Installation::milter_address() const {
 }
 
 std::string Installation::advice_to_set(std::string_view setting) const {
-  return fmt::format("# In {}, set {}", settings.file.empty() ? kDefaultConfigFile : settings.file, setting);
+  return thresher::advice_to_set(settings, setting);
 }
 
 void check_other_filter(const Installation& installation, const std::string& entry, Place place,

@@ -8,6 +8,7 @@
 #include "cli/doctor/checkers.hpp"
 #include "config/settings.hpp"
 #include "config/socket_address.hpp"
+#include "service/health/next_steps.hpp"
 #include "service/json.hpp"
 
 namespace thresher {
@@ -40,10 +41,6 @@ struct Installation {
 
 inline constexpr const char* kRestartDaemon = "systemctl restart thresher.socket thresher";
 inline constexpr const char* kShowDaemonLog = "journalctl -u thresher -n 30";
-
-inline constexpr std::string_view kKeptOutBySandbox = "Read-only file system";
-/// The fix that lets the daemon write in a folder from inside the unit's sandbox.
-std::vector<std::string> open_sandbox_to(const std::filesystem::path& folder);
 
 /// Also fills in `installation.daemon`, so it comes first.
 Findings check_daemon(Installation& installation);

@@ -53,37 +53,11 @@ Findings check_database_files(const Installation& installation) {
   return findings;
 }
 
-std::vector<std::string> fix_for_database(const Installation& installation, const Error& error) {
-  const std::string& location = installation.settings.database;
-  const Fault fault = error.fault();
-  const auto says = [&](std::string_view words) {
-    return std::string_view(error.what()).find(words) != std::string_view::npos;
-  };
-  // Neither of these is damaged, so neither may be moved away.
-  if (says("newer Thresher")) return {"apt-get install --only-upgrade thresher"};
-  if (says("another program"))
-    return {installation.advice_to_set("database to one that is Thresher's alone")};
-  if (says(kKeptOutBySandbox) && access(location.c_str(), W_OK) == 0)
-    return open_sandbox_to(std::filesystem::absolute(location).parent_path());
-  if (fault == Fault::permission) return {"sudo " + installation.program + " doctor"};
-  if (fault == Fault::no_input) return {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"};
-  if (is_postgres_url(location)) {
-    return {"apt-get install libpq5", "pg_isready -d " + shell_word(shown_location(location)),
-            "# Start the server if it is down, or else correct the URL in `database`."};
-  }
-  if (fault != Fault::bad_data) {
-    return {fmt::format("df -h {0}; fuser -v {0}  # Free some space, or end the program that holds the lock.",
-                        shell_word(location))};
-  }
-  return {fmt::format("for end in -wal -shm ''; do [ ! -e {0}$end ] || mv {0}$end {0}.damaged$end; done",
-                      shell_word(location)),
-          installation.program + " restore BACKUP  # Without a backup, train anew."};
-}
-
 Finding open_database(const Installation& installation) {
   const std::string& location = installation.settings.database;
   const auto fault = [&](const Error& error) {
-    return Finding{"database", Severity::fault, error.what(), fix_for_database(installation, error)};
+    return Finding{"database", Severity::fault, error.what(),
+                   fix_for_database(error, installation.settings, installation.program)};
   };
   try {
     Store store(location, Access::existing);
@@ -91,12 +65,9 @@ Finding open_database(const Installation& installation) {
       return fault(
           {Fault::bad_data, fmt::format("{} is damaged: {}", shown_location(location), damage.front())});
     }
-    const auto size = store.used_bytes();
-    const Json& daemon = installation.daemon;
-    if (daemon.is_null() || daemon["database_problem"].is_null()) {
-      return {"database", Severity::ok, fmt::format("{}, {}", shown_location(location), format_size(size))};
-    }
-    return fault({Fault::io, "the daemon cannot use it: " + daemon["database_problem"].get<std::string>()});
+    if (const auto failure = database_failure(std::nullopt, installation.daemon)) return fault(*failure);
+    return {"database", Severity::ok,
+            fmt::format("{}, {}", shown_location(location), format_size(store.used_bytes()))};
   } catch (const Error& error) {
     return fault(error);
   }
@@ -127,13 +98,11 @@ Findings check_training(const Installation& installation) {
   const std::string learnt =
       fmt::format("{} spam and {} ham learnt", summary.totals.spam, summary.totals.ham);
   const std::string missing = missing_training(summary);
-  Finding training{"training", Severity::fault};
+  Finding training{"training", Severity::fault, "", fix_for_training(summary, installation.program)};
   if (summary.waiting > 0) {
     training.text = warning_of_waiting_lessons(summary.waiting);
-    training.fix = {installation.program + " retrain"};
   } else if (!missing.empty()) {
     training.text = fmt::format("{}; no mail is marked yet, as it {}", learnt, missing);
-    training.fix = {installation.program + " train --spam SPAM_PATH --ham HAM_PATH"};
   } else {
     training = {"training", Severity::ok, learnt};
   }

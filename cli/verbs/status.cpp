@@ -10,6 +10,7 @@
 #include "daemon/control.hpp"
 #include "platform/clock.hpp"
 #include "service/health/marking.hpp"
+#include "service/health/next_steps.hpp"
 #include "service/health/status.hpp"
 
 namespace thresher {
@@ -25,17 +26,19 @@ void print_row(std::string_view name, std::string_view form, const auto&... valu
   print_line("{:10} {}", name, fmt::format(fmt::runtime(form), text_in(values)...));
 }
 
-void print_database_status(const Json& status, const std::string& program) {
+void print_fix(const Json& lines) {
+  for (const Json& line : lines) print_row("Fix", "{}", line);
+}
+
+void print_database_status(const Json& status) {
   const std::int64_t budget = status["size_budget_bytes"];
   print_row("Database", "{}, {}{}", status["database"], format_size(status["size_bytes"]),
             budget > 0 ? " of " + format_size(budget) : "");
   print_row("Learnt", "{} spam and {} ham, with {} features", status["spam"], status["ham"],
             status["features"]);
   if (status["still_learning"].is_string()) print_row("", "still learning: {}", status["still_learning"]);
-  if (status["waiting"] > 0) {
-    print_row("Problem", "{}", warning_of_waiting_lessons(status["waiting"]));
-    print_row("Fix", "{} retrain", program);
-  }
+  if (status["waiting"] > 0) print_row("Problem", "{}", warning_of_waiting_lessons(status["waiting"]));
+  print_fix(status["training_fix"]);
   for (const auto& [name, messages] : status["categories"].items())
     print_row("Category", "{}, from {}", name, counted(messages, "message"));
   const Json& rates = status["last_30_days"];
@@ -49,7 +52,7 @@ void print_marking_status(const Json& marking) {
   const Json& problem = marking["problem"];
   if (problem.is_null()) return;
   print_row("Problem", "{}", problem["text"]);
-  for (const Json& line : problem["fix"]) print_row("Fix", "{}", line);
+  print_fix(problem["fix"]);
 }
 
 std::string text_of_record(const Json& record) {
@@ -120,6 +123,8 @@ void print_daemon_status(const Json& daemon) {
             counted(milter["connections"], "connection"));
   print_row("This run", "{} spam, {} unsure, {} ham, {} skipped, {} unjudged", scanned["spam"],
             scanned["unsure"], scanned["ham"], milter["skipped"], scanned["unjudged"]);
+  if (const Json last = daemon.value("last_unjudged", Json()); last.is_string())
+    print_row("", "the last unjudged message passed at {}; the log says why", last);
   print_feedback_status(daemon["feedback"]["sources"]);
   if (daemon["database_problem"].is_null()) return;
   print_row("Outage", "{}", daemon["database_problem"]);
@@ -149,12 +154,13 @@ void run_status(const Invocation& invocation) {
   try {
     status = full_status(store, settings, invocation.program(), users, now());
   } catch (const Error& error) {
-    const bool is_unknown_user =
-        store.connections() > 0 && (error.fault() == Fault::no_input || error.fault() == Fault::usage);
-    if (daemon.is_null() || is_unknown_user) throw;
+    const bool is_new_site = daemon.is_null() && error.fault() == Fault::no_input;
+    if (is_new_site || is_unknown_user(error, store)) throw;
     failure = error;
     status["database_problem"] = error.what();
   }
+  status["database_fix"] =
+      fix_for_database(database_failure(failure, daemon), settings, invocation.program());
   status["daemon"] = daemon;
   if (invocation.has("--json")) {
     print_json(status);
@@ -164,8 +170,9 @@ void run_status(const Invocation& invocation) {
       print_row("Trial", "no mail is marked, held or refused; `{} trial` compares the filters",
                 invocation.program());
     }
-    if (!failure) print_database_status(status, invocation.program());
+    if (!failure) print_database_status(status);
     print_daemon_status(daemon);
+    print_fix(status["database_fix"]);
     if (!failure) {
       print_lessons_status(status["lessons"], invocation.has("--user"));
       print_marking_status(status["marking"]);

@@ -3,6 +3,7 @@
 #include "config/quantity.hpp"
 #include "core/policy/address_pattern.hpp"
 #include "platform/clock.hpp"
+#include "service/health/next_steps.hpp"
 #include "service/health/status.hpp"
 #include "service/history/campaigns.hpp"
 #include "service/history/search.hpp"
@@ -107,13 +108,17 @@ Json get_status(const DaemonContext& context, const Request& request) {
   const auto settings = context.filter.settings();
   Json daemon = context.live_status();
   Json status = Json::object();
+  const std::string program = program_for(*settings);
+  Store store(settings->database, Access::existing);
+  std::optional<Error> failure;
   try {
-    Store store = open_store(*settings);
-    status = full_status(store, *settings, program_for(*settings), users, now());
+    status = full_status(store, *settings, program, users, now());
   } catch (const Error& error) {
-    if (error.fault() == Fault::no_input || error.fault() == Fault::usage) throw;  // The user is unknown.
+    if (is_unknown_user(error, store)) throw;
+    failure = error;
     daemon["database_problem"] = error.what();
   }
+  status["database_fix"] = fix_for_database(database_failure(failure, daemon), *settings, program);
   status["keeps_history"] = settings->keep_history > Duration::zero();
   status["daemon"] = std::move(daemon);
   return status;

@@ -5,6 +5,7 @@
 
 #include "core/location.hpp"
 #include "service/health/marking.hpp"
+#include "service/health/next_steps.hpp"
 #include "storage/model/stored_model.hpp"
 #include "storage/tables/categories.hpp"
 
@@ -128,9 +129,14 @@ Json database_status(Store& store, const Settings& settings, Time time) {
 Json full_status(Store& store, const Settings& settings, const std::string& program, const UserQuery& users,
                  Time time) {
   Json status = database_status(store, settings, time);
+  status["training_fix"] = fix_for_training(training_state(store).summary, program);
   status["marking"] = json_of(check_marking(store, settings, program, time));
   status["lessons"] = json_of(lessons_by_user(store, settings.identities, users));
   return status;
+}
+
+bool is_unknown_user(const Error& error, const Store& store) {
+  return store.connections() > 0 && (error.fault() == Fault::no_input || error.fault() == Fault::usage);
 }
 
 }  // namespace thresher

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/settings.hpp"
+#include "core/error.hpp"
 #include "service/health/lessons_by_user.hpp"
 #include "service/json.hpp"
 #include "storage/tables/tallies.hpp"
@@ -42,8 +43,12 @@ TrainingState training_state(Store& store);
 
 /// The numbers of lessons, the size and the error rates.
 Json database_status(Store& store, const Settings& settings, Time time);
-/// Adds the health of marking and the lessons by user. Advice calls the program `program`.
+/// Adds the next step in training, the health of marking and the lessons by user. Advice calls the program
+/// `program`.
 Json full_status(Store& store, const Settings& settings, const std::string& program, const UserQuery& users,
                  Time time);
+/// Whether `full_status` threw this because of the user who was asked for, and not because the database
+/// fails.
+bool is_unknown_user(const Error& error, const Store& store);
 
 }  // namespace thresher

@@ -86,6 +86,7 @@ ScanResult Filter::scan(std::string_view bytes, const Envelope& envelope) {
     counters_.microseconds += (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1);
     return scan;
   } catch (...) {
+    counters_.last_unjudged = now();
     ++counters_.unjudged;
     throw;
   }

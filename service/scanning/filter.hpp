@@ -17,6 +17,7 @@ namespace thresher {
 struct ScanCounters {
   std::array<std::atomic<std::uint64_t>, 3> by_verdict{};  ///< In the order of `Verdict`.
   std::atomic<std::uint64_t> unjudged = 0;                 ///< Scans that threw.
+  std::atomic<Time> last_unjudged{};                       ///< When the latest of them did.
   std::atomic<std::uint64_t> microseconds = 0;             ///< Spent in scans.
 };
 
