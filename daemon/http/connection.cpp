@@ -105,6 +105,7 @@ bool HttpConnection::admit() {
               .fetch_site = head["Sec-Fetch-Site"],
               .authorization = head[http::field::authorization]};
   request_.set_target(head.target());
+  request_.add_parameters(head["Thresher-Query"]);
 
   auto decision = server_.dispatch(request_);
   const std::uint64_t size = parser_->is_done() ? 0 : parser_->content_length().value_or(kLargestBody);

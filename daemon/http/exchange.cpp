@@ -57,7 +57,11 @@ HttpStatus status_for(Fault fault) {
 
 void Request::set_target(std::string_view target) {
   path = take_until(target, '?');
-  for (std::string_view pair : split(target, "&")) {
+  add_parameters(target);
+}
+
+void Request::add_parameters(std::string_view query) {
+  for (std::string_view pair : split(query, "&")) {
     const std::string_view name = take_until(pair, '=');
     if (!name.empty()) parameters[form_decoded(name)] = form_decoded(pair);
   }

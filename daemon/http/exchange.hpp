@@ -40,6 +40,8 @@ struct Request {
 
   /// Sets `path` and `parameters` from "/path?name=value".
   void set_target(std::string_view target);
+  /// From "name=value&name=value".
+  void add_parameters(std::string_view query);
   /// Nothing if it is absent or empty.
   std::optional<std::string> parameter(std::string_view name) const;
 };

@@ -18,7 +18,8 @@ AbortSignal.timeout = (milliseconds) => {
   intercepted.deadlines.push(early);
   return AbortSignal.any([plain.timeout(milliseconds), early.signal]);
 };
-window.fetch = async (url, options) => {
+window.fetch = async (path, options) => {
+  const url = `${path}?${options.headers["Thresher-Query"]}`;
   intercepted.sent.push(url);
   const ruleFor = () => intercepted.rules.findLast(({ part }) => url.includes(part)) ?? {};
   const pause = (start) => new Promise((resolve, reject) => {
@@ -29,7 +30,7 @@ window.fetch = async (url, options) => {
   if (ruleFor().hold) await pause((resume) => intercepted.held.push({ url, resume }));
   const { fail, status, body } = ruleFor();
   if (fail && !status) throw new TypeError("Failed to fetch");
-  return fail ? new Response(body, { status }) : plain.fetch(url, options);
+  return fail ? new Response(body, { status }) : plain.fetch(path, options);
 };
 """
 
@@ -57,6 +58,7 @@ def start_browser() -> webdriver.Chrome:
 class Requests:
     """Delays, holds or fails those of the page's requests whose URL contains `part`, such as "api/history".
 
+    The parameters count as part of the URL, though the page sends them in a header.
     A rule lasts until release(), through reloads too, and can be set before the page opens. The latest wins.
     """
 
@@ -145,6 +147,12 @@ class Page:
 
     def wait_for(self, selector, text=""):
         wait_until(lambda: any(text in each for each in self.texts(selector)), f"{text!r} in {selector}")
+
+    def wait_for_none(self, selector):
+        wait_until(lambda: not self.texts(selector), f"{selector} to go")
+
+    def choose(self, group, value):
+        self.click(f'#{group} label:has([value="{value}"])')
 
     def click(self, selector):
         self.wait_for(selector)

@@ -16,14 +16,16 @@ async function send(method, path, parameters = {}) {
   const signal = AbortSignal.timeout(1000 * PATIENCE_SECONDS[method]);
   let response;
   try {
-    const headers = { Authorization: `Bearer ${token}` };
-    response = await fetch(`api/${path}?${new URLSearchParams(parameters)}`, { method, headers, signal });
+    // A proxy would log the text of a search if it were in the URL.
+    const headers = { Authorization: `Bearer ${token}`, "Thresher-Query": `${new URLSearchParams(parameters)}` };
+    response = await fetch(`api/${path}`, { method, headers, signal });
     if (response.status !== 401) return await response.json();
   } catch {
     const how = signal.aborted ? ` within ${PATIENCE_SECONDS[method]} seconds` : response ? ` (HTTP ${response.status})` : "";
+    dispatchEvent(new Event("unanswered"));
     return { error: `The daemon did not answer${how}.`, isUnanswered: true };
   }
-  const error = "The link is out of date or incomplete.";
+  const error = "The link is out of date, or was not copied whole.";
   // A late refusal says nothing about a token that was pasted since.
   if (token === sessionStorage.getItem("token")) {
     sessionStorage.removeItem("token");

@@ -1,4 +1,4 @@
-import { byId, chosen } from "./dom.js";
+import { byId, chosen, whileBusy } from "./dom.js";
 import { messageRow } from "./message.js";
 import { pagedList } from "./paged-list.js";
 
@@ -26,5 +26,6 @@ byId("search").addEventListener("input", () => {
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
   clearTimeout(typingTimer);
-  loadHistory();
+  const loading = loadHistory();
+  whileBusy(event.submitter, () => loading);
 });
