@@ -5,6 +5,7 @@
 #include "core/explain/explanation.hpp"
 #include "core/language/language.hpp"
 #include "core/text/own_text.hpp"
+#include "service/history/search.hpp"
 #include "service/learning/learn.hpp"
 
 namespace thresher {
@@ -67,18 +68,27 @@ Json json_of(const ScanRecord& record) {
   json["time"] = iso_time(time_of(record.id));
   json["queue_id"] = record.queue_id;
   json["sender"] = record.sender;
+  json["sender_name"] = text_or_null(record.sender_name);
+  json["envelope_sender"] = text_or_null(record.envelope_sender);
+  json["client"] = text_or_null(record.client);
   json["recipients"] = record.recipients;
+  json["addressed_to"] = addresses_used(record);
   json["subject"] = record.subject;
   json.update(json_of(ScanResult{.score = record.score, .verdict = record.verdict}));
   json["decided_by"] = text_or_null(record.decided_by);
   json["policy"] = text_or_null(record.policy);
   json["action"] = record.action ? Json(name_of(*record.action)) : Json();
+  json["fate"] = text_or_null(std::string(fate_of(record)));
   json["other_verdict"] = record.other_verdict ? Json(name_of(*record.other_verdict)) : Json();
   json["label"] = record.label ? Json(name_of(*record.label)) : Json();
   json["language"] = text_or_null(record.language);
   json["category"] = text_or_null(record.category);
   json["reasons"] = json_of_reasons(examples_in(record.totals));
   add_explanation(json, record.verdict, rounded_totals(record.totals, record.score), record.decided_by);
+  if (!record.is_judged) {
+    json["verdict"] = "unjudged";
+    json["explanation"] = "It was delivered without being judged. The daemon's log says why.";
+  }
   return json;
 }
 

@@ -51,6 +51,8 @@ class Backend {
   /// Whether it is a file as `Access::archive` leaves it, which nobody has readied for writing since.
   virtual bool is_archive() { return false; }
   virtual std::string_view type_name(ColumnType type) const = 0;
+  /// The SQL condition that each word of `words`, which have a space between, is part of `text`.
+  virtual std::string holds_words(std::string_view text, std::string_view words) const = 0;
 
   /// False once the connection is lost, or the file is removed or replaced.
   virtual bool is_current() = 0;

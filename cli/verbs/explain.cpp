@@ -56,7 +56,7 @@ void explain_scan(const Invocation& invocation, const Settings& settings) {
   Store store(settings.database, Access::existing);
   const ScanRecord scan = scan_with_id(store, *invocation.value("--id"));
   if (invocation.has("--json")) return print_json(json_of(scan));
-  print_line("{}, from {}: {}", format_moment(time_of(scan.id)), scan.sender, scan.subject);
+  print_line("{}, from {}: {}", format_moment(time_of(scan.id)), whole_sender(scan), scan.subject);
   const auto own = settings.recipients.find(scan.policy);
   Policy policy = own == settings.recipients.end() ? settings.policy : own->second;
   policy.name = scan.policy;

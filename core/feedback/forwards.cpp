@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "core/mail/enclosures.hpp"
 #include "core/origin/domain.hpp"
+#include "core/search/search_text.hpp"
 #include "core/sent/sent_mail.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/lines.hpp"
@@ -42,6 +43,15 @@ bool is_inline_forward(const Message& forward, std::string_view own_text) {
     if (text_after_label(take_line(own_text)) == subject) return true;
   }
   return false;
+}
+
+// The earlier ones in References are other messages of the thread.
+std::optional<std::int64_t> forwarded_message_id(const Message& forward) {
+  for (const std::string_view name : {"x-forwarded-message-id", "in-reply-to", "references"}) {
+    const std::string_view ids = forward.header(name);
+    if (const auto hash = hash_of_message_id(ids.substr(ids.rfind('<') + 1))) return hash;
+  }
+  return std::nullopt;
 }
 
 bool has_stamp(const Message& message) {
@@ -142,7 +152,8 @@ Originals originals_in(std::string_view bytes, const ReportSettings& settings) {
   Enclosures enclosures = enclosures_of(bytes);
   // An inline forward also passes on whatever its original had attached.
   if (const auto id = first_quoted_id(enclosures.own_text)) return {.quoted_id = id};
-  if (is_inline_forward(forward, enclosures.own_text)) return {};
+  if (enclosures.messages.empty() || is_inline_forward(forward, enclosures.own_text))
+    return {.cited_id = forwarded_message_id(forward)};
   return {std::move(enclosures.messages)};
 }
 

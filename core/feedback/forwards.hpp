@@ -27,12 +27,14 @@ struct ReportSettings {
   bool is_in_our_domain(std::string_view address) const;
 };
 
-/// What a forward holds: attached messages, or else the id in the headers that an inline forward quotes.
+/// What a forward holds: attached messages, or else the id in the headers that an inline forward quotes, or
+/// else the Message-ID that its own headers cite.
 struct Originals {
   std::vector<std::string> messages;
   std::optional<ScanId> quoted_id;
+  std::optional<std::int64_t> cited_id;  ///< By `hash_of_message_id`.
 
-  std::size_t count() const { return quoted_id ? 1 : messages.size(); }
+  std::size_t count() const { return quoted_id || cited_id ? 1 : messages.size(); }
 };
 
 inline constexpr const char* kNoOriginal =

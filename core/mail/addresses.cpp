@@ -73,6 +73,15 @@ std::vector<std::string> addresses_in(std::string_view value) {
   return addresses;
 }
 
+std::string_view display_name_in(std::string_view value) {
+  std::string_view name = ascii::trim(value.substr(0, value.rfind('<')));
+  if (const std::size_t comment = name.find(" (");
+      name == value && name.ends_with(')') && comment < name.size())
+    name = name.substr(comment + 2, name.size() - comment - 3);
+  const bool is_quoted = name.starts_with('"') && name.find('"', 1) == name.size() - 1;
+  return is_quoted ? name.substr(1, name.size() - 2) : name;
+}
+
 std::string sender_address(const Message& message) {
   // A decoded display name can hold commas, quotes and whole addresses. The true address comes after it.
   std::string_view from = message.header("from");

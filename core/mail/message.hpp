@@ -98,6 +98,10 @@ bool looks_like_mail(std::string_view bytes);
 /// The address in From, in lower case and without the display name. Empty if there is none.
 std::string sender_address(const Message& message);
 
+/// The display name in the value of a header such as From, without quotes: "Pat" of `"Pat" <pat@example.org>`
+/// and of `pat@example.org (Pat)`. A value in neither form is returned whole.
+std::string_view display_name_in(std::string_view value);
+
 /// The addresses in the value of a header such as To, in lower case and without display names.
 std::vector<std::string> addresses_in(std::string_view value);
 

@@ -41,6 +41,17 @@ std::string in_punycode(std::string_view address) {
   return std::string(address.substr(0, address.size() - host.size())) + converted;
 }
 
+std::string unicode_domain(std::string_view host) {
+  UErrorCode status = U_ZERO_ERROR;
+  const std::unique_ptr<icu::IDNA> idna(
+      icu::IDNA::createUTS46Instance(UIDNA_NONTRANSITIONAL_TO_UNICODE, status));
+  std::string converted;
+  icu::StringByteSink sink(&converted);
+  icu::IDNAInfo info;
+  if (idna) idna->nameToUnicodeUTF8(host, sink, info, status);
+  return U_FAILURE(status) || info.hasErrors() != 0 ? std::string(host) : converted;
+}
+
 std::string organisational_domain(std::string_view host) {
   std::string name = ascii_domain(host);
   if (name.size() > kLongestHostName) return name;

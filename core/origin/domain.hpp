@@ -15,6 +15,9 @@ std::string ascii_domain(std::string_view host);
 /// `ascii_domain` would drop an invisible character from it, since a checker has not.
 std::string in_punycode(std::string_view address);
 
+/// A host name with its punycode decoded. One that is not valid stays as it is.
+std::string unicode_domain(std::string_view host);
+
 /// The part of a host name that somebody has registered, by the public suffix list and in the form of
 /// `ascii_domain`: "example.co.uk" of "mx.example.co.uk". A public suffix is its own.
 std::string organisational_domain(std::string_view host);

@@ -141,10 +141,11 @@ Json get_history(const DaemonContext& context, const Request& request) {
                      .since = since_in(request).value_or(Time())};
   query.limit = count_in(request, "limit", query.limit);
   Store store = open_store(*context.filter.settings());
-  const auto records = list_history(store, query);
+  const auto [records, hidden] = list_history(store, query);
   Json messages = Json::array();
   for (const ScanRecord& record : records) messages.push_back(json_of(record));
   return {{"messages", std::move(messages)},
+          {"hidden", hidden},
           {"next", records.size() == query.limit ? Json(to_string(records.back().id)) : Json()}};
 }
 

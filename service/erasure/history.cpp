@@ -2,12 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/text/split.hpp"
 
 namespace thresher {
 namespace {
 
 constexpr std::size_t kScansErasedAtOnce = 2000;
+
+// An alias that leads to nobody by now may have been the erased user's.
+std::string addresses_of_the_others(const ScanRecord& scan, const ErasedUsers& erased) {
+  const auto others = split(scan.recipients, " ");
+  auto addresses = split(scan.addressed_to, " ");
+  std::erase_if(addresses, [&](std::string_view address) {
+    return erased.identities == nullptr ||
+           std::ranges::count(others, erased.identities->user_of(address, erased.owners)) == 0;
+  });
+  return fmt::to_string(fmt::join(addresses, " "));
+}
 
 }  // namespace
 
@@ -17,7 +30,11 @@ ScanErasure erase_from_scan(ScanRecord& scan, const ErasedUsers& erased) {
                     return erased.user_behind(user).has_value();
                   }) > 0;
   if (is_named && recipients.empty()) return ScanErasure::dropped;
-  if (is_named) scan.recipients = fmt::to_string(fmt::join(recipients, " "));
+  if (is_named) {
+    scan.recipients = fmt::to_string(fmt::join(recipients, " "));
+    scan.addressed_to = addresses_of_the_others(scan, erased);
+    scan.envelope_sender.clear();  // Mailing lists spell the recipient into it.
+  }
 
   const auto blank = [&](std::string& text) {
     std::string blanked = erased.blanked(text);
@@ -26,10 +43,11 @@ ScanErasure erase_from_scan(ScanRecord& scan, const ErasedUsers& erased) {
     is_named |= has_changed;
     return has_changed;
   };
-  // The name in From is theirs too.
-  if (blank(scan.sender)) scan.other_senders.clear();
-  if (blank(scan.other_senders)) scan.other_senders.clear();
-  for (std::string* text : {&scan.subject, &scan.decided_by, &scan.policy}) blank(*text);
+  // The name in From and the client's address are theirs too.
+  if (blank(scan.sender) || blank(scan.envelope_sender) || blank(scan.sender_name)) {
+    for (std::string* text : {&scan.sender_name, &scan.envelope_sender, &scan.client}) text->clear();
+  }
+  for (std::string* text : {&scan.addressed_to, &scan.subject, &scan.decided_by, &scan.policy}) blank(*text);
   for (NamedReason& reason : examples_in(scan.totals)) blank(reason.feature);
   if (!is_named) return ScanErasure::untouched;
   for (TopicTotal& total : scan.totals)

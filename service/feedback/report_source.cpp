@@ -31,7 +31,8 @@ class ReportSource final : public QueueSource {
     Teaching teaching = teaching_of_report(
         report.message, {.user = report.login, .label = label, .time = now()}, key, settings);
     const auto count_scans = [&] {
-      return std::ranges::count_if(teaching.items, [](const auto& item) { return item.scan.has_value(); });
+      return std::ranges::count_if(teaching.items,
+                                   [](const auto& item) { return item.scan || item.cited_id; });
     };
     const auto claimed = count_scans();
     auto transaction = context().store.write();

@@ -121,7 +121,7 @@ CampaignPage list_campaigns(Store& store, const CampaignQuery& query) {
 
 Campaign campaign_of(Store& store, ScanId member) {
   auto transaction = store.read();
-  if (scans_without_features(transaction, {&member, 1}).empty()) {
+  if (scans_numbered(transaction, {&member, 1}).empty()) {
     throw Error(Fault::no_input, "history has no campaign or message with the id " + to_string(member));
   }
   for (Campaign& campaign : cluster_history(transaction)) {

@@ -12,9 +12,26 @@
 
 namespace thresher {
 
-std::vector<ScanRecord> list_history(Store& store, const HistoryQuery& query) {
+HistoryPage list_history(Store& store, const HistoryQuery& query) {
   auto transaction = store.read();
   return search_history(transaction, query);
+}
+
+std::string_view fate_of(const ScanRecord& scan) {
+  if (!scan.is_judged) return "passed unjudged";
+  if (scan.action == Action::reject) return "refused";
+  if (scan.action == Action::quarantine) return "held";
+  const bool is_of_trial = scan.other_verdict.has_value();
+  if (scan.verdict != Verdict::spam || is_of_trial) return "delivered";
+  return scan.action ? "marked" : "";
+}
+
+std::string whole_sender(const ScanRecord& scan) {
+  return scan.sender_name.empty() ? scan.sender : fmt::format("{} <{}>", scan.sender_name, scan.sender);
+}
+
+const std::string& addresses_used(const ScanRecord& scan) {
+  return scan.addressed_to.empty() ? scan.recipients : scan.addressed_to;
 }
 
 ScanRecord scan_with_id(Store& store, const std::string& id) {

@@ -1,14 +1,24 @@
 #pragma once
 
 #include "core/mail/message.hpp"
-#include "storage/tables/history.hpp"
+#include "storage/tables/history_search.hpp"
 
 namespace thresher {
 
-/// Newest first.
-std::vector<ScanRecord> list_history(Store& store, const HistoryQuery& query);
+HistoryPage list_history(Store& store, const HistoryQuery& query);
 
-/// The one scan with this id or queue id. Throws if there is none, or the queue id was reused.
+/// What happened to the message: "delivered", "marked", "held", "refused" or "passed unjudged". Empty for the
+/// first release's spam, of which history does not say.
+std::string_view fate_of(const ScanRecord& scan);
+
+/// As in "Pat Lee <pat@example.org>".
+std::string whole_sender(const ScanRecord& scan);
+
+/// The addresses that the message was sent to, with a space between.
+const std::string& addresses_used(const ScanRecord& scan);
+
+/// The one scan with this id or queue id. Throws if there is none, it passed unjudged, or the queue id was
+/// reused.
 ScanRecord scan_with_id(Store& store, const std::string& id);
 
 /// Less than this can be chance, given the size of a sketch.

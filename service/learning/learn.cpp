@@ -8,7 +8,6 @@
 #include "core/classify/reliability.hpp"
 #include "core/error.hpp"
 #include "core/feedback/delivery.hpp"
-#include "core/text/printable.hpp"
 #include "service/learning/lesson_plan.hpp"
 #include "storage/model/rebuilding.hpp"
 #include "storage/model/stored_model.hpp"
@@ -164,7 +163,7 @@ LessonCounts learn_scans(Transaction& transaction, std::vector<ScanRecord> scans
 }
 
 ScanRecord require_scan(Transaction& transaction, const std::string& id) {
-  auto scans = find_scans(transaction, printable(id));
+  auto scans = find_scans(transaction, id);
   if (scans.empty()) {
     throw Error(Fault::no_input,
                 fmt::format("history has no message with the id or queue id {}; it keeps messages "
@@ -176,6 +175,12 @@ ScanRecord require_scan(Transaction& transaction, const std::string& id) {
                 fmt::format("{0} messages had the queue id {1}; `thresher history {1}` shows the "
                             "id of each",
                             scans.size(), id));
+  }
+  if (!scans[0].is_judged) {
+    throw Error(Fault::no_input,
+                fmt::format("{} passed unjudged, so history has nothing to explain or teach; use the "
+                            "message's file",
+                            id));
   }
   return std::move(scans[0]);
 }

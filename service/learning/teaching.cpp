@@ -7,6 +7,7 @@
 #include "core/feedback/delivery.hpp"
 #include "core/mail/enclosures.hpp"
 #include "core/text/split.hpp"
+#include "storage/tables/history_search.hpp"
 #include "storage/tables/owners.hpp"
 
 namespace thresher {
@@ -32,6 +33,19 @@ bool was_delivered_to(const ScanRecord& scan, const std::string& user, const Ide
   });
 }
 
+// A sender can copy another message's Message-ID, so nothing is guessed if the user has had two with it.
+std::optional<ScanId> scan_cited_by(Transaction& transaction, std::int64_t message_id,
+                                    const std::string& user, const Identities& identities,
+                                    const Owners& owners) {
+  constexpr std::size_t kMostCopiesCompared = 10'000;
+  auto scans = scans_without_features(transaction,
+                                      scans_with_message_id(transaction, message_id, kMostCopiesCompared));
+  std::erase_if(scans,
+                [&](const ScanRecord& scan) { return !was_delivered_to(scan, user, identities, owners); });
+  const auto differs = [&](const ScanRecord& scan) { return scan.digest != scans[0].digest; };
+  return scans.empty() || std::ranges::any_of(scans, differs) ? std::nullopt : std::optional(scans[0].id);
+}
+
 }  // namespace
 
 StoredMail read_stored_mail(std::string_view bytes, HashKey key, const Settings& settings) {
@@ -50,6 +64,8 @@ Teaching teaching_of_report(std::string_view bytes, const Lesson& blank, HashKey
   Teaching teaching{.forwarder = blank.user};
   if (originals.quoted_id)
     teaching.items.push_back({.lesson = blank, .scan = originals.quoted_id, .is_only_quoted = true});
+  if (originals.cited_id)
+    teaching.items.push_back({.lesson = blank, .is_only_quoted = true, .cited_id = originals.cited_id});
   for (const std::string& original : originals.messages) {
     teaching.items.push_back(item_about(read_stored_mail(original, key, settings), blank, key));
   }
@@ -84,6 +100,12 @@ Teaching teaching_of(std::string_view bytes, const Lesson& blank, Forwards forwa
 void look_up_originals(Transaction& transaction, Teaching& teaching, const Identities& identities) {
   const Owners owners = stored_owners(transaction);
   for (Teaching::Item& item : teaching.items) {
+    if (item.cited_id) {
+      item.scan =
+          scan_cited_by(transaction, *item.cited_id, teaching.forwarder.value_or(""), identities, owners);
+      if (!item.scan)
+        teaching.problem = "history has no single message for its sender with the Message-ID that it cites";
+    }
     if (!item.scan) continue;
     auto scans = scans_numbered(transaction, {&*item.scan, 1});
     if (!scans.empty() && was_delivered_to(scans[0], teaching.forwarder.value_or(""), identities, owners)) {

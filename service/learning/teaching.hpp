@@ -31,7 +31,8 @@ struct Teaching {
     Lesson lesson;
     std::optional<ScanId> scan;  ///< What the X-Thresher header claims.
     std::vector<std::string> authors;
-    bool is_only_quoted = false;  ///< The lesson is empty until `look_up_originals`.
+    bool is_only_quoted = false;           ///< The lesson is empty until `look_up_originals`.
+    std::optional<std::int64_t> cited_id;  ///< As in `Originals`.
   };
 
   std::vector<Item> items;

@@ -10,7 +10,7 @@
 #include "core/text/split.hpp"
 #include "service/lists/sources.hpp"
 #include "service/users.hpp"
-#include "storage/tables/history.hpp"
+#include "storage/tables/history_search.hpp"
 #include "storage/tables/lists.hpp"
 #include "storage/tables/owners.hpp"
 
@@ -42,7 +42,7 @@ std::set<std::string> likely_own_domains(Transaction& transaction, const Setting
                                          const Owners& owners) {
   std::set<std::string> domains = domains_of_site(transaction, owners);
   for (const auto& [pattern, policy] : settings.recipients) domains.insert(domain_name_of("@" + pattern));
-  for (const ScanRecord& scan : search_history(transaction, {})) {
+  for (const ScanRecord& scan : search_history(transaction, {}).scans) {
     for (const std::string_view user : split(scan.recipients, " ")) domains.insert(domain_name_of(user));
   }
   return domains;

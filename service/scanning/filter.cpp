@@ -1,11 +1,15 @@
 #include "service/scanning/filter.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <random>
 
 #include "core/error.hpp"
 #include "core/feedback/delivery.hpp"
 #include "core/origin/trace.hpp"
+#include "core/search/search_text.hpp"
+#include "core/text/ascii.hpp"
 #include "core/text/own_text.hpp"
 #include "core/text/printable.hpp"
 #include "platform/clock.hpp"
@@ -13,7 +17,6 @@
 namespace thresher {
 namespace {
 
-constexpr std::size_t kLongestKeptText = 250;
 constexpr std::size_t kLongestKeptRecipients = 4096;
 
 std::string kept_text(std::string_view text) {
@@ -31,10 +34,37 @@ Audience audience_in(const Envelope& envelope, const Settings& settings, const O
   return audience;
 }
 
-std::string other_senders(const Message& message, const Envelope& envelope, std::string_view from) {
-  const std::string_view header = message.header("from");
-  const std::string name = kept_text(header.substr(0, header.rfind('<')));
-  return envelope.sender == from ? name : kept_text(envelope.sender) + ' ' + name;
+std::string kept_list(std::span<const std::string> addresses) {
+  std::string list;
+  for (const std::string& address : addresses) {
+    if (list.size() + address.size() > kLongestKeptRecipients) break;
+    list.append(list.empty() ? "" : " ").append(address);
+  }
+  return list;
+}
+
+// What is known of a message without judging it.
+ScanRecord record_of_arrival(ScanId id, const Message& message, const Envelope& envelope,
+                             std::span<const std::string> users, const Settings& settings) {
+  const std::string from = sender_address(message);
+  const auto client = trace_of(message, &envelope, settings.relays).client.address;
+  ScanRecord record{.id = id,
+                    .queue_id = kept_text(envelope.queue_id),
+                    .sender = kept_text(from.empty() ? envelope.sender : from),
+                    .sender_name = kept_text(display_name_in(message.header("from"))),
+                    .envelope_sender = kept_text(envelope.sender),
+                    .recipients = kept_list(users),
+                    .addressed_to = printable(kept_list(envelope.recipients)),
+                    .client = client ? format_ip_address(*client) : "",
+                    .message_id = hash_of_message_id(message.header("message-id")),
+                    .subject = kept_text(message.header("subject")),
+                    .is_judged = false,
+                    .action = Action::deliver};
+  for (std::string* other : {&record.sender_name, &record.envelope_sender}) {
+    if (ascii::lower(*other) == record.sender) other->clear();
+  }
+  if (record.addressed_to == record.recipients) record.addressed_to.clear();
+  return record;
 }
 
 // No other filter sees the test message of `doctor`.
@@ -44,30 +74,20 @@ std::optional<Label> other_verdict_on(const Message& message, const Envelope& en
 }
 
 ScanRecord record_of(const ScanResult& scan, TokenizedMessage mail, HashKey key, const Envelope& envelope,
-                     std::span<const std::string> users) {
-  const std::string from = sender_address(mail.message);
-
-  std::string recipients;
-  for (const std::string& user : users) {
-    if (recipients.size() + user.size() > kLongestKeptRecipients) break;
-    recipients.append(recipients.empty() ? "" : " ").append(user);
-  }
-  return {.id = scan.id,
-          .digest = digest_of(mail.message, key),
-          .queue_id = kept_text(envelope.queue_id),
-          .sender = kept_text(from.empty() ? envelope.sender : from),
-          .other_senders = other_senders(mail.message, envelope, from),
-          .recipients = std::move(recipients),
-          .subject = kept_text(mail.message.header("subject")),
-          .verdict = scan.verdict,
-          .score = scan.score,
-          .totals = scan.totals,
-          .decided_by = scan.decided_by,
-          .policy = scan.policy.name,
-          .action = scan.action,
-          .other_verdict = scan.is_trial ? other_verdict_on(mail.message, envelope) : std::nullopt,
-          .category = scan.category,
-          .features = std::move(mail.extraction.features)};
+                     std::span<const std::string> users, const Settings& settings) {
+  ScanRecord record = record_of_arrival(scan.id, mail.message, envelope, users, settings);
+  record.digest = digest_of(mail.message, key);
+  record.is_judged = true;
+  record.verdict = scan.verdict;
+  record.score = scan.score;
+  record.totals = scan.totals;
+  record.decided_by = scan.decided_by;
+  record.policy = scan.policy.name;
+  record.action = scan.action;
+  if (scan.is_trial) record.other_verdict = other_verdict_on(mail.message, envelope);
+  record.category = scan.category;
+  record.features = std::move(mail.extraction.features);
+  return record;
 }
 
 }  // namespace
@@ -88,8 +108,17 @@ ScanResult Filter::scan(std::string_view bytes, const Envelope& envelope) {
   } catch (...) {
     counters_.last_unjudged = now();
     ++counters_.unjudged;
+    record_unjudged(bytes, envelope);
     throw;
   }
+}
+
+void Filter::record_unjudged(std::string_view bytes, const Envelope& envelope) {
+  const auto settings = this->settings();
+  if (settings->keep_history == Duration::zero()) return;
+  const Audience audience = audience_in(envelope, *settings, *owners_.get());
+  history_writer_.record_unjudged(
+      record_of_arrival(next_id(), parse_headers(bytes), envelope, audience.users, *settings));
 }
 
 ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& envelope) {
@@ -111,7 +140,7 @@ ScanResult Filter::judge_and_record(std::string_view bytes, const Envelope& enve
     scan.category = choice->category;
   if (keeps_history) {
     std::string text = own_text(mail.message.text, kSketchedBytes);
-    history_writer_.record(record_of(scan, std::move(mail), model->key, envelope, audience.users),
+    history_writer_.record(record_of(scan, std::move(mail), model->key, envelope, audience.users, *settings),
                            std::move(text), model->key);
   } else {
     history_writer_.tally(

@@ -28,7 +28,7 @@ class Filter {
   explicit Filter(Settings settings);
 
   /// Judges a message from memory and queues its history; it never waits for the database.
-  /// Throws if there is no model yet: the caller then lets the message through unjudged.
+  /// Throws if there is no model yet: the caller then lets the message through unjudged, and history says so.
   ScanResult scan(std::string_view bytes, const Envelope& envelope);
   /// Remembers whom a user who has logged in is writing to. It never waits for the database either.
   void note_outgoing(std::string_view headers, const Envelope& envelope, std::string_view login);
@@ -52,6 +52,7 @@ class Filter {
 
  private:
   ScanResult judge_and_record(std::string_view bytes, const Envelope& envelope);
+  void record_unjudged(std::string_view bytes, const Envelope& envelope);
   void note_own_domains(const Message& message, const Envelope& envelope,
                         const Correspondence& correspondence);
   ScanId next_id();

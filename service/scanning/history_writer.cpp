@@ -22,7 +22,7 @@ TallyKey tally_key_of(const ScanRecord& record) {
 
 std::size_t bytes_held_by(const ScanRecord& record) {
   constexpr std::size_t kAllowanceForShortText = 1024;
-  return kAllowanceForShortText + record.recipients.size() +
+  return kAllowanceForShortText + record.recipients.size() + record.addressed_to.size() +
          record.features.ids.capacity() * sizeof(FeatureId);
 }
 
@@ -45,7 +45,10 @@ HistoryWriter::~HistoryWriter() {
 
 void HistoryWriter::record(ScanRecord record, std::string text, HashKey key) {
   waiting_.with([&](Backlog& backlog) {
-    if (backlog.key != key) backlog = {.key = key, .tallies = std::move(backlog.tallies)};
+    if (backlog.key != key) {
+      backlog = {.key = key, .unjudged = std::move(backlog.unjudged), .tallies = std::move(backlog.tallies)};
+      for (const ScanRecord& waiting : backlog.unjudged) backlog.bytes += bytes_held_by(waiting);
+    }
     if (backlog.bytes >= kMostBacklogBytes) {
       ++backlog.tallies[tally_key_of(record)];
       ++dropped_;
@@ -54,6 +57,17 @@ void HistoryWriter::record(ScanRecord record, std::string text, HashKey key) {
     backlog.bytes += bytes_held_by(record) + text.capacity();
     backlog.records.push_back(std::move(record));
     backlog.texts.push_back(std::move(text));
+  });
+}
+
+void HistoryWriter::record_unjudged(ScanRecord record) {
+  waiting_.with([&](Backlog& backlog) {
+    if (backlog.bytes >= kMostBacklogBytes) {
+      ++dropped_;
+      return;
+    }
+    backlog.bytes += bytes_held_by(record);
+    backlog.unjudged.push_back(std::move(record));
   });
 }
 
@@ -83,10 +97,17 @@ void HistoryWriter::leave_out_erased(Transaction& transaction) {
     }
   }
   writing_.records = std::move(kept);
+  kept = {};
+  for (ScanRecord& record : writing_.unjudged) {
+    if (erase_from_scan(record, erased) != ScanErasure::dropped) kept.push_back(std::move(record));
+  }
+  writing_.unjudged = std::move(kept);
 }
 
 void HistoryWriter::write_backlog() {
-  const auto nothing_to_write = [this] { return writing_.records.empty() && writing_.tallies.empty(); };
+  const auto nothing_to_write = [this] {
+    return writing_.records.empty() && writing_.unjudged.empty() && writing_.tallies.empty();
+  };
   if (nothing_to_write()) writing_ = waiting_.exchange({});
   if (nothing_to_write()) return;
   describe_texts(writing_);
@@ -103,6 +124,7 @@ void HistoryWriter::write_backlog() {
       if (std::ranges::binary_search(inserted, record.id)) ++tallies[tally_key_of(record)];
     }
   }
+  insert_history(transaction, writing_.unjudged);
   add_tallies(transaction, tallies);
   transaction.commit();
   writing_ = {};

@@ -22,6 +22,8 @@ class HistoryWriter {
   /// Never waits for the database. `key` is the one that the record was made with. Its language and
   /// sketch are worked out later from `text`, which is never stored.
   void record(ScanRecord record, std::string text, HashKey key);
+  /// For a message that passed unjudged. It counts in no tally.
+  void record_unjudged(ScanRecord record);
   /// For a scan that leaves no history.
   void tally(const TallyKey& scan);
 
@@ -34,7 +36,8 @@ class HistoryWriter {
   struct Backlog {
     HashKey key{};
     std::vector<ScanRecord> records;
-    std::vector<std::string> texts;  ///< One for each record, until its language and sketch are known.
+    std::vector<std::string> texts;    ///< One for each record, until its language and sketch are known.
+    std::vector<ScanRecord> unjudged;  ///< They need no key.
     std::size_t bytes = 0;
     Tallies tallies;
   };

@@ -3,9 +3,12 @@
 #include <set>
 
 #include "core/bytes.hpp"
+#include "core/mail/message.hpp"
+#include "core/text/characters.hpp"
 #include "storage/checksum.hpp"
 #include "storage/migrations/convert.hpp"
 #include "storage/tables/corrections.hpp"
+#include "storage/tables/history_search.hpp"
 #include "storage/tables/lessons.hpp"
 
 namespace thresher {
@@ -13,10 +16,10 @@ namespace {
 
 void describe_format_1(std::vector<Table>& tables) {
   using enum ColumnType;
-  const std::set<std::string_view> added{"calibrations",   "corrections",  "history_pulled", "erasures",
-                                         "junked_senders", "list_entries", "list_parts",     "model_summary",
-                                         "sent",           "sent_names",   "track_records",  "trial_verdicts",
-                                         "user_senders",   "user_texts",   "users"};
+  const std::set<std::string_view> added{
+      "calibrations",   "corrections",  "history_pulled", "history_search", "erasures",   "junked_senders",
+      "list_entries",   "list_parts",   "model_summary",  "sent",           "sent_names", "track_records",
+      "trial_verdicts", "user_senders", "user_texts",     "users"};
   std::erase_if(tables, [&](const Table& table) { return added.contains(table.name); });
   std::ranges::find(tables, "lessons", &Table::name)->columns = {{"number", integer}, {"digest", blob},
                                                                  {"owner", text},     {"label", integer},
@@ -35,6 +38,9 @@ void describe_format_1(std::vector<Table>& tables) {
   drop_from("folders", "identity");
   drop_from("folder_messages", "arrival");
   drop_from("history", "decided_by");
+  auto& history = table_named("history");
+  history.columns.insert(std::ranges::find(history.columns, "sender", &Column::name), {"searched", text});
+  history.indexes = {"queue_id"};
   drop_from("trails", "visited");
   table_named("folders").indexes = {"mailbox"};
   table_named("folder_messages").indexes = {};
@@ -68,6 +74,52 @@ void convert_head(Transaction& transaction, const std::string& table) {
   transaction.run("UPDATE " + table + " SET checksum = $1", {*checksum});
 }
 
+// Format 1 kept the envelope's sender and the name in From only in the searched text, in lower case. They
+// stand between the subject and the sender's address.
+void recover_senders(ScanRecord& scan, std::string_view searched) {
+  const std::size_t before = fold_case(scan.subject + ' ').size();
+  const std::size_t after = fold_case(' ' + scan.sender + ' ' + scan.recipients).size();
+  if (before + after >= searched.size()) return;
+  std::string_view senders = searched.substr(before, searched.size() - before - after);
+  const std::string_view first = senders.substr(0, senders.find(' '));
+  if (first.find('@') != std::string_view::npos && !first.starts_with('"')) {
+    if (first != fold_case(scan.sender)) scan.envelope_sender = first;
+    senders.remove_prefix(first.size());
+  }
+  scan.sender_name = display_name_in(senders);
+  if (scan.sender_name == fold_case(scan.sender)) scan.sender_name.clear();
+}
+
+void convert_history(Transaction& transaction) {
+  constexpr std::size_t kScansAtOnce = 2000;
+  for (ScanId last{-1};;) {
+    std::vector<ScanRecord> scans;
+    transaction.run(
+        "SELECT id, sender, recipients, subject, verdict, searched FROM history WHERE id > $1 "
+        "ORDER BY id LIMIT $2",
+        {last, kScansAtOnce}, [&](const Row& row) {
+          scans.push_back({.id = ScanId{row.integer(0)},
+                           .sender = std::string(row.bytes(1)),
+                           .recipients = std::string(row.bytes(2)),
+                           .subject = std::string(row.bytes(3)),
+                           .verdict = static_cast<Verdict>(row.integer(4))});
+          recover_senders(scans.back(), row.bytes(5));
+        });
+    if (scans.empty()) break;
+    last = scans.back().id;
+    Batch senders;
+    for (const ScanRecord& scan : scans) senders.add({scan.id, scan.sender_name, scan.envelope_sender});
+    // PostgreSQL keeps the bytes of a dropped column, where `erase` could not reach them.
+    transaction.run_each(
+        "UPDATE history SET searched = NULL, decided_by = '', policy = '', sender_name = $2, "
+        "envelope_sender = $3, addressed_to = '', client = '' WHERE id = $1",
+        senders);
+    save_for_search(transaction, scans);
+  }
+  transaction.run("DROP INDEX history_1");
+  transaction.run("CREATE INDEX history_1 ON history (lower(queue_id))");
+}
+
 // A user's ham was only kept, unless history shows that the message was rescued from being marked. Spam
 // may well have come in bulk, so no lesson is believed against the model on the strength of its user's
 // record.
@@ -81,7 +133,7 @@ void convert_format_1(Transaction& transaction) {
   convert_head(transaction, "model");
   convert_head(transaction, "category_model");
   rewrite_user_texts(transaction);
-  transaction.run("UPDATE history SET decided_by = '', policy = ''");
+  convert_history(transaction);
   transaction.run("CREATE INDEX history_2 ON history (digest)");
   note_corrections_in_history(transaction);
   transaction.run("UPDATE folders SET identity = 0, owner = ''");

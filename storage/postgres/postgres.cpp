@@ -140,6 +140,14 @@ class Postgres final : public Backend {
     return kNames.at(static_cast<std::size_t>(type));
   }
 
+  // The subquery makes the patterns once, and not for each row.
+  std::string holds_words(std::string_view text, std::string_view words) const override {
+    return fmt::format(
+        R"({} LIKE ALL (CAST((SELECT string_to_array('%' || replace(regexp_replace({}, E'[%_\\\\]', )"
+        R"(E'\\\\\\&', 'g'), ' ', '% %') || '%', ' ')) AS TEXT[])))",
+        text, words);
+  }
+
   bool is_current() override {
     // The first read takes in a restarted server's farewell, and the second finds the socket closed.
     return connection_ && pq_.PQconsumeInput(connection()) == 1 && pq_.PQconsumeInput(connection()) == 1;

@@ -9,6 +9,7 @@
 #include <array>
 #include <chrono>
 #include <cstdio>
+#include <cstring>
 #include <map>
 #include <system_error>
 #include <utility>
@@ -69,6 +70,29 @@ struct SqliteBinder {
   }
 };
 
+// LIKE takes several times as long.
+void sql_holds_words(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+  const auto argument = [&](int index) {
+    const auto* data = static_cast<const char*>(sqlite3_value_blob(arguments[index]));
+    return std::string_view(data, sqlite3_value_bytes(arguments[index]));
+  };
+  const std::string_view text = argument(0);
+  const std::string_view words = argument(1);
+  const auto word_at = [&](std::size_t at) { return words.substr(at, words.find(' ', at) - at); };
+  const auto lacks = [&](std::string_view word) {
+    return text.empty() || memmem(text.data(), text.size(), word.data(), word.size()) == nullptr;
+  };
+  // The word that ruled out the last row is tried first, so that words which every row has cost nothing.
+  thread_local std::size_t last_lacked = 0;
+  if (last_lacked < words.size() && lacks(word_at(last_lacked))) return sqlite3_result_int(context, 0);
+  for (std::size_t at = 0; at < words.size(); at += word_at(at).size() + 1) {
+    if (at == last_lacked || !lacks(word_at(at))) continue;
+    last_lacked = at;
+    return sqlite3_result_int(context, 0);
+  }
+  sqlite3_result_int(context, 1);
+}
+
 class Sqlite final : public Backend {
  public:
   // With an empty `file` the database is temporary.
@@ -83,6 +107,8 @@ class Sqlite final : public Backend {
     if (!file_.empty()) set_foreign_log_aside(opened);
     require_in_place();
     write_lock_.attach(opened);
+    check(sqlite3_create_function(opened, "holds_words", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, nullptr,
+                                  sql_holds_words, nullptr, nullptr));
     execute("PRAGMA trusted_schema = OFF; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY");
   }
 
@@ -154,6 +180,10 @@ class Sqlite final : public Backend {
   std::string_view type_name(ColumnType type) const override {
     constexpr std::array<std::string_view, 4> kNames{"INTEGER", "REAL", "TEXT", "BLOB"};
     return kNames.at(static_cast<std::size_t>(type));
+  }
+
+  std::string holds_words(std::string_view text, std::string_view words) const override {
+    return fmt::format("holds_words({}, {})", text, words);
   }
 
   bool is_current() override { return !failed_ && !has_moved(database_.get()); }

@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <charconv>
-#include <limits>
 
 #include "core/bytes.hpp"
+#include "core/search/search_text.hpp"
+#include "core/text/ascii.hpp"
 #include "core/text/characters.hpp"
-#include "core/text/printable.hpp"
 #include "core/text/split.hpp"
+#include "storage/tables/history_search.hpp"
 #include "storage/tables/lessons.hpp"
 #include "storage/tables/trial.hpp"
 
@@ -19,9 +20,9 @@ namespace {
 constexpr std::string_view kScanColumns =
     "history.id, digest, queue_id, sender, recipients, subject, verdict, score, reasons, label, language, "
     "category, decided_by, policy, action, "
-    "(SELECT COALESCE(in_mailbox, at_milter) FROM trial_verdicts WHERE trial_verdicts.id = history.id)";
-constexpr int kFeaturesColumn = 16;
-constexpr ScanId kAfterAllScans{std::numeric_limits<std::int64_t>::max()};
+    "(SELECT COALESCE(in_mailbox, at_milter) FROM trial_verdicts WHERE trial_verdicts.id = history.id), "
+    "sender_name, envelope_sender, addressed_to, client";
+constexpr int kFeaturesColumn = 20;
 
 // Each line is a weight in thousandths, a space and a name. A total's starts with a sign, and is named by the
 // number of its topic. The lines of its examples follow.
@@ -69,9 +70,14 @@ ScanRecord scan_from(const Row& row) {
       .digest = digest_from(row.bytes(1)),
       .queue_id = std::string(row.bytes(2)),
       .sender = std::string(row.bytes(3)),
+      .sender_name = std::string(row.bytes(16)),
+      .envelope_sender = std::string(row.bytes(17)),
       .recipients = std::string(row.bytes(4)),
+      .addressed_to = std::string(row.bytes(18)),
+      .client = std::string(row.bytes(19)),
       .subject = std::string(row.bytes(5)),
-      .verdict = static_cast<Verdict>(row.integer(6)),
+      .is_judged = !row.is_null(6),
+      .verdict = row.is_null(6) ? Verdict::unsure : static_cast<Verdict>(row.integer(6)),
       .score = row.real(7),
       .totals = decode_totals(row.bytes(8), row.real(7)),
       .decided_by = std::string(row.bytes(12)),
@@ -88,26 +94,14 @@ std::vector<ScanRecord> scans_where(Transaction& transaction, std::string_view c
   std::vector<ScanRecord> records;
   transaction.run_each(
       fmt::format(
-          "SELECT {}, features FROM history JOIN history_features USING (id) WHERE {} ORDER BY id DESC",
+          "SELECT {}, features FROM history LEFT JOIN history_features USING (id) WHERE {} ORDER BY id DESC",
           kScanColumns, condition),
       batch, [&](const Row& row) {
         records.push_back(scan_from(row));
-        records.back().features = decode_features(row.bytes(kFeaturesColumn));
+        if (!row.is_null(kFeaturesColumn))
+          records.back().features = decode_features(row.bytes(kFeaturesColumn));
       });
   return records;
-}
-
-std::string searched_text(const ScanRecord& record) {
-  return fold_case(
-      fmt::format("{} {} {} {}", record.subject, record.other_senders, record.sender, record.recipients));
-}
-
-std::string other_senders_in(std::string_view searched, const ScanRecord& record) {
-  const std::size_t before = fold_case(record.subject + ' ').size();
-  const std::size_t after = fold_case(fmt::format(" {} {}", record.sender, record.recipients)).size();
-  return before + after < searched.size()
-             ? std::string(searched.substr(before, searched.size() - before - after))
-             : "";
 }
 
 std::string containing(std::string_view text) {
@@ -123,27 +117,24 @@ std::string containing(std::string_view text) {
 
 std::vector<Table> history_tables() {
   using enum ColumnType;
-  // Features lie apart, so that a search reads only a fraction of the bytes.
+  // Features lie apart, so that a pass over history reads only a fraction of the bytes.
   return {{.name = "history",
-           .columns = {{"id", integer},
-                       {"digest", blob},
-                       {"queue_id", text},
-                       {"searched", text},
-                       {"sender", text},
-                       {"recipients", text},
-                       {"subject", text},
-                       {"verdict", integer},
-                       {"score", real},
-                       {"reasons", text},
-                       {"label", integer},
-                       {"language", text},
-                       {"category", text},
-                       {"sketch", blob},
-                       {"decided_by", text},
-                       {"policy", text},
-                       {"action", integer}},
+           .columns = {{"id", integer},        {"digest", blob},      {"queue_id", text},
+                       {"sender", text},       {"recipients", text},  {"subject", text},
+                       {"verdict", integer},   {"score", real},       {"reasons", text},
+                       {"label", integer},     {"language", text},    {"category", text},
+                       {"sketch", blob},       {"decided_by", text},  {"policy", text},
+                       {"action", integer},    {"sender_name", text}, {"envelope_sender", text},
+                       {"addressed_to", text}, {"client", text}},
            .primary_key = "id",
-           .indexes = {"queue_id", "digest"}},
+           .indexes = {"lower(queue_id)", "digest"}},
+          {.name = "history_search",
+           .columns = {{"id", integer},
+                       {"searched", text},
+                       {"verdict", integer},
+                       {"message_id", integer},
+                       {"is_cut", integer}},
+           .primary_key = "id"},
           {.name = "trial_verdicts",
            .columns = {{"id", integer}, {"at_milter", integer}, {"in_mailbox", integer}},
            .primary_key = "id"},
@@ -157,20 +148,21 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
   OtherVerdicts other_verdicts;
   for (const ScanRecord& record : records) {
     if (record.other_verdict) other_verdicts.emplace_back(record.id, *record.other_verdict);
-    rows.add({record.id, blob_of(record.digest), record.queue_id, rows.keep(searched_text(record)),
-              record.sender, record.recipients, record.subject, record.verdict, record.score,
+    rows.add({record.id, blob_of(record.digest), record.queue_id, record.sender, record.recipients,
+              record.subject, record.is_judged ? Value(record.verdict) : Value(), record.score,
               rows.keep(encode_totals(record.totals)), record.language, record.category,
               record.sketch ? Value(Blob{bytes_of(std::span(&*record.sketch, 1))}) : Value(),
-              record.decided_by, record.policy, record.action ? Value(*record.action) : Value()});
-    features.add({record.id, Blob{features.keep(encode_features(record.features))}});
+              record.decided_by, record.policy, record.action ? Value(*record.action) : Value(),
+              record.sender_name, record.envelope_sender, record.addressed_to, record.client});
+    if (record.is_judged) features.add({record.id, Blob{features.keep(encode_features(record.features))}});
   }
   std::vector<ScanId> inserted;
   transaction.run_each(
-      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, NULL, $11, $12, $13, $14, $15, "
-      "$16) "
-      "ON CONFLICT DO NOTHING RETURNING id",
+      "INSERT INTO history VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL, $10, $11, $12, $13, $14, $15, "
+      "$16, $17, $18, $19) ON CONFLICT DO NOTHING RETURNING id",
       rows, [&](const Row& row) { inserted.push_back(ScanId{row.integer(0)}); });
   transaction.run_each("INSERT INTO history_features VALUES ($1, $2) ON CONFLICT DO NOTHING", features);
+  save_for_search(transaction, records);
   save_verdicts_at_milter(transaction, other_verdicts);
   return inserted;
 }
@@ -178,7 +170,7 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
 std::vector<ScanRecord> scans_numbered(Transaction& transaction, std::span<const ScanId> ids) {
   Batch batch;
   for (const ScanId id : ids) batch.add({id});
-  return scans_where(transaction, "id = $1", batch);
+  return scans_where(transaction, "id = $1 AND verdict IS NOT NULL", batch);
 }
 
 std::vector<ScanRecord> scans_without_features(Transaction& transaction, std::span<const ScanId> ids) {
@@ -190,32 +182,17 @@ std::vector<ScanRecord> scans_without_features(Transaction& transaction, std::sp
   return records;
 }
 
-std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& id) {
-  Batch batch;
-  batch.add({parse_scan_id(id).value_or(ScanId{}), id});
-  return scans_where(transaction, "id = $1 OR queue_id = $2", batch);
-}
-
-std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQuery& query) {
-  const std::string text = printable(query.text);
-  // An id is in an index, while other text may take a pass over all history.
-  auto records = text.empty() ? std::vector<ScanRecord>() : find_scans(transaction, text);
-  if (!records.empty()) {
-    std::erase_if(records, [&](const ScanRecord& scan) {
-      return time_of(scan.id) < query.since || (query.before && scan.id >= *query.before) ||
-             (query.verdict && scan.verdict != *query.verdict);
-    });
-    records.resize(std::min(records.size(), query.limit));
-    return records;
+std::vector<ScanRecord> find_scans(Transaction& transaction, std::string_view text) {
+  for (const std::string& id : search_terms_in(text).ids) {
+    Batch batch;
+    batch.add({parse_scan_id(id).value_or(ScanId{}), batch.keep(ascii::lower(id))});
+    auto scans = scans_where(transaction, "id = $1 OR lower(queue_id) = $2", batch);
+    // Long queue ids can differ in nothing but letter case.
+    if (std::ranges::count(scans, id, &ScanRecord::queue_id) > 0)
+      std::erase_if(scans, [&](const ScanRecord& scan) { return scan.queue_id != id; });
+    if (!scans.empty()) return scans;
   }
-  transaction.run(
-      fmt::format("SELECT {} FROM history WHERE id >= $1 AND id < $2 AND ($3 < 0 OR verdict = $3) AND "
-                  "searched LIKE $4 ESCAPE '!' ORDER BY id DESC LIMIT $5",
-                  kScanColumns),
-      {make_scan_id(query.since, 0), query.before.value_or(kAfterAllScans),
-       query.verdict ? Value(*query.verdict) : Value(-1), containing(text), query.limit},
-      [&](const Row& row) { records.push_back(scan_from(row)); });
-  return records;
+  return {};
 }
 
 void for_each_sketch(Transaction& transaction, std::int64_t most,
@@ -269,10 +246,8 @@ std::int64_t delete_history(Transaction& transaction, std::optional<Time> end, s
         last = row.integer(1);
       });
   if (count == 0) return 0;
-  transaction.run("DELETE FROM history WHERE id <= $1", {last});
-  transaction.run("DELETE FROM history_features WHERE id <= $1", {last});
-  transaction.run("DELETE FROM history_pulled WHERE id <= $1", {last});
-  transaction.run("DELETE FROM trial_verdicts WHERE id <= $1", {last});
+  for (const Table& table : history_tables())
+    transaction.run(fmt::format("DELETE FROM {} WHERE id <= $1", table.name), {last});
   return count;
 }
 
@@ -285,25 +260,23 @@ bool is_in_history(Transaction& transaction, const std::string& user) {
 
 std::vector<ScanRecord> scans_after(Transaction& transaction, ScanId id, std::size_t most) {
   std::vector<ScanRecord> records;
-  transaction.run(
-      fmt::format("SELECT {}, searched FROM history WHERE id > $1 ORDER BY id LIMIT $2", kScanColumns),
-      {id, most}, [&](const Row& row) {
-        ScanRecord& record = records.emplace_back(scan_from(row));
-        record.other_senders = other_senders_in(row.bytes(kFeaturesColumn), record);
-      });
+  transaction.run(fmt::format("SELECT {} FROM history WHERE id > $1 ORDER BY id LIMIT $2", kScanColumns),
+                  {id, most}, [&](const Row& row) { records.push_back(scan_from(row)); });
   return records;
 }
 
 void rewrite_scan_texts(Transaction& transaction, std::span<const ScanRecord> records) {
   Batch rows;
   for (const ScanRecord& record : records) {
-    rows.add({record.id, rows.keep(searched_text(record)), record.sender, record.recipients, record.subject,
-              rows.keep(encode_totals(record.totals)), record.decided_by, record.policy});
+    rows.add({record.id, record.sender, record.recipients, record.subject,
+              rows.keep(encode_totals(record.totals)), record.decided_by, record.policy, record.sender_name,
+              record.envelope_sender, record.addressed_to, record.client});
   }
   transaction.run_each(
-      "UPDATE history SET searched = $2, sender = $3, recipients = $4, subject = $5, reasons = $6, "
-      "decided_by = $7, policy = $8 WHERE id = $1",
+      "UPDATE history SET sender = $2, recipients = $3, subject = $4, reasons = $5, decided_by = $6, "
+      "policy = $7, sender_name = $8, envelope_sender = $9, addressed_to = $10, client = $11 WHERE id = $1",
       rows);
+  save_for_search(transaction, records);
 }
 
 void delete_scans(Transaction& transaction, std::span<const ScanId> ids) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <set>
 
@@ -14,16 +15,24 @@
 
 namespace thresher {
 
+/// The most bytes that are kept of a subject, a name or an address.
+inline constexpr std::size_t kLongestKeptText = 250;
+inline constexpr ScanId kAfterAllScans{std::numeric_limits<std::int64_t>::max()};
+
 /// What is kept of a scanned message: never its body. All text is `printable`.
 struct ScanRecord {
   ScanId id{};
   Digest digest{};
   std::string queue_id;
-  std::string sender;  ///< The address in From, or else the envelope's.
-  std::string
-      other_senders;       ///< The name in From and the envelope's sender. Only `scans_after` reads it back.
-  std::string recipients;  ///< User names, with a space between.
+  std::string sender;           ///< The address in From, or else the envelope's.
+  std::string sender_name;      ///< The name in From.
+  std::string envelope_sender;  ///< Empty if it is `sender`.
+  std::string recipients;       ///< User names, with a space between.
+  std::string addressed_to;     ///< The envelope's recipients, likewise. Empty if they are `recipients`.
+  std::string client;           ///< The IP address that the message came from.
+  std::optional<std::int64_t> message_id;  ///< By `hash_of_message_id`. It is only searched, not read back.
   std::string subject;
+  bool is_judged = true;  ///< If not, it has no digest, verdict, score or features.
   Verdict verdict = Verdict::unsure;
   double score = 0;
   std::vector<TopicTotal> totals;
@@ -41,23 +50,13 @@ struct ScanRecord {
 /// Leaves out records that are there already, and returns the ids of the others.
 std::vector<ScanId> insert_history(Transaction& transaction, std::span<const ScanRecord> records);
 
-/// Those that are still kept.
+/// Those that were judged and are still kept.
 std::vector<ScanRecord> scans_numbered(Transaction& transaction, std::span<const ScanId> ids);
-/// The same without their features.
+/// Those that are still kept, without their features.
 std::vector<ScanRecord> scans_without_features(Transaction& transaction, std::span<const ScanId> ids);
-/// By our id or the queue id, newest first. Mail servers reuse queue ids.
-std::vector<ScanRecord> find_scans(Transaction& transaction, const std::string& id);
-
-struct HistoryQuery {
-  std::string text;  ///< An id or queue id; or else in the subject, senders or recipients, in any case.
-  std::optional<Verdict> verdict;
-  std::optional<ScanId> before;  ///< For the next page: the last id of this one.
-  Time since;
-  std::size_t limit = 50;
-};
-
-/// Newest first.
-std::vector<ScanRecord> search_history(Transaction& transaction, const HistoryQuery& query);
+/// By our id or the queue id, as `search_terms_in` finds them in `text`. Newest first, since mail servers
+/// reuse queue ids.
+std::vector<ScanRecord> find_scans(Transaction& transaction, std::string_view text);
 
 /// The `most` newest scans that have a sketch, newest first. `visit` must not use the transaction.
 void for_each_sketch(Transaction& transaction, std::int64_t most,

@@ -78,7 +78,8 @@ def fill_every_table(thresher):
     scan(ham(203), recipients=["Quillon+tag@Example.Test"])
     scan(
         ham(204, {"Subject": f"Shared with <{ALIAS}>", "To": USER, "From": "friend@far.example"}),
-        recipients=[ALIAS, BOB],
+        recipients=[ALIAS, "bob+shop@example.test"],
+        sender="bounce-quillon=example.test@far.example",
     )
     scan(ham(205, {"From": f"Quillon Q <{SENT_AS}>", "Subject": "Sent"}), recipients=[BOB], sender=SENT_AS)
     last = scan(ham(206, {"Subject": "Unrelated"}), recipients=[BOB]).id
@@ -124,6 +125,8 @@ def test_no_table_file_or_answer_names_an_erased_user(database, thresher, runnin
     assert [(row["subject"], row["recipients"]) for row in rows_of(thresher, "history")] == [
         (subject, BOB) for subject in ("Shared with (erased)", "Sent", "Unrelated", "Later")
     ]
+    assert thresher.json("history", "bob+shop")["addressed_to"] == "bob+shop@example.test"
+    assert thresher.json("history", "Sent")["client"] is None
     for table in ("sent", "users", "category_lessons", "folders", "list_entries"):
         assert {row["owner"] for row in rows_of(thresher, table)} == {BOB}
     thresher.run("check")

@@ -1,8 +1,10 @@
 """A live database of format 1 migrates at its first use, behind a backup, whatever else is going on."""
+import contextlib
 import json
 import os
 import pwd
 import shutil
+import sqlite3
 import subprocess
 import time
 
@@ -17,7 +19,7 @@ from waiting import free_port, wait_until
 JUNKED = FIXTURES / "junked.eml"
 VERSION = "SELECT schema_version FROM thresher"
 REBUILT_TABLES = {"lessons", "model", "buckets", "model_changes", "category_model", "thresher"}
-ADDED_COLUMNS = {"folders": 2, "folder_messages": 2, "history": 3, "trails": 1}
+ADDED_COLUMNS = {"folders": 2, "folder_messages": 2, "history": 7, "trails": 1}
 
 
 @pytest.fixture
@@ -81,11 +83,28 @@ def test_a_command_migrates_it_behind_a_backup_of_every_row(thresher, database, 
     assert "41 spam and 40 ham" in thresher.run("check").stdout
 
 
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_history_is_found_by_all_that_it_held(thresher, original, request, kind):
+    scan = ("4Xk9Ab", "счёт за май bounce@lists.example jürgen groß  j@xn--mnchen-3ya.example pat")
+    with contextlib.closing(sqlite3.connect(original.path)) as old, old:
+        old.execute(
+            "UPDATE history SET queue_id = ?, searched = ?, subject = 'Счёт за май', recipients = 'pat',"
+            " sender = 'j@xn--mnchen-3ya.example' WHERE id = (SELECT MIN(id) FROM history)",
+            scan,
+        )
+    request.getfixturevalue(kind)
+    for text in ("4xk9ab:", "jurgen счет", "bounce@lists", "münchen.example"):
+        found = thresher.json("history", text)
+        assert (found["sender_name"], found["envelope_sender"]) == ("jürgen groß", "bounce@lists.example")
+
+
 def test_all_that_does_not_derive_from_lessons_stays(thresher, database, original, folder):
     thresher.run("backup", folder / "new.db")
     new = SqliteFile(folder / "new.db")
     content = new.content()
     for table, rows in original.content().items():
+        if table == "history":
+            rows = {row[:3] + row[4:] for row in rows}  # The searched text has a table of its own.
         old_columns = {row[: len(row) - ADDED_COLUMNS.get(table, 0)] for row in content[table]}
         assert table in REBUILT_TABLES or old_columns == rows, table
     for kept in (

@@ -85,6 +85,27 @@ def label_in_history(site, wanted):
         return database.execute("SELECT label FROM history WHERE id = ?", [int(wanted, 16)]).fetchone()[0]
 
 
+@pytest.mark.parametrize("header", ["X-Forwarded-Message-Id", "In-Reply-To", "References"])
+def test_an_inline_forward_is_matched_by_the_message_id_that_it_cites(site, header):
+    daemon = site.serve()
+    original = daemon.scan(spam(headers={"Message-ID": "<Offer@far.example>"}))
+    report = forward(headers={header: "<earlier@far.example> <Offer@far.example>"})
+    submit(daemon, report)
+    wait_for_lessons(site, 1, 1)
+    assert label_in_history(site, original.id) == 1
+
+
+def test_a_cited_message_id_teaches_nothing_for_a_stranger_or_if_it_was_copied(site):
+    daemon = site.serve()
+    for message, recipient in ((spam, ALICE), (ham, ALICE), (spam, "carol@example.test")):
+        daemon.scan(message(headers={"Message-ID": "<same@far.example>"}), recipients=[recipient])
+    wait_until(lambda: len(site.json_lines("history")) == 3, "history")
+    for user in (ALICE, BOB):
+        submit(daemon, forward(author=user, headers={"In-Reply-To": "<same@far.example>"}), login=user)
+    wait_until(lambda: daemon.log.count("history has no single message") == 2, "both refusals")
+    assert teachers(site) == [""]
+
+
 def test_postfix_and_dovecot(site, engine, folder, running, postfix):
     dovecot = running(Dovecot(folder))
     site.configure(feedback={"maildirs": [f"{dovecot.mail}/*/*/Maildir"]})

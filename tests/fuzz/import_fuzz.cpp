@@ -20,6 +20,7 @@
 #include "storage/export_format.hpp"
 #include "storage/migrations/convert.hpp"
 #include "storage/model/stored_model.hpp"
+#include "storage/tables/history_search.hpp"
 
 namespace thresher {
 namespace {

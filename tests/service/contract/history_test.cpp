@@ -9,6 +9,7 @@
 #include "service/upkeep/check.hpp"
 #include "service/upkeep/prune.hpp"
 #include "service/upkeep/pruner.hpp"
+#include "storage/tables/history_search.hpp"
 #include "tests/service/contract/database.hpp"
 #include "tests/service/contract/lessons.hpp"
 #include "tests/support/failure.hpp"
@@ -36,7 +37,8 @@ class History : public OnEachDatabase {
   std::vector<std::string> search(const HistoryQuery& query) {
     auto transaction = store.read();
     std::vector<std::string> queue_ids;
-    for (const ScanRecord& record : search_history(transaction, query)) queue_ids.push_back(record.queue_id);
+    for (const ScanRecord& record : search_history(transaction, query).scans)
+      queue_ids.push_back(record.queue_id);
     return queue_ids;
   }
   void correct(const std::string& id, Label label) { learn_by_id(store, {&id, 1}, label, "", now()); }
@@ -162,6 +164,84 @@ TEST_P(History, FindsEverySenderAndIgnoresCaseInAnyScript) {
     EXPECT_THAT(search({.text = text}), ElementsAre("Q0")) << text;
   }
   EXPECT_THAT(search({.text = "\xff"}), IsEmpty());
+}
+
+TEST_P(History, FindsATextHoweverItIsSpelt) {
+  const std::vector<std::pair<std::string, std::string>> written_and_typed{
+      {"Счёт", "счет"},
+      {"Cafe\u0301 noir", "CAFÉ"},
+      {"Résumé", "re\u0301sume"},
+      {"Due\u00a0soon", "due soon"},
+      {"Paid now", "paid\u202fnow\n"},
+      {"ΟΔΌΣ", "οδος"},
+      {"İSTANBUL kapı", "istanbul KAPI"},
+      {"Łódź", "lodz"},
+      {"請求書の送付", "求書"},
+      {"ｶﾞｲﾄﾞ", "ガイド"},
+      {"\u1112\u1161\u11ab\u1100\u1173\u11af", "한글"},
+      {"مَرْحَبًا", "مرحبا"},
+      {"Pat’s “big” e‑book", "pat's \"big\" e-book"},
+      {"Zero\u200bwidth", "zerowidth"},
+      {"Cheap pills", "Subject: [SPAM] Cheap pills"},
+      {"Tomatoes", "Fwd: tomatoes…"},
+      {"bücher.example", "xn--bcher-kva.example"},
+      {"xn--e1afmkfd.example", "пример.example"},
+      {"C:\\temp", "c:\\t"},
+      {"Smile ;)", ";)"}};
+  std::vector<std::string> messages;
+  messages.reserve(written_and_typed.size());
+  for (const auto& [written, typed] : written_and_typed) messages.push_back("Subject: " + written + "\n\na");
+  scan(messages);
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    const std::string& typed = written_and_typed[i].second;
+    EXPECT_THAT(search({.text = typed}), ElementsAre("Q" + std::to_string(i))) << typed;
+  }
+}
+
+TEST_P(History, FindsEachFactAsAHeaderOrALogHasIt) {
+  scan({"Subject: Invoice\n\na"});
+  Filter(settings).scan("From: \"Lee, Kim\" <kim@example.net>\nMessage-ID: <A.1@Host>\nSubject: Invoice\n\na",
+                        {.queue_id = "4Xk9",
+                         .recipients = {"Pat+shop@example.org"},
+                         .client = {.address = parse_ip_address("2001:db8::7")}});
+  for (const char* text :
+       {"4xk9", " 4Xk9: ", "4XK9: to=<lost@example.org>", "From: Kim Lee <kim@example.net>", "invoice lee",
+        "to=<pat+shop@example.org>,", "a.1@host", "message-id=<A.1@Host>", "Message-ID: <A.1@Host>",
+        "2001:DB8:0:0::7", "client=mx.example[2001:db8::7]"}) {
+    EXPECT_THAT(search({.text = text}), ElementsAre("4Xk9")) << text;
+  }
+  EXPECT_THAT(search({.text = "lee receipt"}), IsEmpty());
+}
+
+TEST_P(History, AQueueIdInItsOwnCaseComesBeforeOneInAnother) {
+  for (const char* id : {"4Xk9", "4XK9"}) Filter(settings).scan("Subject: a\n\na", {.queue_id = id});
+  EXPECT_THAT(search({.text = "4Xk9"}), ElementsAre("4Xk9"));
+  EXPECT_THAT(search({.text = "4xk9"}), ElementsAre("4XK9", "4Xk9"));
+}
+
+TEST_P(History, FindsASubjectThatIsLongerThanWhatIsKept) {
+  std::string subject;
+  for (int word = 0; word < 200; ++word) subject += "слово" + std::to_string(word) + ' ';
+  scan({"Subject: " + subject + "\n\na", "Subject: " + subject.substr(0, 120) + "\n\na"});
+  EXPECT_THAT(search({.text = subject}), ElementsAre("Q0"));
+}
+
+TEST_P(History, CountsTheMatchesThatAFilterHides) {
+  std::vector<ScanRecord> scans(1203, {.subject = "Offer", .verdict = Verdict::spam});
+  for (std::size_t i = 0; i < scans.size(); ++i) scans[i].id = make_scan_id(Time(Duration(i + 1)), 0);
+  for (const int i : {0, 1, 1202}) scans[i].verdict = Verdict::ham;
+  auto transaction = store.append();
+  insert_history(transaction, scans);
+  const auto shown_and_hidden = [&](const HistoryQuery& query) {
+    const HistoryPage page = search_history(transaction, query);
+    return std::pair<int, int>(page.scans.size(), page.hidden);
+  };
+  EXPECT_EQ(shown_and_hidden({.text = "offer"}), std::pair(50, 0));
+  EXPECT_EQ(shown_and_hidden({.text = "offer", .verdict = Verdict::spam}), std::pair(50, 3));
+  EXPECT_EQ(shown_and_hidden({.text = "offer", .verdict = Verdict::ham}), std::pair(3, 1000));
+  EXPECT_EQ(shown_and_hidden({.text = "offer", .since = Time(Duration(11))}), std::pair(50, 10));
+  EXPECT_EQ(shown_and_hidden({.text = "other", .verdict = Verdict::ham}), std::pair(0, 0));
+  EXPECT_EQ(shown_and_hidden({.text = to_string(scans[0].id), .verdict = Verdict::spam}), std::pair(0, 1));
 }
 
 }  // namespace
