@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/text/printable.hpp"
 #include "core/text/split.hpp"
-#include "service/learning/learn.hpp"
+#include "service/learning/undo.hpp"
 
 namespace thresher {
 
@@ -30,6 +30,20 @@ void print_json(const Json& json) {
 void print_lesson_counts(const LessonCounts& counts) {
   print_line("Learnt {}; {} relabelled, {} already known.", counted(counts.learnt, "new message"),
              counts.relabelled, counts.known);
+  constexpr std::size_t kMostNamed = 10;
+  std::size_t named = 0;
+  for (const std::string& user : counts.overridden_for) {
+    if (named++ == kMostNamed) {
+      return print_line("The same holds for {}.",
+                        counted(counts.overridden_for.size() - kMostNamed, "more user"));
+    }
+    print_line("For {}'s mail, their own lesson overrides the admin's, which says the opposite.", user);
+  }
+}
+
+void print_undo_counts(const UndoCounts& counts) {
+  print_line("Took back {}, and restored {}.", counted(counts.forgotten + counts.restored, "lesson"),
+             counted(counts.restored, "earlier label"));
 }
 
 void flush_output() {

@@ -23,6 +23,7 @@ void print_line(fmt::format_string<const First&, const Rest&...> form, const Fir
 void print_json(const Json& json);
 /// "Learnt 3 new messages; ..."
 void print_lesson_counts(const LessonCounts& counts);
+void print_undo_counts(const UndoCounts& counts);
 void flush_output();
 
 /// Writes "thresher: ..." to standard error, `printable`, for each line of `lines`.

@@ -6,7 +6,7 @@
 #include "core/language/language.hpp"
 #include "core/text/own_text.hpp"
 #include "service/history/search.hpp"
-#include "service/learning/learn.hpp"
+#include "service/learning/undo.hpp"
 
 namespace thresher {
 namespace {
@@ -38,6 +38,10 @@ Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
+Json label_or_null(std::optional<Label> label) {
+  return label ? Json(name_of(*label)) : Json();
+}
+
 std::string iso_time(Time time) {
   return fmt::format("{:%FT%TZ}", fmt::gmtime(time.time_since_epoch().count()));
 }
@@ -62,6 +66,20 @@ Json json_of(const std::string& path, const ScanResult& result) {
   return json;
 }
 
+Json json_of_labels(const ScanRecord& record) {
+  Json of_users = Json::array();
+  for (const Opinion& opinion : record.opinions) {
+    if (opinion.is_decision && !opinion.user.empty())
+      of_users.push_back({{"user", opinion.user}, {"label", name_of(opinion.label)}});
+  }
+  std::string digest;
+  for (const char byte : record.digest) digest += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return {{"digest", digest},
+          {"label", label_or_null(record.label)},
+          {"admin_label", label_or_null(admins_label(record.opinions))},
+          {"user_labels", std::move(of_users)}};
+}
+
 Json json_of(const ScanRecord& record) {
   Json json;
   json["id"] = to_string(record.id);
@@ -80,7 +98,7 @@ Json json_of(const ScanRecord& record) {
   json["action"] = record.action ? Json(name_of(*record.action)) : Json();
   json["fate"] = text_or_null(std::string(fate_of(record)));
   json["other_verdict"] = record.other_verdict ? Json(name_of(*record.other_verdict)) : Json();
-  json["label"] = record.label ? Json(name_of(*record.label)) : Json();
+  json.update(json_of_labels(record));
   json["language"] = text_or_null(record.language);
   json["category"] = text_or_null(record.category);
   json["reasons"] = json_of_reasons(examples_in(record.totals));
@@ -93,7 +111,13 @@ Json json_of(const ScanRecord& record) {
 }
 
 Json json_of(const LessonCounts& counts) {
-  return {{"learnt", counts.learnt}, {"relabelled", counts.relabelled}, {"known", counts.known}};
+  Json json{{"learnt", counts.learnt}, {"relabelled", counts.relabelled}, {"known", counts.known}};
+  if (!counts.overridden_for.empty()) json["overridden_for"] = counts.overridden_for;
+  return json;
+}
+
+Json json_of(const UndoCounts& counts) {
+  return {{"forgotten", counts.forgotten}, {"restored", counts.restored}};
 }
 
 Json json_of_traits(const Message& message, const std::optional<CategoryChoice>& choice) {

@@ -37,7 +37,7 @@ const std::vector<Table>& all_tables() {
     for (const auto& group :
          {categories_tables(), erasures_tables(), folders_tables(), history_tables(), lessons_tables(),
           lists_tables(), model_tables(), owners_tables(), senders_tables(), sent_tables(), summary_tables(),
-          tallies_tables(), track_records_tables(), users_tables()}) {
+          tallies_tables(), track_records_tables(), undo_tables(), users_tables()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

@@ -21,6 +21,7 @@ std::vector<Table> sent_tables();
 std::vector<Table> summary_tables();
 std::vector<Table> tallies_tables();
 std::vector<Table> track_records_tables();
+std::vector<Table> undo_tables();
 std::vector<Table> users_tables();
 
 /// Goes up with every change to a table, along with a step in storage/migrations.

@@ -2,11 +2,13 @@
 
 #include "cli/inputs.hpp"
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
 #include "config/quantity.hpp"
 #include "core/error.hpp"
 #include "platform/clock.hpp"
 #include "service/history/campaigns.hpp"
 #include "service/history/pull.hpp"
+#include "service/learning/retrain.hpp"
 
 namespace thresher {
 namespace {
@@ -89,13 +91,22 @@ void run_campaigns(const Invocation& invocation) {
   const bool pulls = invocation.has("--pull");
   if (pulls && (!id || labels || invocation.has("--json") || invocation.has("--user")))
     throw Error(Fault::usage, "--pull takes a campaign's id, and none of --spam, --ham, --user and --json");
+  const bool undoes = invocation.has("--undo");
+  if (undoes && (!id || labels || pulls))
+    throw Error(Fault::usage, "--undo takes a campaign's id, and none of --spam, --ham and --pull");
   if (invocation.has("--junk") && !pulls) throw Error(Fault::usage, "--junk goes with --pull");
   const Settings settings = invocation.settings();
   Store store(settings.database, Access::existing);
   if (labels) {
-    const LessonCounts counts = label_campaign(store, campaign_id(*id), as_spam ? Label::spam : Label::ham,
-                                               user_given(invocation, settings), now());
+    const LessonCounts counts =
+        label_campaign(store, campaign_of(store, campaign_id(*id)), as_spam ? Label::spam : Label::ham,
+                       user_given(invocation, settings), now());
     invocation.has("--json") ? print_json(json_of(counts)) : print_lesson_counts(counts);
+  } else if (undoes) {
+    const UndoCounts counts = undo_labelling(store, campaign_of(store, campaign_id(*id)).members,
+                                             {user_given(invocation, settings)});
+    rebuild_if_due(store, Progress("Retraining").reporter());
+    invocation.has("--json") ? print_json(json_of(counts)) : print_undo_counts(counts);
   } else if (pulls) {
     print_pull(invocation, store, campaign_id(*id), settings);
   } else if (id) {
@@ -123,6 +134,7 @@ Command campaigns_command() {
            {"--limit", "N", one, "At most this many; 20 by default"},
            {"--spam", "", nothing, "Learn the whole campaign as spam"},
            {"--ham", "", nothing, "Learn the whole campaign as good mail"},
+           {"--undo", "", nothing, "Take back what the latest --spam or --ham changed"},
            {"--user", "USER", one, "Learn as this user"},
            {"--pull", "", nothing,
             "Print the doveadm commands that move its unread copies into Junk; the moves teach nothing"},

@@ -15,6 +15,8 @@ std::string remarks_on(const ScanRecord& scan) {
   std::string remarks;
   if (!scan.decided_by.empty()) remarks += " (" + scan.decided_by + ")";
   if (!scan.policy.empty()) remarks += " (policy for " + scan.policy + ")";
+  for (const std::string& user : overriding_users(scan.opinions))
+    remarks += " (" + user + "'s own lesson overrides the admin's)";
   if (scan.other_verdict)
     remarks += fmt::format(" (trial; the other filter: {})", name_of(*scan.other_verdict));
   return remarks;

@@ -11,6 +11,7 @@
 #include "service/health/status.hpp"
 #include "service/learning/retrain.hpp"
 #include "service/learning/train.hpp"
+#include "service/learning/undo.hpp"
 #include "service/upkeep/prune.hpp"
 
 namespace thresher {
@@ -142,10 +143,21 @@ void train_category(const Invocation& invocation, const Settings& settings, cons
   }
 }
 
+void undo_training(const Invocation& invocation, const Settings& settings, const std::string& user) {
+  if (!invocation.has("--id") || invocation.has("--spam") || invocation.has("--ham") ||
+      invocation.has("--category"))
+    throw Error(Fault::usage, "--undo takes --id, and no label or paths; for files, use `thresher forget`");
+  Store store(settings.database, Access::existing);
+  const UndoCounts counts = undo_by_id(store, invocation.values("--id"), {user});
+  rebuild_if_due(store, Progress("Retraining").reporter());
+  print_undo_counts(counts);
+}
+
 void run_train(const Invocation& invocation) {
   if (invocation.has("--forwarded") && (invocation.has("--id") || invocation.has("--category")))
     throw Error(Fault::usage, "--forwarded goes without --id and --category");
   const Settings settings = invocation.settings();
+  if (invocation.has("--undo")) return undo_training(invocation, settings, user_given(invocation, settings));
   const auto train = invocation.has("--category") ? train_category : train_spam_and_ham;
   train(invocation, settings, user_given(invocation, settings));
 }
@@ -165,12 +177,15 @@ Command train_command() {
                   {"--ham", "PATH", any, "Learn these as good mail"},
                   {"--category", "NAME PATH", many, "Learn these as mail of the category NAME"},
                   {"--id", "ID", many, "Learn messages that the daemon scanned, by id or queue id"},
+                  {"--undo", "", nothing,
+                   "With --id: take the lesson back, and restore a label that it replaced"},
                   {"--forwarded", "", nothing, "The messages are forwards: learn their originals"},
                   {"--user", "USER", one, "Learn as this user, for whose own mail the lessons weigh more"}},
       .examples = {{"train --spam ~/Maildir/.Junk --ham ~/Maildir",
                     "Learn from a Maildir and its Junk folder."},
                    {"train --category Work ~/Maildir/.Work", "Teach a category."},
-                   {"train --spam --id 4Xk9Zp1cVbz9", "Correct a miss by its queue id."}},
+                   {"train --spam --id 4Xk9Zp1cVbz9", "Correct a miss by its queue id."},
+                   {"train --undo --id 4Xk9Zp1cVbz9", "Take that back."}},
       .run = run_train};
 }
 

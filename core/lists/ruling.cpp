@@ -56,12 +56,16 @@ bool has_disguised_domain(std::string_view address) {
   return !ascii::is_7bit(domain_of_address(in_punycode(address))) || patterns_matching(address).size() == 1;
 }
 
-// Why the message may not be from the sender that an entry allows. Empty if nothing says so.
-std::string_view doubt_about_sender(const ListedMail& mail, const ListSource& lists) {
+std::string_view sign_of_forgery(const ListedMail& mail) {
   if (mail.authors.size() > 1 || mail.authors.front() != mail.checked_sender)
     return "From can be read as more than one address";
   if (has_disguised_domain(mail.checked_sender)) return "the domain in From only looks like that one";
-  if (mail.is_forged) return "the message appears to be forged";
+  return mail.is_forged ? "the message appears to be forged" : "";
+}
+
+// Why the message may not be from the sender that an entry allows. Empty if nothing says so.
+std::string_view doubt_about_sender(const ListedMail& mail, const ListSource& lists) {
+  if (const std::string_view sign = sign_of_forgery(mail); !sign.empty()) return sign;
   if (mail.proof != Proof::proven && is_from_own_domain(mail, lists))
     return "mail from our own domain needs proof of its sender";
   return {};
@@ -98,6 +102,10 @@ ListRuling ruling_of_lists(const ListedMail& mail, const ListSource& lists) {
   if (const std::string_view doubt = doubt_about_sender(mail, lists); !doubt.empty())
     return {.reason = fmt::format("{}{}, since {}", kNotAllowedBy, describe(*allowing), doubt)};
   return {ListKind::allow, std::string(kAllowedBy) + describe(*allowing)};
+}
+
+bool has_forged_sender(const ListedMail& mail) {
+  return !mail.authors.empty() && !sign_of_forgery(mail).empty();
 }
 
 std::string reason_not_to_filter(const Policy& policy) {

@@ -37,6 +37,9 @@ struct ListRuling {
 /// is for any of them, and blocked if it is for all.
 ListRuling ruling_of_lists(const ListedMail& mail, const ListSource& lists);
 
+/// Whether its From is disowned, disguised or ambiguous, so that no entry can allow it.
+bool has_forged_sender(const ListedMail& mail);
+
 /// A policy with `filter: off` is like an entry that allows every sender.
 std::string reason_not_to_filter(const Policy& policy);
 

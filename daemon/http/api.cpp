@@ -9,6 +9,7 @@
 #include "service/history/search.hpp"
 #include "service/history/trial.hpp"
 #include "service/learning/train.hpp"
+#include "service/learning/undo.hpp"
 #include "service/lists/edit.hpp"
 #include "service/users.hpp"
 
@@ -91,8 +92,8 @@ Store open_store(const Settings& settings) {
   return store;
 }
 
-// The refresh makes the lessons count for the very next message.
-Json answer_after_learning(const DaemonContext& context, const LessonCounts& counts) {
+// The refresh makes the change count for the very next message.
+Json answer_after_change(const DaemonContext& context, const auto& counts) {
   context.filter.model().refresh();
   return json_of(counts);
 }
@@ -184,7 +185,22 @@ Json post_learn(const DaemonContext& context, const Request& request) {
       id ? learn_by_id(store, {&*id, 1}, label, user, now())
          : learn_message(store, posted_message(request), *settings,
                          {.user = user, .label = label, .time = now()}, forwards_in(request));
-  return answer_after_learning(context, counts);
+  Json answer = answer_after_change(context, counts);
+  if (id) answer.update(json_of_labels(scan_with_id(store, *id)));
+  return answer;
+}
+
+UndoChoice undo_choice_in(const Request& request, const Filter& filter) {
+  return {user_in(request, filter), label_in(request)};
+}
+
+Json post_undo(const DaemonContext& context, const Request& request) {
+  const UndoChoice choice = undo_choice_in(request, context.filter);
+  const std::string id = or_expected(request.parameter("id"), "an id");
+  Store store = open_store(*context.filter.settings());
+  Json answer = answer_after_change(context, undo_by_id(store, {&id, 1}, choice));
+  answer.update(json_of_labels(scan_with_id(store, id)));
+  return answer;
 }
 
 Json get_campaigns(const DaemonContext& context, const Request& request) {
@@ -202,12 +218,29 @@ Json get_campaigns(const DaemonContext& context, const Request& request) {
           {"next", page.next ? Json(to_string(*page.next)) : Json()}};
 }
 
-Json post_campaign_learn(const DaemonContext& context, const Request& request) {
-  const auto settings = context.filter.settings();
+// `change` takes the store and the campaign, and returns its counts.
+Json change_campaign(const DaemonContext& context, const Request& request, const auto& change) {
   const ScanId id = or_expected(scan_id_in(request, "id"), "an id");
-  Store store = open_store(*settings);
-  return answer_after_learning(
-      context, label_campaign(store, id, label_in(request), user_in(request, context.filter), now()));
+  Store store = open_store(*context.filter.settings());
+  const Campaign campaign = campaign_of(store, id);
+  Json answer = answer_after_change(context, change(store, campaign));
+  answer.update(json_of(described_anew(store, campaign)));
+  return answer;
+}
+
+Json post_campaign_learn(const DaemonContext& context, const Request& request) {
+  const Label label = label_in(request);
+  const std::string user = user_in(request, context.filter);
+  return change_campaign(context, request, [&](Store& store, const Campaign& campaign) {
+    return label_campaign(store, campaign, label, user, now());
+  });
+}
+
+Json post_campaign_undo(const DaemonContext& context, const Request& request) {
+  const UndoChoice choice = undo_choice_in(request, context.filter);
+  return change_campaign(context, request, [&](Store& store, const Campaign& campaign) {
+    return undo_labelling(store, campaign.members, choice);
+  });
 }
 
 // As it was sent, and empty for the site.
@@ -221,7 +254,8 @@ std::string listed_sender_in(const Request& request) {
 
 Json get_lists(const DaemonContext& context, const Request& request) {
   constexpr std::int64_t kLargestOffset = 1'000'000'000;
-  ListQuery query{.sender = parsed(request, "sender", parse_address_pattern)};
+  ListQuery query{.sender = parsed(request, "sender", parse_address_pattern),
+                  .text = request.parameter("text").value_or("")};
   if (user_parameter(request)) query.user = list_user_in(request, context.filter);
   const std::size_t limit = count_in(request, "limit", kMostListed);
   const std::size_t offset = parsed(request, "offset", [](const auto& text) {
@@ -237,15 +271,19 @@ Json get_lists(const DaemonContext& context, const Request& request) {
 }
 
 Json post_lists_add(const DaemonContext& context, const Request& request) {
-  const ListEntry entry{.sender = listed_sender_in(request),
+  const auto id = request.parameter("id");
+  if (id && request.parameter("sender")) throw Error(Fault::usage, "send either an id or a sender");
+  const ListEntry entry{.sender = id ? "" : listed_sender_in(request),
                         .user = list_user_in(request, context.filter),
                         .kind = or_expected(list_kind_named(request.parameter("list").value_or("")),
                                             "list=allow or list=block")};
   const auto settings = context.filter.settings();
   Store store = open_store(*settings);
-  const ListChanges changes = add_to_lists(store, *settings, {&entry, 1});
-  context.filter.model().refresh();
-  return json_of(changes);
+  const ListedSender listed = id ? list_sender_of(store, *settings, *id, entry.kind, entry.user)
+                                 : ListedSender{entry, add_to_lists(store, *settings, {&entry, 1})};
+  Json answer = answer_after_change(context, listed.changes);
+  answer["sender"] = written_sender(listed.entry.sender);
+  return answer;
 }
 
 Json post_lists_remove(const DaemonContext& context, const Request& request) {
@@ -268,10 +306,12 @@ const std::vector<Endpoint>& api_endpoints() {
       {"GET", "/api/trial", {"since", "limit"}, get_trial},
       {"POST", "/api/classify", {"user"}, post_classify},
       {"POST", "/api/learn", {"label", "user", "id", "forwarded"}, post_learn},
-      {"GET", "/api/lists", {"user", "sender", "limit", "offset"}, get_lists},
-      {"POST", "/api/lists/add", {"list", "sender", "user"}, post_lists_add},
+      {"POST", "/api/undo", {"label", "user", "id"}, post_undo},
+      {"GET", "/api/lists", {"user", "sender", "text", "limit", "offset"}, get_lists},
+      {"POST", "/api/lists/add", {"list", "sender", "id", "user"}, post_lists_add},
       {"POST", "/api/lists/remove", {"sender", "user"}, post_lists_remove},
       {"GET", "/api/campaigns", {"since", "before", "limit"}, get_campaigns},
+      {"POST", "/api/campaigns/undo", {"label", "user", "id"}, post_campaign_undo},
       {"POST", "/api/campaigns/learn", {"label", "user", "id"}, post_campaign_learn}};
   return endpoints;
 }

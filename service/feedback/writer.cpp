@@ -31,9 +31,11 @@ void link_to_scans(Transaction& transaction, std::span<PendingLesson> pending) {
   }
   std::map<ScanId, ScanRecord> records;
   for (ScanRecord& record : scans_numbered(transaction, ids)) records[record.id] = std::move(record);
-  std::map<ScanId, Label> corrections;
+  MessageLabels corrections;
   for (PendingLesson& item : pending) {
     auto& [lesson, outcome, scan, authors, is_listed] = item;
+    // History may hold copies of the message even if it lacks the scan that the header names.
+    if (should_label_scan(outcome, true)) corrections[lesson.digest] = lesson.label;
     if (!scan) continue;
     const auto record = records.find(*scan);
     if (record == records.end() || record->second.digest != lesson.digest) {
@@ -42,11 +44,10 @@ void link_to_scans(Transaction& transaction, std::span<PendingLesson> pending) {
     }
     is_listed = is_listed_verdict(record->second.decided_by);
     lesson.features = record->second.features;
-    if (should_label_scan(outcome, record->second.label.has_value())) corrections[*scan] = lesson.label;
+    if (should_label_scan(outcome, record->second.label.has_value()))
+      corrections[lesson.digest] = lesson.label;
   }
-  std::map<Label, std::vector<ScanId>> by_label;
-  for (const auto& [id, label] : corrections) by_label[label].push_back(id);
-  for (const auto& [label, scans] : by_label) label_scans(transaction, scans, label);
+  label_messages(transaction, corrections);
 }
 
 // A decision corrects its own copy's scan even if the user has taught the same of another copy.

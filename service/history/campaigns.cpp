@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/similarity/sketch.hpp"
+#include "storage/tables/undo.hpp"
 
 namespace thresher {
 namespace {
@@ -39,6 +40,13 @@ std::vector<Campaign> cluster_history(Transaction& transaction, std::optional<Sc
   return campaigns;
 }
 
+AdminsLessons read_admins_lessons(Transaction& transaction, const Campaign& campaign) {
+  const Opinions opinions = opinions_on(transaction, digests_of(transaction, campaign.members));
+  std::set<std::optional<Label>> labels;
+  for (const auto& [digest, of_message] : opinions) labels.insert(admins_label(of_message));
+  return {labels.size() == 1 ? *labels.begin() : std::nullopt, latest_labelling(transaction, opinions).label};
+}
+
 Campaign describe_campaign(Transaction& transaction, std::vector<ScanId> members) {
   Campaign campaign{.members = std::move(members)};
   std::map<std::string, std::size_t> senders;
@@ -50,6 +58,7 @@ Campaign describe_campaign(Transaction& transaction, std::vector<ScanId> members
       if (scan.label) ++campaign.by_label.at(static_cast<std::size_t>(*scan.label));
     }
   }
+  campaign.of_admin = read_admins_lessons(transaction, campaign);
   campaign.distinct_senders = senders.size();
   for (const auto& [sender, messages] : senders) campaign.senders.push_back({sender, messages});
   std::ranges::stable_sort(campaign.senders, std::greater(), &SenderCount::messages);
@@ -134,18 +143,27 @@ Campaign campaign_of(Store& store, ScanId member) {
 
 std::vector<ScanRecord> messages_of(Store& store, const Campaign& campaign) {
   auto transaction = store.read();
-  return scans_without_features(transaction, campaign.members);
+  auto scans = scans_without_features(transaction, campaign.members);
+  add_opinions(transaction, scans);
+  return scans;
 }
 
-LessonCounts label_campaign(Store& store, ScanId member, Label label, const std::string& user, Time time) {
-  const Campaign campaign = campaign_of(store, member);
+LessonCounts label_campaign(Store& store, const Campaign& campaign, Label label, const std::string& user,
+                            Time time) {
   LessonCounts counts;
+  std::int64_t step = 0;
   for (const auto part : in_parts<const ScanId>(campaign.members, kLessonsPerTransaction)) {
     auto transaction = store.write();
-    counts += learn_scans(transaction, scans_numbered(transaction, part), label, user, time);
+    if (step == 0) step = next_undo_step(transaction);
+    counts += learn_scans(transaction, scans_numbered(transaction, part), label, user, time, step);
     transaction.commit();
   }
   return counts;
+}
+
+Campaign described_anew(Store& store, const Campaign& campaign) {
+  auto transaction = store.read();
+  return describe_campaign(transaction, campaign.members);
 }
 
 Json json_of(const Campaign& campaign) {
@@ -164,8 +182,9 @@ Json json_of(const Campaign& campaign) {
   }
   json["mixed"] = campaign.has_mixed_verdicts();
   json["partly_got_through"] = campaign.partly_got_through();
-  const auto taught = campaign.label();
-  json["label"] = taught ? Json(name_of(*taught)) : Json();
+  json["label"] = label_or_null(campaign.label());
+  json["admin_label"] = label_or_null(campaign.of_admin.label);
+  json["undoable"] = label_or_null(campaign.of_admin.undoable);
   for (const Label label : {Label::spam, Label::ham}) {
     json["labels"][name_of(label)] = campaign.by_label.at(static_cast<std::size_t>(label));
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "service/json.hpp"
-#include "service/learning/learn.hpp"
+#include "service/learning/undo.hpp"
 
 namespace thresher {
 
@@ -13,6 +13,12 @@ struct SenderCount {
   std::size_t messages = 0;
 };
 
+/// What the admin has taught about a campaign.
+struct AdminsLessons {
+  std::optional<Label> label;     ///< If all its messages have this one.
+  std::optional<Label> undoable;  ///< That of the labelling which `undo_labelling` would take back.
+};
+
 /// Near-copies in history.
 struct Campaign {
   std::vector<ScanId> members;  ///< Oldest first. The first one's id is the campaign's.
@@ -21,6 +27,7 @@ struct Campaign {
   std::vector<SenderCount> senders;         ///< The few that sent the most.
   std::array<std::size_t, 3> by_verdict{};  ///< In the order of `Verdict`.
   std::array<std::size_t, 2> by_label{};    ///< What people have said, in the order of `Label`.
+  AdminsLessons of_admin;
 
   bool has_mixed_verdicts() const;
   /// Some of its messages were judged spam, and some were not.
@@ -61,8 +68,12 @@ Campaign campaign_of(Store& store, ScanId member);
 
 std::vector<ScanRecord> messages_of(Store& store, const Campaign& campaign);
 
-/// Learns and labels every message in the campaign of `member`, in several transactions if need be.
-LessonCounts label_campaign(Store& store, ScanId member, Label label, const std::string& user, Time time);
+/// Learns and labels every message in the campaign, in several transactions if need be.
+LessonCounts label_campaign(Store& store, const Campaign& campaign, Label label, const std::string& user,
+                            Time time);
+
+/// The same messages, with their labels as they now stand.
+Campaign described_anew(Store& store, const Campaign& campaign);
 
 Json json_of(const Campaign& campaign);
 

@@ -14,7 +14,9 @@ namespace thresher {
 
 HistoryPage list_history(Store& store, const HistoryQuery& query) {
   auto transaction = store.read();
-  return search_history(transaction, query);
+  HistoryPage page = search_history(transaction, query);
+  add_opinions(transaction, page.scans);
+  return page;
 }
 
 std::string_view fate_of(const ScanRecord& scan) {
@@ -36,7 +38,9 @@ const std::string& addresses_used(const ScanRecord& scan) {
 
 ScanRecord scan_with_id(Store& store, const std::string& id) {
   auto transaction = store.read();
-  return require_scan(transaction, id);
+  ScanRecord scan = require_scan(transaction, id);
+  add_opinions(transaction, {&scan, 1});
+  return scan;
 }
 
 std::vector<SimilarScan> similar_scans(Store& store, const Message& message, std::size_t limit) {
@@ -56,8 +60,10 @@ std::vector<SimilarScan> similar_scans(Store& store, const Message& message, std
   found.resize(std::min(found.size(), limit));
   std::vector<SimilarScan> similar;
   similar.reserve(found.size());
-  for (const auto& [share, id] : found)
+  for (const auto& [share, id] : found) {
     similar.push_back({scans_without_features(transaction, {&id, 1}).at(0), share});
+    add_opinions(transaction, {&similar.back().scan, 1});
+  }
   return similar;
 }
 

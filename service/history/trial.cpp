@@ -47,7 +47,9 @@ Json compare_filters(Store& store, const Settings& settings, const TrialQuery& q
     if (listed.size() < query.limit) listed.push_back(disagreement);
   });
   for (const Disagreement& disagreement : listed) {
-    Json message = json_of(scans_without_features(transaction, {&disagreement.id, 1}).at(0));
+    auto scans = scans_without_features(transaction, {&disagreement.id, 1});
+    add_opinions(transaction, scans);
+    Json message = json_of(scans.at(0));
     message["outcome"] = outcome_of_disagreement(disagreement);
     message["right"] = filter_that_was_right(disagreement);
     json["disagreements"].push_back(std::move(message));

@@ -5,7 +5,6 @@
 #include "service/categories/teach.hpp"
 #include "service/learning/retrain.hpp"
 #include "service/sent/records.hpp"
-#include "storage/tables/summary.hpp"
 
 namespace thresher {
 namespace {
@@ -51,7 +50,7 @@ ForgottenLessons forget(Store& store, HashKey key, const LessonChoice& choice, c
   const bool covers_sent_mail = choice.user && !choice.messages && !choice.category && choice.labels.empty();
   const bool has_sent_mail =
       covers_sent_mail && forget_sent_mail(store, *choice.user, choice.since.value_or(Time()));
-  if (read_summary(store).is_rebuild_due()) rebuild_when_free(store.location(), report);
+  rebuild_if_due(store, report);
   return {of_labels, of_categories, has_sent_mail};
 }
 

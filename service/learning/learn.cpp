@@ -12,11 +12,12 @@
 #include "storage/model/rebuilding.hpp"
 #include "storage/model/stored_model.hpp"
 #include "storage/tables/corrections.hpp"
+#include "storage/tables/undo.hpp"
 
 namespace thresher {
 namespace {
 
-enum class Timing { at_once, may_wait };
+enum class Occasion { lessons, import, undo };
 
 // Whether this change would make a rebuild due even if it were the first since the last rebuild.
 bool is_large_change(Summary summary, const LessonPlan<Lesson>& plan) {
@@ -40,7 +41,7 @@ void leave_waiting(StoredModel& model, std::span<const Lesson> added) {
   model.change({.summary = summary});
 }
 
-void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing timing) {
+void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Occasion occasion) {
   assert(plan.added.size() <= kMostLessonsAtOnce);
   StoredModel model(transaction);
   LessonNumber number = first_lesson_number(model.version() + 1);
@@ -48,17 +49,17 @@ void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing tim
     lesson.number = number++;
     lesson.appraisal = {};
   }
-  mark_bulk_decisions(plan.added);
+  if (occasion != Occasion::undo) mark_bulk_decisions(plan.added);
   delete_lessons(transaction, plan.removed);
 
   const Summary after = with_lessons(model.summary(), plan.added, plan.removed);
   const bool is_small = after.totals.both() <= kMostLessonsRebuiltAtOnce;
   // Unlearning takes back only most of what lessons have taught the weights and the calibration.
-  const bool leaves_traces = plan.counts.forgotten > 0;
+  const bool leaves_traces = plan.counts.forgotten > 0 || occasion == Occasion::undo;
   if (is_small && (leaves_traces || after.is_rebuild_due())) {
     return rebuild_with_new_lessons(transaction, std::move(plan.added));
   }
-  if (timing == Timing::may_wait && is_large_change(model.summary(), plan)) {
+  if (occasion == Occasion::import && is_large_change(model.summary(), plan)) {
     learn_in_batches(model, {}, plan.removed);
     leave_waiting(model, plan.added);
   } else {
@@ -74,26 +75,35 @@ void change_model(Transaction& transaction, LessonPlan<Lesson>& plan, Timing tim
 }
 
 LessonCounts change_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
-                            std::span<const LessonKey> unwanted, Timing timing) {
+                            std::span<const LessonKey> unwanted, Occasion occasion) {
   require_key(transaction, key);
   std::vector<LessonKey> leaving(unwanted.begin(), unwanted.end());
   for (const Lesson& lesson : wanted) {
     if (lesson.wrapper) leaving.push_back({*lesson.wrapper, lesson.user});
   }
   auto plan = plan_lessons(transaction, find_lessons, std::move(wanted), leaving);
-  if (!plan.changes_nothing()) change_model(transaction, plan, timing);
+  if (!plan.changes_nothing()) change_model(transaction, plan, occasion);
   return plan.counts;
 }
 
-std::vector<ScanId> scans_left_without_lessons(Store& store, std::span<const LessonKey> forgotten) {
-  if (forgotten.empty()) return {};
+// Each message once.
+std::vector<Digest> messages_in(const auto& lessons) {
   std::set<Digest> digests;
-  for (const LessonKey& lesson : forgotten) digests.insert(lesson.digest);
-  auto transaction = store.read();
-  for (const LessonKey& left : lessons_about(transaction, std::vector(digests.begin(), digests.end()))) {
-    digests.erase(left.digest);
-  }
-  return labelled_scans_of(transaction, digests);
+  for (const auto& lesson : lessons) digests.insert(lesson.digest);
+  return {digests.begin(), digests.end()};
+}
+
+std::vector<Digest> messages_with(const MessageLabels& labels) {
+  std::vector<Digest> digests;
+  for (const auto& [digest, label] : labels) digests.push_back(digest);
+  return digests;
+}
+
+LessonCounts forget_with_labels(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
+                                std::span<const LessonKey> unwanted) {
+  LessonCounts counts = apply_lessons(transaction, key, std::move(wanted), unwanted);
+  settle_labels(transaction, history_labels(transaction, messages_in(unwanted)));
+  return counts;
 }
 
 }  // namespace
@@ -103,6 +113,7 @@ LessonCounts& LessonCounts::operator+=(const LessonCounts& other) {
   relabelled += other.relabelled;
   known += other.known;
   forgotten += other.forgotten;
+  overridden_for.insert(other.overridden_for.begin(), other.overridden_for.end());
   return *this;
 }
 
@@ -117,36 +128,88 @@ Lesson lesson_from(const TokenizedMessage& reading, HashKey key, Label label, st
 
 LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted,
                            std::span<const LessonKey> unwanted) {
-  return change_lessons(transaction, key, std::move(wanted), unwanted, Timing::at_once);
+  return change_lessons(transaction, key, std::move(wanted), unwanted, Occasion::lessons);
 }
 
 LessonCounts import_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted) {
-  return change_lessons(transaction, key, std::move(wanted), {}, Timing::may_wait);
+  return change_lessons(transaction, key, std::move(wanted), {}, Occasion::import);
+}
+
+void restore_lessons(Transaction& transaction, std::vector<Lesson> earlier,
+                     std::span<const LessonKey> unwanted) {
+  change_lessons(transaction, hash_key(transaction), std::move(earlier), unwanted, Occasion::undo);
 }
 
 LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted) {
-  const LessonCounts counts = forget_in_parts(store, key, unwanted, apply_lessons);
-  if (const auto scans = scans_left_without_lessons(store, unwanted); !scans.empty()) {
-    auto transaction = store.write();
-    label_scans(transaction, scans, std::nullopt);
-    transaction.commit();
+  return forget_in_parts(store, key, unwanted, forget_with_labels);
+}
+
+MessageLabels history_labels(Transaction& transaction, std::span<const Digest> digests) {
+  MessageLabels labels;
+  for (const ScanLabel& copy : copies_of(transaction, digests)) {
+    // A copy that came after the last decision has no label.
+    if (std::optional<Label>& label = labels[copy.digest]; !label) label = copy.label;
   }
+  return labels;
+}
+
+void label_messages(Transaction& transaction, const MessageLabels& labels) {
+  for (const ScanLabel& copy : copies_of(transaction, messages_with(labels))) {
+    if (const auto label = labels.at(copy.digest); label != copy.label)
+      set_history_label(transaction, copy.id, label);
+  }
+}
+
+void settle_labels(Transaction& transaction, MessageLabels labels) {
+  const Opinions opinions = opinions_on(transaction, messages_with(labels));
+  for (auto& [digest, label] : labels) label = label_left_by(opinions.at(digest), label);
+  label_messages(transaction, labels);
+}
+
+std::set<std::string> label_as_taught(Transaction& transaction, std::span<const Lesson> lessons) {
+  std::map<Digest, const Lesson*> last;
+  for (const Lesson& lesson : lessons) last[lesson.digest] = &lesson;
+  MessageLabels labels;
+  std::set<std::string> overridden_for;
+  for (auto& [digest, opinions] : opinions_on(transaction, messages_in(lessons))) {
+    const Lesson& lesson = *last.at(digest);
+    labels[digest] = lesson.label;
+    std::erase_if(opinions, [&](const Opinion& other) { return other.user.empty() == lesson.user.empty(); });
+    opinions.push_back({lesson.user, lesson.label});
+    overridden_for.merge(overriding_users(opinions));
+  }
+  label_messages(transaction, labels);
+  note_corrections(transaction, lessons);
+  return overridden_for;
+}
+
+LessonCounts learn_decisions(Transaction& transaction, HashKey key, std::vector<Lesson> lessons,
+                             std::int64_t step) {
+  std::vector<LessonKey> keys;
+  for (const Lesson& lesson : lessons) keys.push_back(key_of(lesson));
+  std::map<LessonKey, Lesson> earlier;
+  for (Lesson& stored : find_lessons(transaction, keys)) earlier[key_of(stored)] = std::move(stored);
+  MessageLabels earlier_labels = history_labels(transaction, messages_in(lessons));
+
+  auto overridden_for = label_as_taught(transaction, lessons);
+  LessonCounts counts = apply_lessons(transaction, key, std::move(lessons));
+  counts.overridden_for = std::move(overridden_for);
+
+  UndoRecords records;
+  for (const Lesson& stored : find_lessons(transaction, keys)) {
+    const auto replaced = earlier.find(key_of(stored));
+    if (replaced != earlier.end() && replaced->second.number == stored.number) continue;
+    records[stored.number] = {step, earlier_labels[stored.digest],
+                              replaced == earlier.end() ? std::nullopt : std::optional(replaced->second)};
+  }
+  insert_undo_records(transaction, records);
   return counts;
 }
 
-void label_scans(Transaction& transaction, std::span<const ScanId> ids, std::optional<Label> label) {
-  std::vector<ScanId> distinct(ids.begin(), ids.end());
-  std::ranges::sort(distinct);
-  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  for (const ScanRecord& scan : scans_numbered(transaction, distinct)) {
-    if (scan.label != label) set_history_label(transaction, scan.id, label);
-  }
-}
-
 LessonCounts learn_scans(Transaction& transaction, std::vector<ScanRecord> scans, Label label,
-                         const std::string& user, Time time) {
+                         const std::string& user, Time time, std::int64_t step) {
   std::vector<Lesson> lessons;
-  std::vector<ScanId> ids;
+  lessons.reserve(scans.size());
   for (ScanRecord& scan : scans) {
     lessons.push_back({.digest = scan.digest,
                        .user = user,
@@ -154,12 +217,8 @@ LessonCounts learn_scans(Transaction& transaction, std::vector<ScanRecord> scans
                        .time = time,
                        .features = std::move(scan.features),
                        .stamp = Stamp{scan.id}});
-    ids.push_back(scan.id);
   }
-  note_corrections(transaction, lessons);
-  const auto counts = apply_lessons(transaction, hash_key(transaction), std::move(lessons));
-  label_scans(transaction, ids, label);
-  return counts;
+  return learn_decisions(transaction, hash_key(transaction), std::move(lessons), step);
 }
 
 ScanRecord require_scan(Transaction& transaction, const std::string& id) {

@@ -19,6 +19,8 @@ struct LessonCounts {
   std::size_t relabelled = 0;
   std::size_t known = 0;  ///< Already learnt with this label: nothing changed.
   std::size_t forgotten = 0;
+  /// The users whose own lessons about these messages contradict the admin's. Only `label_as_taught` tells.
+  std::set<std::string> overridden_for;
 
   LessonCounts& operator+=(const LessonCounts& other);
 };
@@ -36,6 +38,11 @@ LessonCounts apply_lessons(Transaction& transaction, HashKey key, std::vector<Le
 /// The caller then ends with `learn_waiting_lessons`.
 LessonCounts import_lessons(Transaction& transaction, HashKey key, std::vector<Lesson> wanted);
 
+/// Like `apply_lessons`, but for taking lessons back: `earlier` keep their manner, and the model is rebuilt,
+/// or left due to be if it is large.
+void restore_lessons(Transaction& transaction, std::vector<Lesson> earlier,
+                     std::span<const LessonKey> unwanted);
+
 /// Forgets any number of lessons, in several transactions if need be. `apply` is `apply_lessons`, or its twin
 /// for categories.
 LessonCounts forget_in_parts(Store& store, HashKey key, std::span<const LessonKey> unwanted, auto apply) {
@@ -48,17 +55,31 @@ LessonCounts forget_in_parts(Store& store, HashKey key, std::span<const LessonKe
   return counts;
 }
 
-/// Does that for lessons of spam and ham. The scans of a message that has
-/// no lesson left lose their label.
+/// Does that for lessons of spam and ham, and settles the labels of their messages in history.
 LessonCounts forget_lessons(Store& store, HashKey key, std::span<const LessonKey> unwanted);
 
-/// Notes in history what a person says that these scans were.
-/// Scans that history no longer holds are passed over.
-void label_scans(Transaction& transaction, std::span<const ScanId> ids, std::optional<Label> label);
+using MessageLabels = std::map<Digest, std::optional<Label>>;
 
-/// Learns scanned messages from the features in their history records, and labels those records.
+/// Has an item for each of these messages that history holds.
+MessageLabels history_labels(Transaction& transaction, std::span<const Digest> digests);
+/// Labels every scan of each message.
+void label_messages(Transaction& transaction, const MessageLabels& labels);
+/// The same after lessons have gone: a label that no lesson backs gives way as `label_left_by` says.
+void settle_labels(Transaction& transaction, MessageLabels labels);
+
+/// Labels the messages of lessons that are about to be applied, and notes their corrections. Returns the
+/// users for whom their own lesson will then override the admin's. If a user teaches, that can only be this
+/// user.
+std::set<std::string> label_as_taught(Transaction& transaction, std::span<const Lesson> lessons);
+
+/// Applies what a person has just decided, labels history, and notes how to undo both. `step` is as in
+/// `UndoRecord`.
+LessonCounts learn_decisions(Transaction& transaction, HashKey key, std::vector<Lesson> lessons,
+                             std::int64_t step = 0);
+
+/// Does that for scanned messages, from the features in their history records.
 LessonCounts learn_scans(Transaction& transaction, std::vector<ScanRecord> scans, Label label,
-                         const std::string& user, Time time);
+                         const std::string& user, Time time, std::int64_t step = 0);
 
 /// The one scan with this id or queue id. Throws if there is none, or the queue id was reused.
 ScanRecord require_scan(Transaction& transaction, const std::string& id);

@@ -79,6 +79,10 @@ void rebuild_when_free(const std::string& database, const ProgressReport& report
   while (!rebuild_unless_busy(database, report)) std::this_thread::sleep_for(kPauseForTurn);
 }
 
+void rebuild_if_due(Store& store, const ProgressReport& report) {
+  if (read_summary(store).is_rebuild_due()) rebuild_when_free(store.location(), report);
+}
+
 void learn_waiting_lessons(Store& store, const ProgressReport& report) {
   while (read_summary(store).waiting > 0 && !rebuild_unless_busy(store.location(), report)) {
     std::this_thread::sleep_for(kPauseForTurn);

@@ -18,6 +18,8 @@ Totals retrain(const std::string& database, const ProgressReport& report = {});
 std::optional<Totals> rebuild_unless_busy(const std::string& database, const ProgressReport& report = {});
 /// Waits until none is running.
 void rebuild_when_free(const std::string& database, const ProgressReport& report = {});
+/// Does that if a rebuild is due.
+void rebuild_if_due(Store& store, const ProgressReport& report = {});
 /// Waits and rebuilds if `import_lessons` has left any lessons waiting.
 void learn_waiting_lessons(Store& store, const ProgressReport& report = {});
 

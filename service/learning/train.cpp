@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "storage/tables/corrections.hpp"
 #include "storage/tables/model_heads.hpp"
 
 namespace thresher {
@@ -14,7 +13,7 @@ LessonCounts learn_by_id(Store& store, std::span<const std::string> ids, Label l
   auto transaction = store.write();
   std::vector<ScanRecord> scans;
   for (const std::string& id : ids) scans.push_back(require_scan(transaction, id));
-  const auto counts = learn_scans(transaction, std::move(scans), label, user, time);
+  auto counts = learn_scans(transaction, std::move(scans), label, user, time);
   transaction.commit();
   return counts;
 }
@@ -29,8 +28,7 @@ LessonCounts learn_message(Store& store, std::string_view bytes, const Settings&
   std::vector<Lesson> lessons;
   for (Teaching::Item& item : teaching.items) lessons.push_back(std::move(item.lesson));
   auto transaction = store.write();
-  note_corrections(transaction, lessons);
-  const auto counts = apply_lessons(transaction, key, std::move(lessons));
+  auto counts = learn_decisions(transaction, key, std::move(lessons));
   transaction.commit();
   return counts;
 }
@@ -65,7 +63,7 @@ template <class Kind>
 void BulkLearner<Kind>::store_batch() {
   auto transaction = store_.write();
   if constexpr (std::is_same_v<Kind, Lesson>) {
-    note_corrections(transaction, batch_);
+    counts_.overridden_for.merge(label_as_taught(transaction, batch_));
     counts_ += import_lessons(transaction, key_, std::exchange(batch_, {}));
   } else {
     counts_ += apply_category_lessons(transaction, key_, std::exchange(batch_, {}));

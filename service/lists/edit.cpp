@@ -8,6 +8,7 @@
 #include "core/policy/address_pattern.hpp"
 #include "core/text/ascii.hpp"
 #include "core/text/split.hpp"
+#include "service/learning/learn.hpp"
 #include "service/lists/sources.hpp"
 #include "service/users.hpp"
 #include "storage/tables/history_search.hpp"
@@ -70,6 +71,44 @@ std::vector<std::string> notes_on(std::span<const ListEntry> entries, Transactio
   return {notes.begin(), notes.end()};
 }
 
+std::vector<std::string> notes_on_scan(Transaction& transaction, const ScanRecord& scan,
+                                       const ListEntry& entry) {
+  std::vector<std::string> notes;
+  if (was_forged(transaction, scan.id)) {
+    notes.push_back(
+        entry.kind == ListKind::allow
+            ? "this message appears to be forged, so the entry does not apply to mail like it"
+            : fmt::format("this message appears to be forged, and the entry also blocks real mail from {}",
+                          entry.sender));
+  }
+  if (!entry.user.empty()) return notes;
+  std::vector<ListEntry> of_recipients;
+  for (const std::string_view user : split(scan.recipients, " "))
+    of_recipients.push_back({entry.sender, std::string(user)});
+  for (const ListEntry& own : find_list_entries(transaction, of_recipients)) {
+    if (own.kind != entry.kind)
+      notes.push_back(fmt::format("{}'s own entry {}s this sender, and wins", own.user, name_of(own.kind)));
+  }
+  return notes;
+}
+
+// The patterns that cover a canonical address or domain.
+std::vector<std::string> patterns_covering(const std::string& sender) {
+  return patterns_matching((sender.find('@') != std::string::npos ? "" : "@") + sender);
+}
+
+void keep_entries_with(std::vector<ListEntry>& entries, std::string_view text) {
+  std::string part = folded_name(ascii::trim(text));
+  if (const auto open = part.rfind('<'); open != std::string::npos && part.ends_with('>'))
+    part = part.substr(open + 1, part.size() - open - 2);
+  if (part.starts_with('*')) part.erase(0, std::min<std::size_t>(2, part.size()));
+  const std::vector<std::string> patterns = patterns_covering(part);
+  std::erase_if(entries, [&](const ListEntry& entry) {
+    return entry.sender.find(part) == std::string::npos && entry.user.find(part) == std::string::npos &&
+           std::ranges::find(patterns, entry.sender) == patterns.end();
+  });
+}
+
 }  // namespace
 
 ListChanges add_to_lists(Store& store, const Settings& settings, std::span<const ListEntry> entries) {
@@ -94,6 +133,25 @@ ListChanges add_to_lists(Store& store, const Settings& settings, std::span<const
   change_list_entries(transaction, outdated, wanted);
   transaction.commit();
   return changes;
+}
+
+ListedSender list_sender_of(Store& store, const Settings& settings, const std::string& id, ListKind kind,
+                            const std::string& user) {
+  ListEntry entry{.user = user, .kind = kind};
+  std::vector<std::string> notes;
+  {
+    auto transaction = store.read();
+    const ScanRecord scan = require_scan(transaction, id);
+    // A sender without a local part would be read as a whole domain.
+    const std::size_t at = scan.sender.find('@');
+    if (at == std::string::npos || at == 0 || scan.sender.starts_with("*@"))
+      throw Error(Fault::bad_data, "the message has no sender's address that could be listed");
+    entry.sender = parse_listed_sender(scan.sender);
+    notes = notes_on_scan(transaction, scan, entry);
+  }
+  ListChanges changes = add_to_lists(store, settings, {&entry, 1});
+  changes.notes.insert(changes.notes.begin(), notes.begin(), notes.end());
+  return {entry, changes};
 }
 
 std::size_t remove_from_lists(Store& store, const Settings& settings, std::span<const std::string> senders,
@@ -125,12 +183,12 @@ std::vector<ListEntry> show_lists(Store& store, const Settings& settings, const 
     entries = all_list_entries(transaction);
   }
   if (query.sender) {
-    const bool is_address = query.sender->find('@') != std::string::npos;
-    const std::vector<std::string> patterns = patterns_matching((is_address ? "" : "@") + *query.sender);
+    const std::vector<std::string> patterns = patterns_covering(*query.sender);
     std::erase_if(entries, [&](const ListEntry& entry) {
       return std::ranges::find(patterns, entry.sender) == patterns.end();
     });
   }
+  if (!query.text.empty()) keep_entries_with(entries, query.text);
   return entries;
 }
 

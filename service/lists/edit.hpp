@@ -19,6 +19,15 @@ struct ListChanges {
 /// Of two entries for one sender and user, the later counts.
 ListChanges add_to_lists(Store& store, const Settings& settings, std::span<const ListEntry> entries);
 
+struct ListedSender {
+  ListEntry entry;
+  ListChanges changes;  ///< Its notes also say why the entry may not do for that message what it seems to.
+};
+
+/// Lists the sender of a message in history, given by its id or queue id.
+ListedSender list_sender_of(Store& store, const Settings& settings, const std::string& id, ListKind kind,
+                            const std::string& user);
+
 /// Returns how many entries went. Throws, changing nothing, if one of the senders has none.
 std::size_t remove_from_lists(Store& store, const Settings& settings, std::span<const std::string> senders,
                               const std::string& user);
@@ -26,6 +35,7 @@ std::size_t remove_from_lists(Store& store, const Settings& settings, std::span<
 struct ListQuery {
   std::optional<std::string> user;    ///< Nothing for everybody.
   std::optional<std::string> sender;  ///< Only the entries that match this address or domain.
+  std::string text;  ///< Only those whose sender or user contains this, or that match it as `sender` would.
 };
 
 /// By user, the site first, and then by sender.

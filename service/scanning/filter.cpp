@@ -86,6 +86,7 @@ ScanRecord record_of(const ScanResult& scan, TokenizedMessage mail, HashKey key,
   record.action = scan.action;
   if (scan.is_trial) record.other_verdict = other_verdict_on(mail.message, envelope);
   record.category = scan.category;
+  record.is_forged = scan.is_forged;
   record.features = std::move(mail.extraction.features);
   return record;
 }

@@ -82,15 +82,16 @@ ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model,
   ScanResult result{.score = judgement.score, .verdict = judgement.verdict, .policy = audience.policy};
   if (judgement.still_learning) result.still_learning = missing_training(model.summary());
 
+  const std::string sender = sender_address(mail.message);
+  const ListedMail listed{.authors = mail.authors,
+                          .addressees = audience.addressees,
+                          .checked_sender = sender,
+                          .proof = mail.extraction.claim.proof,
+                          .is_forged = judgement.is_forged};
+  result.is_forged = has_forged_sender(listed);
   Remarks remarks;
-  const bool is_listed = lists != nullptr && audience.policy.filter &&
-                         apply_lists(result,
-                                     {.authors = mail.authors,
-                                      .addressees = audience.addressees,
-                                      .checked_sender = sender_address(mail.message),
-                                      .proof = mail.extraction.claim.proof,
-                                      .is_forged = judgement.is_forged},
-                                     *lists, remarks);
+  const bool is_listed =
+      lists != nullptr && audience.policy.filter && apply_lists(result, listed, *lists, remarks);
   if (!audience.policy.filter) {
     overrule_as_ham(result, reason_not_to_filter(audience.policy));
   } else if (mail.message.text.find(kGtube) != std::string::npos) {

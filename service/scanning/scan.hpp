@@ -42,6 +42,7 @@ struct ScanResult {
   std::string decided_by;
   Policy policy;  ///< The one that it was judged under.
   Action action = Action::deliver;
+  bool is_forged = false;  ///< As `has_forged_sender` says.
 
   // Only `Filter::scan` fills in these three.
   bool is_trial = false;  ///< The verdict is only noted, and the message is delivered as it came.

@@ -17,9 +17,9 @@ namespace {
 void describe_format_1(std::vector<Table>& tables) {
   using enum ColumnType;
   const std::set<std::string_view> added{
-      "calibrations",   "corrections",  "history_pulled", "history_search", "erasures",   "junked_senders",
-      "list_entries",   "list_parts",   "model_summary",  "sent",           "sent_names", "track_records",
-      "trial_verdicts", "user_senders", "user_texts",     "users"};
+      "calibrations",   "corrections",  "history_pulled", "history_search", "erasures",    "junked_senders",
+      "list_entries",   "list_parts",   "model_summary",  "sent",           "sent_names",  "track_records",
+      "trial_verdicts", "user_senders", "user_texts",     "users",          "lesson_undo", "history_forged"};
   std::erase_if(tables, [&](const Table& table) { return added.contains(table.name); });
   std::ranges::find(tables, "lessons", &Table::name)->columns = {{"number", integer}, {"digest", blob},
                                                                  {"owner", text},     {"label", integer},

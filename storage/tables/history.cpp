@@ -139,14 +139,17 @@ std::vector<Table> history_tables() {
            .columns = {{"id", integer}, {"at_milter", integer}, {"in_mailbox", integer}},
            .primary_key = "id"},
           {.name = "history_features", .columns = {{"id", integer}, {"features", blob}}, .primary_key = "id"},
+          {.name = "history_forged", .columns = {{"id", integer}}, .primary_key = "id"},
           {.name = "history_pulled", .columns = {{"id", integer}}, .primary_key = "id"}};
 }
 
 std::vector<ScanId> insert_history(Transaction& transaction, std::span<const ScanRecord> records) {
   Batch rows;
   Batch features;
+  Batch forged;
   OtherVerdicts other_verdicts;
   for (const ScanRecord& record : records) {
+    if (record.is_forged) forged.add({record.id});
     if (record.other_verdict) other_verdicts.emplace_back(record.id, *record.other_verdict);
     rows.add({record.id, blob_of(record.digest), record.queue_id, record.sender, record.recipients,
               record.subject, record.is_judged ? Value(record.verdict) : Value(), record.score,
@@ -162,6 +165,8 @@ std::vector<ScanId> insert_history(Transaction& transaction, std::span<const Sca
       "$16, $17, $18, $19) ON CONFLICT DO NOTHING RETURNING id",
       rows, [&](const Row& row) { inserted.push_back(ScanId{row.integer(0)}); });
   transaction.run_each("INSERT INTO history_features VALUES ($1, $2) ON CONFLICT DO NOTHING", features);
+  if (forged.runs() > 0)
+    transaction.run_each("INSERT INTO history_forged VALUES ($1) ON CONFLICT DO NOTHING", forged);
   save_for_search(transaction, records);
   save_verdicts_at_milter(transaction, other_verdicts);
   return inserted;
@@ -205,12 +210,35 @@ void for_each_sketch(Transaction& transaction, std::int64_t most,
       });
 }
 
-std::vector<ScanId> labelled_scans_of(Transaction& transaction, const std::set<Digest>& digests) {
-  std::vector<ScanId> ids;
-  transaction.run("SELECT id, digest FROM history WHERE label IS NOT NULL", {}, [&](const Row& row) {
-    if (digests.contains(digest_from(row.bytes(1)))) ids.push_back(ScanId{row.integer(0)});
+std::vector<ScanLabel> copies_of(Transaction& transaction, std::span<const Digest> digests) {
+  Batch batch;
+  for (const Digest& digest : digests) batch.add({blob_of(digest)});
+  std::vector<ScanLabel> copies;
+  transaction.run_each("SELECT id, digest, label FROM history WHERE digest = $1", batch, [&](const Row& row) {
+    copies.push_back({ScanId{row.integer(0)}, digest_from(row.bytes(1)),
+                      row.is_null(2) ? std::nullopt : std::optional(static_cast<Label>(row.integer(2)))});
   });
-  return ids;
+  return copies;
+}
+
+std::vector<Digest> digests_of(Transaction& transaction, std::span<const ScanId> ids) {
+  Batch batch;
+  for (const ScanId id : ids) batch.add({id});
+  std::vector<Digest> digests;
+  transaction.run_each("SELECT digest FROM history WHERE id = $1", batch,
+                       [&](const Row& row) { digests.push_back(digest_from(row.bytes(0))); });
+  return digests;
+}
+
+void add_opinions(Transaction& transaction, std::span<ScanRecord> records) {
+  std::vector<Digest> digests(records.size());
+  std::ranges::transform(records, digests.begin(), &ScanRecord::digest);
+  const Opinions opinions = opinions_on(transaction, digests);
+  for (ScanRecord& record : records) record.opinions = opinions.at(record.digest);
+}
+
+bool was_forged(Transaction& transaction, ScanId id) {
+  return transaction.integer("SELECT COUNT(*) FROM history_forged WHERE id = $1", {id}) > 0;
 }
 
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label) {

@@ -7,6 +7,7 @@
 #include "core/classify/verdict.hpp"
 #include "core/explain/totals.hpp"
 #include "core/features/features.hpp"
+#include "core/feedback/opinions.hpp"
 #include "core/mail/digest.hpp"
 #include "core/policy/policy.hpp"
 #include "core/scan_id.hpp"
@@ -43,6 +44,8 @@ struct ScanRecord {
   std::optional<Label> label;          ///< What a person last said that it is.
   std::string language;                ///< ISO 639-1. Empty if it could not be told.
   std::string category;                ///< Empty while no category has lessons.
+  bool is_forged = false;              ///< As in `ScanResult`. Read back by `was_forged` only.
+  std::vector<Opinion> opinions;       ///< Filled in by `add_opinions` only.
   std::optional<Sketch> sketch;        ///< Read back by `for_each_sketch` only.
   Features features;                   ///< Sure to be filled in only by `find_scans` and `scans_numbered`.
 };
@@ -62,8 +65,19 @@ std::vector<ScanRecord> find_scans(Transaction& transaction, std::string_view te
 void for_each_sketch(Transaction& transaction, std::int64_t most,
                      const std::function<void(ScanId, Verdict, const Sketch&)>& visit);
 
-/// The scans of these messages that have a label. Reads all of history.
-std::vector<ScanId> labelled_scans_of(Transaction& transaction, const std::set<Digest>& digests);
+struct ScanLabel {
+  ScanId id{};
+  Digest digest{};
+  std::optional<Label> label;
+};
+
+/// Every scan of these messages.
+std::vector<ScanLabel> copies_of(Transaction& transaction, std::span<const Digest> digests);
+/// Of those scans that are still kept.
+std::vector<Digest> digests_of(Transaction& transaction, std::span<const ScanId> ids);
+/// Gives each record the present lessons about its message.
+void add_opinions(Transaction& transaction, std::span<ScanRecord> records);
+bool was_forged(Transaction& transaction, ScanId id);
 
 void set_history_label(Transaction& transaction, ScanId id, std::optional<Label> label);
 

@@ -1,7 +1,10 @@
 #include "storage/tables/lessons.hpp"
 
+#include <algorithm>
+
 #include "core/bytes.hpp"
 #include "core/parts.hpp"
+#include "storage/tables/undo.hpp"
 #include "storage/tables/users.hpp"
 
 namespace thresher {
@@ -110,6 +113,24 @@ std::vector<LessonKey> lessons_about(Transaction& transaction, std::span<const D
   return keys;
 }
 
+Opinions opinions_on(Transaction& transaction, std::span<const Digest> digests) {
+  Opinions opinions;
+  Batch batch;
+  for (const Digest& digest : digests) {
+    if (opinions.try_emplace(digest).second) batch.add({blob_of(digest)});
+  }
+  transaction.run_each(
+      "SELECT digest, owner, label, manner, number FROM lessons WHERE label IN (0, 1) AND digest = $1", batch,
+      [&](const Row& row) {
+        const Lesson lesson{.label = row.integer(2) != 0 ? Label::spam : Label::ham,
+                            .manner = static_cast<Manner>(row.integer(3))};
+        opinions[digest_from(row.bytes(0))].push_back(
+            {std::string(row.bytes(1)), lesson.label, is_decision(lesson.act()), row.integer(4)});
+      });
+  for (auto& [digest, of_message] : opinions) std::ranges::sort(of_message, {}, &Opinion::number);
+  return opinions;
+}
+
 std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since,
                                        std::optional<Label> label) {
   std::vector<LessonKey> keys;
@@ -198,6 +219,7 @@ void delete_lessons(Transaction& transaction, std::span<const Lesson> lessons) {
   transaction.run_each("DELETE FROM lessons WHERE number = $1", batch);
   transaction.run_each("DELETE FROM lesson_features WHERE number = $1", batch);
   delete_user_texts(transaction, lessons);
+  delete_undo_records(transaction, lessons);
 }
 
 }  // namespace thresher

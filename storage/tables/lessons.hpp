@@ -6,6 +6,7 @@
 #include "core/classify/lesson.hpp"
 #include "core/classify/summary.hpp"
 #include "core/feedback/identity.hpp"
+#include "core/feedback/opinions.hpp"
 #include "core/health/recent_lessons.hpp"
 #include "storage/store.hpp"
 
@@ -17,6 +18,8 @@ struct LessonKey {
 
   auto operator<=>(const LessonKey&) const = default;
 };
+
+using Opinions = std::map<Digest, std::vector<Opinion>>;
 
 inline LessonKey key_of(const Lesson& lesson) {
   return {lesson.digest, lesson.user};
@@ -40,6 +43,8 @@ std::vector<Lesson> sample_of_spam_lessons(Transaction& transaction, std::int64_
 
 /// Every user's lessons about these messages.
 std::vector<LessonKey> lessons_about(Transaction& transaction, std::span<const Digest> digests);
+/// Has an item for each of these messages, even if nobody has taught it.
+Opinions opinions_on(Transaction& transaction, std::span<const Digest> digests);
 std::vector<LessonKey> lessons_of_user(Transaction& transaction, const std::string& user, Time since,
                                        std::optional<Label> label = {});
 /// Lessons of categories count too. The admin is not among them.

@@ -33,7 +33,7 @@ def test_markup_in_mail_shows_as_text(page, web):
     page.click("#messages .summary")
     page.wait_for(".reasons li")
     assert page.texts(".subject") == [MARKUP] * 2
-    page.click("#view label:last-child")
+    page.choose("view", "campaigns")
     page.wait_for("#campaign-list .subject", MARKUP)
     assert page.texts("main img, main script") == [] and page.browser.title == "Thresher"
     assert page.errors() == []
@@ -56,7 +56,7 @@ def test_one_button_labels_a_campaign(page, web, trained):
     body = " ".join(f"word{number}" for number in range(200))
     web.scan(*(ham(number, body=f"Dear customer {number}, {body}") for number in range(100, 105)))
     page.open(web.link)
-    page.click("#view label:last-child")
+    page.choose("view", "campaigns")
     page.click("#campaign-list .actions .spam")
     page.wait_for("#toast", "Learnt 5 messages as spam")
     assert trained.json("status")["spam"] == 45

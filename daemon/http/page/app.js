@@ -2,12 +2,13 @@ import { hasToken, keepToken } from "./api.js";
 import { loadCampaigns } from "./campaigns.js";
 import { byId, chosen } from "./dom.js";
 import { loadHistory } from "./history.js";
+import { loadLists } from "./lists.js";
 import { refreshOverview } from "./overview.js";
 import { stepThroughRows } from "./paged-list.js";
 import { keepPlace } from "./place.js";
 import { loadTrial } from "./trial.js";
 
-const VIEWS = { history: loadHistory, campaigns: loadCampaigns, trial: loadTrial };
+const VIEWS = { history: loadHistory, campaigns: loadCampaigns, trial: loadTrial, lists: loadLists };
 
 function showView() {
   for (const view of Object.keys(VIEWS)) byId(view).hidden = view !== chosen("view");

@@ -1,7 +1,8 @@
 import { byId, chosen, facts, html } from "./dom.js";
 import { VERDICTS, counted, moment, number, short } from "./format.js";
+import { labelButtons } from "./labels.js";
 import { pagedList } from "./paged-list.js";
-import { labelButtons, row } from "./rows.js";
+import { row } from "./rows.js";
 
 const breakdown = (counts) =>
   VERDICTS.filter((name) => counts[name]).map((name) => `${number(counts[name])} ${name}`).join(", ");
@@ -40,14 +41,11 @@ function campaignRow(campaign) {
       tags,
     ],
     buttons: labelButtons({
-      path: "campaigns/learn",
-      id: campaign.id,
-      label: campaign.label,
+      prefix: "campaigns/",
+      item: campaign,
       names: { spam: "All junk", ham: "None junk" },
-      announce: ({ learnt, relabelled }, label) => {
-        tags.replaceChildren(...tagsOf({ ...campaign, labels: { spam: 0, ham: 0, [label]: campaign.size } }));
-        return `Learnt ${counted(learnt + relabelled, "message")} as ${label}.`;
-      },
+      announce: ({ learnt, relabelled }, label) => `Learnt ${counted(learnt + relabelled, "message")} as ${label}.`,
+      onChange: (changed) => tags.replaceChildren(...tagsOf(changed)),
     }),
     details: () => detailsOf(campaign),
   });

@@ -1,9 +1,8 @@
-import { byId, chosen, whileBusy } from "./dom.js";
+import { byId, chosen, onSearch } from "./dom.js";
 import { number } from "./format.js";
 import { messageRow } from "./message.js";
 import { pagedList } from "./paged-list.js";
 
-const TYPING_PAUSE_MILLISECONDS = 200;
 const PAGE_SIZE = 25;
 const MOST_HIDDEN_COUNTED = 1000;
 
@@ -25,14 +24,4 @@ export const loadHistory = pagedList(byId("messages"), {
   },
 });
 
-let typingTimer;
-byId("search").addEventListener("input", () => {
-  clearTimeout(typingTimer);
-  typingTimer = setTimeout(loadHistory, TYPING_PAUSE_MILLISECONDS);
-});
-byId("search").addEventListener("submit", (event) => {
-  event.preventDefault();
-  clearTimeout(typingTimer);
-  const loading = loadHistory();
-  whileBusy(event.submitter, () => loading);
-});
+onSearch(byId("search"), loadHistory);

@@ -2,7 +2,9 @@
 
 import { facts, html } from "./dom.js";
 import { moment, percent, signed } from "./format.js";
-import { labelButtons, row } from "./rows.js";
+import { labelButtons } from "./labels.js";
+import { listButtons } from "./lists.js";
+import { row } from "./rows.js";
 
 const MOST_ADDRESSES_IN_ROW = 3;
 
@@ -64,11 +66,10 @@ export function messageRow(message, ...remarks) {
       tag(message.other_verdict && `trial; the other filter: ${message.other_verdict}`), tag(message.decided_by),
       tag(message.policy && `policy for ${message.policy}`), tag(message.category), tag(message.language)],
     buttons: isJudged(message) && labelButtons({
-      path: "learn",
-      id: message.id,
-      label: message.label,
+      item: message,
       names: { spam: "Junk", ham: "Not junk" },
       announce: (counts, label) => `${counts.known ? "Already learnt" : "Learnt"} as ${label}.`,
+      others: listButtons(message),
     }),
     details: () => detailsOf(message),
   });

@@ -55,12 +55,12 @@ TEST_P(Campaigns, AreListedLargestFirstWithTheirSenders) {
 }
 
 TEST_P(Campaigns, AreLabelledWholeThroughAnyMemberAndCanBeRelabelled) {
-  EXPECT_EQ(label_campaign(store, ids[2], Label::spam, "", now()).learnt, 3);
+  EXPECT_EQ(label_campaign(store, campaign_of(store, ids[2]), Label::spam, "", now()).learnt, 3);
   EXPECT_THAT(list()[0].by_label, testing::ElementsAre(0, 3));
   EXPECT_THAT(list()[1].by_label, testing::ElementsAre(0, 0));
-  EXPECT_EQ(label_campaign(store, ids[0], Label::ham, "", now()).relabelled, 3);
+  EXPECT_EQ(label_campaign(store, campaign_of(store, ids[0]), Label::ham, "", now()).relabelled, 3);
   EXPECT_EQ(stored_model(store).summary.totals, (Totals{.ham = 3, .spam = 0}));
-  EXPECT_THROW(label_campaign(store, ScanId{5}, Label::spam, "", now()), Error);
+  EXPECT_THROW(campaign_of(store, ScanId{5}), Error);
 }
 
 TEST_P(Campaigns, KeepTheirPagesWhileMailComesIn) {

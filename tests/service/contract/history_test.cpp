@@ -4,7 +4,10 @@
 
 #include "platform/clock.hpp"
 #include "service/health/status.hpp"
+#include "service/history/search.hpp"
+#include "service/learning/retrain.hpp"
 #include "service/learning/train.hpp"
+#include "service/learning/undo.hpp"
 #include "service/scanning/filter.hpp"
 #include "service/upkeep/check.hpp"
 #include "service/upkeep/prune.hpp"
@@ -84,6 +87,26 @@ TEST_P(History, ACorrectionCountsOnceInTheRatesHoweverOftenItChanges) {
   EXPECT_EQ(rates().unsure, 2);
   EXPECT_EQ(rates().misses, 1);
   EXPECT_EQ(rates().miss_rate(), 1);
+}
+
+TEST_P(History, UndoBringsBackTheReplacedLessonAndTheLabelsOfAllCopies) {
+  teach_samples(store, 30);
+  scan(std::vector(2, sample_message(100, Label::spam)));
+  const auto undo = [&](const std::string& id) { return undo_by_id(store, {&id, 1}, {}); };
+  const auto untaught = entries_of(stored_model(store));
+  correct("Q0", Label::spam);
+  retrain(location);
+  const auto junked = entries_of(stored_model(store));
+  correct("Q1", Label::ham);
+  EXPECT_EQ(scan_with_id(store, "Q0").label, Label::ham);
+
+  EXPECT_EQ(undo("Q0").restored, 1);
+  EXPECT_EQ(scan_with_id(store, "Q1").label, Label::spam);
+  EXPECT_EQ(entries_of(stored_model(store)), junked);
+  EXPECT_EQ(undo("Q1").forgotten, 1);
+  EXPECT_EQ(scan_with_id(store, "Q0").label, std::nullopt);
+  EXPECT_EQ(entries_of(stored_model(store)), untaught);
+  EXPECT_EQ(store.read().integer("SELECT COUNT(*) FROM lesson_undo"), 0);
 }
 
 TEST_P(History, TurnedOffItKeepsOnlyTallies) {

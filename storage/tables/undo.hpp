@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "storage/tables/lessons.hpp"
+
+// What it takes to undo a lesson. A record lasts as long as its lesson.
+namespace thresher {
+
+struct UndoRecord {
+  /// Zero, or the same for all lessons that one labelling of a campaign gave. Later ones have higher steps.
+  std::int64_t step = 0;
+  std::optional<Label> history_label;  ///< What the message's scans had before.
+  std::optional<Lesson> replaced;      ///< Only its label, manner, time and features are kept.
+};
+
+using UndoRecords = std::map<LessonNumber, UndoRecord>;
+
+void insert_undo_records(Transaction& transaction, const UndoRecords& records);
+/// Those that are stored.
+UndoRecords find_undo_records(Transaction& transaction, std::span<const LessonNumber> numbers);
+void delete_undo_records(Transaction& transaction, std::span<const Lesson> lessons);
+std::int64_t next_undo_step(Transaction& transaction);
+
+}  // namespace thresher
