@@ -101,6 +101,19 @@ def test_a_file_without_our_header_is_found_in_history_and_counts_once(web, trai
     assert mistakes(trained) == (2, 0)
 
 
+def test_undo_takes_a_correction_back_and_restores_an_earlier_one(web, trained):
+    first, _ = web.scan(ham(), ham())
+    for path, label, misses in (
+        ("learn", "spam", 1),
+        ("undo", "spam", 0),
+        ("learn", "spam", 1),
+        ("learn", "ham", 0),
+        ("undo", "ham", 1),
+    ):
+        web.post(path, id=first, label=label)
+        assert mistakes(trained) == (misses, 0)
+
+
 def test_held_mail_that_is_rescued_is_a_false_positive(trained):
     trained.configure(history={"keep": "off"}, milter={"quarantine_above": 150})
     trained.serve()
