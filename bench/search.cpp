@@ -72,7 +72,7 @@ void fill(Store& store) {
       spent / kRows, store.used_bytes() / kRows, searched / kRows);
 }
 
-// That of the connection's process, if the server is on this host. SQLite has none.
+// That of the connection's process, without its parallel workers, if the server is on this host.
 double server_cpu_milliseconds(Transaction& transaction, const std::string& database) {
   double nanoseconds = 0;
   if (database.starts_with("postgres")) {

@@ -50,7 +50,8 @@ void add_matches_of(Transaction& transaction, const SearchTerms& terms, Matches&
   const ScanId since = make_scan_id(query.since, 0);
   const std::string passes_filter =
       query.verdict ? "(id >= $3 AND COALESCE(verdict, -1) = $4)" : "(id >= $3)";
-  std::string has_text = transaction.backend().holds_words("searched", "$5");
+  // PostgreSQL expects few rows to hold any words, and would read all of them for the first page.
+  std::string has_text = terms.words.empty() ? "TRUE" : transaction.backend().holds_words("searched", "$5");
   if (terms.first_words != terms.words)
     has_text += " OR is_cut = 1 AND " + transaction.backend().holds_words("searched", "$6");
 
