@@ -82,10 +82,11 @@ def fill_every_table(thresher):
         sender="bounce-quillon=example.test@far.example",
     )
     scan(ham(205, {"From": f"Quillon Q <{SENT_AS}>", "Subject": "Sent"}), recipients=[BOB], sender=SENT_AS)
-    last = scan(ham(206, {"Subject": "Unrelated"}), recipients=[BOB]).id
+    forged = {"Subject": "Unrelated", "From": "a@far.example, b@far.example"}
+    last = scan(ham(206, forged), recipients=[BOB]).id
     wait_until(lambda: len(rows_of(thresher, "history")) == 4 and len(rows_of(thresher, "sent")) == 2)
     thresher.run("campaigns", "--pull", last)
-    thresher.run("train", "--spam", "-", "--user", USER, stdin=ham(203))
+    web.post("learn", ham(203), label="spam", user=USER)
     return web, maildirs
 
 
