@@ -26,6 +26,7 @@ LessonCounts learn_message(Store& store, std::string_view bytes, const Settings&
   if (teaching.items.empty())
     throw Error(Fault::bad_data, "the message teaches nothing: " + teaching.problem);
   std::vector<Lesson> lessons;
+  lessons.reserve(teaching.items.size());
   for (Teaching::Item& item : teaching.items) lessons.push_back(std::move(item.lesson));
   auto transaction = store.write();
   auto counts = learn_decisions(transaction, key, std::move(lessons));

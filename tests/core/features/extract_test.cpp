@@ -88,7 +88,8 @@ TEST(Features, AreTheSameAtTheMilterAndInAMailbox) {
           "Message-Id: <1@mx.example.test>\nDate: 1 Jan 2027 10:00 +0000\nStatus: RO\nX-Mozilla-Status: "
           "0001\n"};
   const std::string bounce = "Return-Path: <>\n" + kRelay + kRelay + kOffer;
-  for (const std::string& sent : {kOffer, kRelay + kOffer, bounce, kLmtp + kRelay + kOffer}) {
+  const std::string fetched = kLmtp + kRelay + kOffer;
+  for (const std::string& sent : {kOffer, kRelay + kOffer, bounce, fetched}) {
     for (const std::string& delivery : deliveries) {
       EXPECT_EQ(names_of(delivery + sent), names_of(sent, {.key = kKey, .envelope = &kEnvelope}))
           << delivery + sent;

@@ -1,5 +1,6 @@
 #include "core/mail/broken_lines.hpp"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "core/mail/message.hpp"
@@ -31,7 +32,7 @@ TEST(BrokenLines, AreJoinedIfTheMilterSawLongerOnes) {
 TEST(BrokenLines, StayIfTheMilterSawThemBroken) {
   const std::string body = broken(numbers_up_to(3000), 998, "");
   for (const std::string stamp : {"", "; longest=998", "; longest=", "; longest=-1"}) {
-    EXPECT_EQ(parse_message("X-Thresher: ham" + stamp + "\n\n" + body).text, body) << stamp;
+    EXPECT_EQ(parse_message(fmt::format("X-Thresher: ham{}\n\n{}", stamp, body)).text, body) << stamp;
   }
 }
 
@@ -45,10 +46,10 @@ TEST(BrokenLines, AreJoinedInTextThatSendmailHasConvertedFromBase64) {
 }
 
 TEST(BrokenLines, AreMeasuredWithoutTheirLineEnds) {
+  const std::string lines = fmt::format("short\n{0}\r\n{0}", std::string(988, 'x'));
   for (const std::string end : {"", "\n", "\r\n"}) {
-    const std::string before = "short\n" + std::string(988, 'x') + "\r\n";
-    EXPECT_EQ(longest_breakable_line(before + std::string(988, 'x') + end), std::nullopt);
-    EXPECT_EQ(longest_breakable_line(before + std::string(989, 'x') + end), 989);
+    EXPECT_EQ(longest_breakable_line(lines + end), std::nullopt);
+    EXPECT_EQ(longest_breakable_line(fmt::format("{}x{}", lines, end)), 989);
   }
 }
 
