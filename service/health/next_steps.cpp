@@ -54,6 +54,9 @@ std::vector<std::string> fix_for_database(const std::optional<Error>& failure, c
   const auto says = [&](std::string_view words) {
     return std::string_view(failure->what()).find(words) != std::string_view::npos;
   };
+  // It may be a mistyped URL with a password, so no command may quote it.
+  if (!is_postgres_url(location) && !is_file_location(location))
+    return {advice_to_set(settings, "database to a file or a postgresql:// URL")};
   // Neither of these is damaged, so neither may be moved away.
   if (says("newer Thresher")) return {"apt-get install --only-upgrade thresher"};
   if (says("another program")) return {advice_to_set(settings, "database to one that is Thresher's alone")};
