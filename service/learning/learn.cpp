@@ -185,10 +185,16 @@ std::set<std::string> label_as_taught(Transaction& transaction, std::span<const 
 
 LessonCounts learn_decisions(Transaction& transaction, HashKey key, std::vector<Lesson> lessons,
                              std::int64_t step) {
-  std::vector<LessonKey> keys;
-  for (const Lesson& lesson : lessons) keys.push_back(key_of(lesson));
+  std::set<LessonKey> distinct;  // Copies of a message make one lesson.
+  for (const Lesson& lesson : lessons) distinct.insert(key_of(lesson));
+  const std::vector<LessonKey> keys(distinct.begin(), distinct.end());
   std::map<LessonKey, Lesson> earlier;
-  for (Lesson& stored : find_lessons(transaction, keys)) earlier[key_of(stored)] = std::move(stored);
+  std::vector<LessonNumber> earlier_numbers;
+  for (Lesson& stored : find_lessons(transaction, keys)) {
+    earlier_numbers.push_back(stored.number);
+    earlier[key_of(stored)] = std::move(stored);
+  }
+  UndoRecords earlier_records = find_undo_records(transaction, earlier_numbers);
   MessageLabels earlier_labels = history_labels(transaction, messages_in(lessons));
 
   auto overridden_for = label_as_taught(transaction, lessons);
@@ -197,10 +203,13 @@ LessonCounts learn_decisions(Transaction& transaction, HashKey key, std::vector<
 
   UndoRecords records;
   for (const Lesson& stored : find_lessons(transaction, keys)) {
-    const auto replaced = earlier.find(key_of(stored));
-    if (replaced != earlier.end() && replaced->second.number == stored.number) continue;
-    records[stored.number] = {step, earlier_labels[stored.digest],
-                              replaced == earlier.end() ? std::nullopt : std::optional(replaced->second)};
+    std::optional<Lesson> replaced;
+    if (const auto found = earlier.find(key_of(stored)); found != earlier.end()) replaced = found->second;
+    if (replaced && replaced->number == stored.number) continue;
+    std::vector<UndoRecord>& of_lesson = records[stored.number];
+    if (replaced) of_lesson = std::move(earlier_records[replaced->number]);
+    if (of_lesson.size() == kMostUndoRecordsOfLesson) of_lesson.erase(of_lesson.begin());
+    of_lesson.push_back({stored.number, step, earlier_labels[stored.digest], std::move(replaced)});
   }
   insert_undo_records(transaction, records);
   return counts;

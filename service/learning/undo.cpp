@@ -27,16 +27,21 @@ void undo_lessons(Transaction& transaction, std::span<const Digest> messages, co
   MessageLabels labels = history_labels(transaction, messages);
   std::vector<LessonKey> unwanted;
   std::vector<Lesson> restored;
+  std::map<Digest, std::vector<UndoRecord>> older_records;
   for (const auto& [digest, of_message] : opinions) {
     const Opinion* chosen = chosen_opinion(of_message, choice);
     if (chosen == nullptr) continue;
     unwanted.push_back({digest, choice.user});
-    const auto record = records.find(chosen->number);
-    if (record == records.end()) continue;
-    const bool is_last_word = std::ranges::none_of(
-        of_message, [&](const Opinion& other) { return other.is_decision && other.number > chosen->number; });
-    if (is_last_word) labels[digest] = record->second.history_label;
-    if (auto& replaced = record->second.replaced) {
+    std::vector<UndoRecord>& of_lesson = records[chosen->number];
+    if (of_lesson.empty()) continue;
+    UndoRecord record = std::move(of_lesson.back());
+    of_lesson.pop_back();
+    older_records[digest] = std::move(of_lesson);
+    const bool is_last_word = std::ranges::none_of(of_message, [&](const Opinion& other) {
+      return &other != chosen && other.is_decision && other.number > record.given_as;
+    });
+    if (is_last_word) labels[digest] = record.history_label;
+    if (auto& replaced = record.replaced) {
       replaced->digest = digest;
       replaced->user = choice.user;
       restored.push_back(std::move(*replaced));
@@ -47,6 +52,12 @@ void undo_lessons(Transaction& transaction, std::span<const Digest> messages, co
   counts.forgotten += unwanted.size() - restored.size();
   restore_lessons(transaction, std::move(restored), unwanted);
   settle_labels(transaction, std::move(labels));
+
+  // The restored lessons can be taken back in their turn.
+  UndoRecords of_restored;
+  for (const Lesson& lesson : find_lessons(transaction, unwanted))
+    of_restored[lesson.number] = std::move(older_records[lesson.digest]);
+  insert_undo_records(transaction, of_restored);
 }
 
 }  // namespace
@@ -65,13 +76,13 @@ CampaignLabelling latest_labelling(Transaction& transaction, const Opinions& of_
                                    const UndoChoice& choice) {
   const UndoRecords records = records_of_chosen(transaction, of_members, choice);
   std::int64_t latest = 0;
-  for (const auto& [number, record] : records) latest = std::max(latest, record.step);
+  for (const auto& [number, of_lesson] : records) latest = std::max(latest, of_lesson.back().step);
   CampaignLabelling labelling;
   if (latest == 0) return labelling;
   for (const auto& [digest, opinions] : of_members) {
     const Opinion* chosen = chosen_opinion(opinions, choice);
     const auto record = chosen == nullptr ? records.end() : records.find(chosen->number);
-    if (record == records.end() || record->second.step != latest) continue;
+    if (record == records.end() || record->second.back().step != latest) continue;
     labelling.messages.push_back(digest);
     labelling.label = chosen->label;
   }

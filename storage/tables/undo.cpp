@@ -8,27 +8,30 @@ std::vector<Table> undo_tables() {
   using enum ColumnType;
   return {{.name = "lesson_undo",
            .columns = {{"number", integer},
+                       {"given_as", integer},
                        {"step", integer},
                        {"history_label", integer},
                        {"label", integer},
                        {"manner", integer},
                        {"time", integer},
                        {"features", blob}},
-           .primary_key = "number"}};
+           .primary_key = "number, given_as"}};
 }
 
 void insert_undo_records(Transaction& transaction, const UndoRecords& records) {
   Batch batch;
-  for (const auto& [number, record] : records) {
-    const Value history_label = record.history_label ? Value(*record.history_label) : Value();
-    if (const auto& replaced = record.replaced) {
-      batch.add({number, record.step, history_label, replaced->label, replaced->manner,
-                 seconds_of(replaced->time), Blob{batch.keep(encode_features(replaced->features))}});
-    } else {
-      batch.add({number, record.step, history_label, {}, {}, {}, {}});
+  for (const auto& [number, of_lesson] : records) {
+    for (const auto& [given_as, step, label, replaced] : of_lesson) {
+      const Value history_label = label ? Value(*label) : Value();
+      if (replaced) {
+        batch.add({number, given_as, step, history_label, replaced->label, replaced->manner,
+                   seconds_of(replaced->time), Blob{batch.keep(encode_features(replaced->features))}});
+      } else {
+        batch.add({number, given_as, step, history_label, {}, {}, {}, {}});
+      }
     }
   }
-  transaction.run_each("INSERT INTO lesson_undo VALUES ($1, $2, $3, $4, $5, $6, $7)", batch);
+  transaction.run_each("INSERT INTO lesson_undo VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", batch);
 }
 
 UndoRecords find_undo_records(Transaction& transaction, std::span<const LessonNumber> numbers) {
@@ -36,17 +39,19 @@ UndoRecords find_undo_records(Transaction& transaction, std::span<const LessonNu
   for (const LessonNumber number : numbers) batch.add({number});
   UndoRecords records;
   transaction.run_each(
-      "SELECT number, step, history_label, label, manner, time, features FROM lesson_undo WHERE number = $1",
+      "SELECT number, given_as, step, history_label, label, manner, time, features FROM lesson_undo "
+      "WHERE number = $1 ORDER BY given_as",
       batch, [&](const Row& row) {
         const auto label_at = [&](int column) { return row.integer(column) != 0 ? Label::spam : Label::ham; };
-        UndoRecord& record = records[row.integer(0)];
-        record.step = row.integer(1);
-        if (!row.is_null(2)) record.history_label = label_at(2);
-        if (row.is_null(3)) return;
-        record.replaced = Lesson{.label = label_at(3),
-                                 .manner = static_cast<Manner>(row.integer(4)),
-                                 .time = Time(Duration(row.integer(5))),
-                                 .features = decode_features(row.bytes(6))};
+        UndoRecord record{.given_as = row.integer(1), .step = row.integer(2)};
+        if (!row.is_null(3)) record.history_label = label_at(3);
+        if (!row.is_null(4)) {
+          record.replaced = Lesson{.label = label_at(4),
+                                   .manner = static_cast<Manner>(row.integer(5)),
+                                   .time = Time(Duration(row.integer(6))),
+                                   .features = decode_features(row.bytes(7))};
+        }
+        records[row.integer(0)].push_back(std::move(record));
       });
   return records;
 }

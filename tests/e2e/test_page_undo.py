@@ -97,6 +97,30 @@ def test_undoing_a_campaign_takes_back_only_what_that_click_changed(page, web, t
     assert (after["scores"], after["labels"][-4:]) == (before["scores"], before["labels"])
 
 
+def test_a_wrong_click_and_the_other_button_are_undone_in_turn(page, web, trained):
+    web.scan(*wave(100, 101, 102, 102))
+    trained.run("train", "--ham", "-", stdin=wave(100)[0])
+    trained.run("retrain")
+    before = state(web, trained)
+    show(page, web, "campaigns")
+    for button, tick in ((JUNK, "All junk"), (NOT_JUNK, "None junk"), (PRESSED, "All junk")):
+        page.click(f"#campaign-list {button}")
+        wait_for_ticks(page, tick)
+    page.click(f"#campaign-list {PRESSED}")
+    wait_for_ticks(page)
+    assert state(web, trained) == before
+
+
+def test_a_users_decision_between_two_undone_clicks_keeps_the_label(web):
+    (scan,) = web.scan(unfamiliar())
+    web.post("learn", id=scan, label="spam")
+    web.post("learn", id=scan, label="ham", user=PAT)
+    web.post("learn", id=scan, label="ham")
+    assert web.post("undo", id=scan, label="ham")["admin_label"] == "spam"
+    answer = web.post("undo", id=scan, label="spam")
+    assert (answer["label"], answer["admin_label"]) == ("ham", None)
+
+
 def test_a_users_lesson_is_named_overrides_the_admins_and_outlasts_an_undo(page, web, trained):
     (scan,) = web.scan(unfamiliar())
     web.post("learn", id=scan, label="spam", user=PAT)
