@@ -22,13 +22,21 @@ std::string topics_for(Label label, std::span<const TopicTotal> totals) {
   return fmt::to_string(fmt::join(phrases, " and "));
 }
 
+bool was_still_learning(std::span<const TopicTotal> totals) {
+  const auto rules = std::ranges::find(totals, Topic::rules, &TopicTotal::topic);
+  return rules != totals.end() &&
+         std::ranges::count(rules->examples, kStillLearningRemark, &NamedReason::feature) > 0;
+}
+
 std::string sentence_about(Verdict verdict, std::span<const TopicTotal> totals, std::string_view decided_by) {
   const char* kind = verdict == Verdict::spam ? "spam" : "good mail";
   if (!decided_by.empty()) return fmt::format("It counts as {}, whatever it says: {}.", kind, decided_by);
   const std::string for_spam = topics_for(Label::spam, totals);
   const std::string for_ham = topics_for(Label::ham, totals);
   if (verdict == Verdict::unsure) {
-    std::string text = "There was too little to call it spam or good mail, so it was not marked.";
+    std::string text = was_still_learning(totals)
+                           ? "The filter was still learning, so it was not marked."
+                           : "There was too little to call it spam or good mail, so it was not marked.";
     if (!for_spam.empty()) text += " What pointed to spam was " + for_spam + ".";
     if (!for_ham.empty()) text += " What spoke for it was " + for_ham + ".";
     return text;
@@ -42,6 +50,7 @@ std::string sentence_about(Verdict verdict, std::span<const TopicTotal> totals, 
 std::vector<std::string> plain_examples(const TopicTotal& total) {
   std::vector<std::string> examples;
   for (const NamedReason& reason : total.examples) {
+    if (reason.weight * total.weight < 0) continue;  // The first release kept examples of both signs.
     std::string words = total.topic == Topic::rules ? reason.feature : in_plain_words(reason.feature);
     if (std::ranges::find(examples, words) == examples.end()) examples.push_back(std::move(words));
   }

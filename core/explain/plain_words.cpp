@@ -45,8 +45,8 @@ constexpr auto kPhrases = std::to_array<std::pair<std::string_view, std::string_
     {"unproven domain:", "it is not proven to be from {}"},
     {"signer:", "a signature in the name of {}"},
     {"from:", "\"{}\" in the sender's name or address"},
-    {"from part:", "the letters \"{}\" in the sender's name or address"},
-    {"from shape:", "how the sender's name is written"},
+    {"from part:", "how the sender's name or address is written"},
+    {"from shape:", "how the sender's name or address is written"},
     {"reply-to:", "\"{}\" in the address for replies"},
     {"reply-to shape:", "how the address for replies is written"},
 
@@ -120,6 +120,8 @@ std::string in_plain_words(std::string_view feature) {
     return "what they have junked, rescued or kept of this sender's or similar mail";
   if (feature == kProvenSender || feature == kUnprovenSender || feature == kLoneReport)
     return std::string(feature);
+  if (feature.starts_with("link:") && feature.find('.') == std::string_view::npos)
+    return fmt::format("a link to a site that ends in \"{}\"", feature.substr(feature.find(':') + 1));
   for (const auto& [prefix, phrase] : kPhrases) {
     if (feature.starts_with(prefix)) return fmt::format(fmt::runtime(phrase), feature.substr(prefix.size()));
   }

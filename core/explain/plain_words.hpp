@@ -14,6 +14,11 @@ inline constexpr std::string_view kUnprovenSender =
 inline constexpr std::string_view kOwnLessons = "the recipient's own lessons";
 inline constexpr std::string_view kLoneReport = "only one other user has junked this sender";
 
+/// The remark, among the examples of `Topic::rules`, on mail that was scanned before there were enough
+/// lessons.
+inline constexpr std::string_view kStillLearningRemark =
+    "no mail is marked while the filter is still learning";
+
 /// A feature or an adjustment as one would say it to a user: "a link to example.com" for "link:example.com".
 std::string in_plain_words(std::string_view feature);
 

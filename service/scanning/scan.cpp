@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "core/explain/plain_words.hpp"
 #include "core/mail/authors.hpp"
 #include "platform/clock.hpp"
 
@@ -111,8 +112,10 @@ ScanResult judge_message(const TokenizedMessage& mail, const ModelSource& model,
     if (!reason.empty()) overrule_as_ham(result, reason);
   }
   result.action = action_for(result.verdict, result.score, result.policy);
-  if (detail.totals) result.totals = topic_totals(judgement, mail.extraction, result.score, remarks);
-  result.reasons = std::move(remarks);
+  result.reasons = remarks;
+  if (!result.still_learning.empty()) remarks.push_back({std::string(kStillLearningRemark), 0});
+  if (detail.totals)
+    result.totals = topic_totals(judgement, mail.extraction, result.score, std::move(remarks));
   if (detail.reasons > 0)
     std::ranges::move(strongest_reasons(judgement, mail.extraction, detail.reasons),
                       std::back_inserter(result.reasons));

@@ -3,6 +3,7 @@ import pytest
 from selenium.webdriver.common.by import By
 
 from sample_mail import ham, spam
+from web_client import Web
 
 
 def signed(text):
@@ -28,3 +29,25 @@ def test_a_sentence_and_totals_that_add_up_to_the_score(page, web, make):
     details = page.browser.find_element(By.CSS_SELECTOR, ".details")
     assert details.get_property("scrollWidth") <= details.get_property("clientWidth") < 360
     assert page.errors() == []
+
+
+def test_mail_from_before_there_were_enough_lessons_says_so(page, thresher):
+    thresher.train_on_samples(3)
+    web = Web.serve(thresher)
+    web.scan(spam())
+    thresher.train_on_samples()
+    page.open(web.link)
+    page.click("#messages .summary")
+    page.wait_for(".why", "The filter was still learning, so it was not marked.")
+
+
+def test_a_verdict_of_the_lists_has_no_probability(page, web):
+    web.scan(ham())
+    web.post("lists/add", list="block", sender="pest.example")
+    web.scan(ham(101, {"From": "kim@pest.example"}))
+    page.open(web.link)
+    page.click("#messages .summary")
+    page.wait_for(".why", "whatever it says")
+    assert "Probability" not in page.texts(".details dt")
+    page.click("#messages li:nth-child(2) .summary")
+    page.wait_for(".details dt", "Probability")

@@ -40,7 +40,7 @@ function detailsOf(message) {
     html("dl", { class: "facts" }, facts({
       "Decided by": message.decided_by,
       "Policy for": message.policy,
-      Probability: isJudged(message) && `${percent(Math.min(message.probability, 1 - Number.EPSILON))} spam`,
+      Probability: isJudged(message) && !message.decided_by && `${percent(Math.min(message.probability, 1 - Number.EPSILON))} spam`,
       "Envelope from": message.envelope_sender,
       Client: message.client,
       To: listed(message.addressed_to),

@@ -85,6 +85,12 @@ TEST(Explanation, TheSentenceNamesWhatSpokeMostOnEachSide) {
             "It counts as good mail, whatever it says: it is a reply.");
 }
 
+TEST(Explanation, NoExampleSpeaksAgainstItsTotal) {
+  const TopicTotal of_first_release{Topic::undivided, -3, {{"lunch", -0.4}, {"prize", 0.3}}};
+  EXPECT_THAT(explanation_of(Verdict::ham, {of_first_release}, "").totals.at(0).examples,
+              testing::ElementsAre("\"lunch\""));
+}
+
 TEST(Explanation, RoundedTotalsStillAddUp) {
   const auto totals = rounded_totals(
       {{Topic::sender, 1.004}, {Topic::route, 0.004}, {Topic::text, 3.004}, {Topic::links, -0.496}}, 3.516);
@@ -108,6 +114,8 @@ TEST(Explanation, EveryKindOfFeatureHasPlainWords) {
     if (opens_section(mail.features.ids[i])) continue;  // These have no vote.
     EXPECT_THAT(in_plain_words(mail.name(i)), Not(HasSubstr(" in the header "))) << mail.name(i);
   }
+  EXPECT_EQ(in_plain_words("link:ru"), "a link to a site that ends in \"ru\"");
+  EXPECT_EQ(in_plain_words("link:shop.example"), "a link to shop.example");
   EXPECT_EQ(in_plain_words("precedence:{0}"), "\"{0}\" in the header precedence");
 }
 
