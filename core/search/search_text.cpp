@@ -22,7 +22,7 @@ namespace {
 constexpr std::size_t kLongestSearch = 1000;
 // Folding can shrink a text to a quarter, so a subject that was cut holds at least this much.
 constexpr std::size_t kBytesSureToBeKept = 60;
-constexpr std::string_view kSearchSeparators = " \t\r\n<>()[]\",;";
+constexpr std::string_view kSearchSeparators = " \t\r\n<>()[]\",;*";
 
 // Unicode does not decompose these letters, and mail clients exchange these signs.
 UChar32 plainest_form(UChar32 c) {
@@ -64,8 +64,10 @@ std::string with_unicode_domain(std::string_view word) {
 }
 
 std::string_view without_label(std::string_view word) {
-  constexpr std::array<std::string_view, 11> kLabels{"from", "to",  "cc",     "orig_to",    "subject", "re",
-                                                     "fw",   "fwd", "mailto", "message-id", "id"};
+  constexpr auto kLabels = std::to_array<std::string_view>(
+      {"from", "to", "cc", "orig_to", "subject", "mailto", "message-id", "id",
+       // Replies and forwards, as mail programs mark them in several languages.
+       "re", "fw", "fwd", "aw", "wg", "sv", "tr", "rv"});
   const std::size_t end = word.find_first_of(":=");
   const bool is_labelled =
       end != std::string_view::npos && std::ranges::count(kLabels, ascii::lower(word.substr(0, end))) > 0;

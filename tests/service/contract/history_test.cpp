@@ -207,6 +207,8 @@ TEST_P(History, FindsATextHoweverItIsSpelt) {
       {"Zero\u200bwidth", "zerowidth"},
       {"Cheap pills", "Subject: [SPAM] Cheap pills"},
       {"Tomatoes", "Fwd: tomatoes…"},
+      {"Radishes", "WG: AW: Radishes"},
+      {"kim@seeds.example", "*@seeds.example"},
       {"bücher.example", "xn--bcher-kva.example"},
       {"xn--e1afmkfd.example", "пример.example"},
       {"C:\\temp", "c:\\t"},
