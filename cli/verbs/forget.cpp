@@ -80,7 +80,7 @@ Command forget_command() {
           "Removes what anyone taught about the given messages, or what one user or the admin taught. That "
           "includes lessons of categories, unless --spam or --ham is given. It then rebuilds the model from "
           "the other lessons, so that no trace stays. If it is interrupted, run it again. A label that a "
-          "forgotten lesson replaced does not come back, as it does with `train --undo`. With --user alone "
+          "forgotten lesson replaced does not come back; `train --undo` does restore it. With --user alone "
           "or with --since, it also forgets "
           "whom the user has written to. Exits 66 if there is no such user.",
       .options = {{"--user", "USER", one,

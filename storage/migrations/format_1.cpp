@@ -44,7 +44,6 @@ void describe_format_1(std::vector<Table>& tables) {
   drop_from("trails", "visited");
   table_named("folders").indexes = {"mailbox"};
   table_named("folder_messages").indexes = {};
-  table_named("history").indexes = {"queue_id"};
 }
 
 // The summary of format 1 starts with the numbers of ham and spam lessons.
