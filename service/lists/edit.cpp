@@ -71,6 +71,14 @@ std::vector<std::string> notes_on(std::span<const ListEntry> entries, Transactio
   return {notes.begin(), notes.end()};
 }
 
+// The lists go by From, and a sender without a local part would be read as a whole domain.
+bool has_listable_sender(const ScanRecord& scan) {
+  const std::size_t at = scan.sender.find('@');
+  const bool is_from_envelope = scan.sender == scan.envelope_sender;
+  return at != std::string::npos && at > 0 && !scan.sender.starts_with("*@") && !is_from_envelope &&
+         !may_have_been_cut(scan.sender);
+}
+
 std::vector<std::string> notes_on_scan(Transaction& transaction, const ScanRecord& scan,
                                        const ListEntry& entry) {
   std::vector<std::string> notes;
@@ -142,10 +150,8 @@ ListedSender list_sender_of(Store& store, const Settings& settings, const std::s
   {
     auto transaction = store.read();
     const ScanRecord scan = require_scan(transaction, id);
-    // A sender without a local part would be read as a whole domain.
-    const std::size_t at = scan.sender.find('@');
-    if (at == std::string::npos || at == 0 || scan.sender.starts_with("*@"))
-      throw Error(Fault::bad_data, "the message has no sender's address that could be listed");
+    if (!has_listable_sender(scan))
+      throw Error(Fault::bad_data, "the message has no address in From that could be listed");
     entry.sender = parse_listed_sender(scan.sender);
     notes = notes_on_scan(transaction, scan, entry);
   }

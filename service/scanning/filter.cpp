@@ -61,7 +61,7 @@ ScanRecord record_of_arrival(ScanId id, const Message& message, const Envelope& 
                     .is_judged = false,
                     .action = Action::deliver};
   for (std::string* other : {&record.sender_name, &record.envelope_sender}) {
-    if (ascii::lower(*other) == record.sender) other->clear();
+    if (ascii::lower(*other) == from) other->clear();
   }
   if (record.addressed_to == record.recipients) record.addressed_to.clear();
   return record;

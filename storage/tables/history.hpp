@@ -20,6 +20,11 @@ namespace thresher {
 inline constexpr std::size_t kLongestKeptText = 250;
 inline constexpr ScanId kAfterAllScans{std::numeric_limits<std::int64_t>::max()};
 
+/// Cutting drops up to three more bytes, so as to end on a whole character.
+inline bool may_have_been_cut(std::string_view kept) {
+  return kept.size() + 3 >= kLongestKeptText;
+}
+
 /// What is kept of a scanned message: never its body. All text is `printable`.
 struct ScanRecord {
   ScanId id{};
@@ -27,7 +32,7 @@ struct ScanRecord {
   std::string queue_id;
   std::string sender;           ///< The address in From, or else the envelope's.
   std::string sender_name;      ///< The name in From.
-  std::string envelope_sender;  ///< Empty if it is `sender`.
+  std::string envelope_sender;  ///< Empty if it is the address in From.
   std::string recipients;       ///< User names, with a space between.
   std::string addressed_to;     ///< The envelope's recipients, likewise. Empty if they are `recipients`.
   std::string client;           ///< The IP address that the message came from.

@@ -18,11 +18,6 @@ std::string searched_text(const ScanRecord& scan) {
   return searchable(text);
 }
 
-// Cutting drops up to three more bytes, so as to end on a whole character.
-bool may_have_been_cut(std::string_view subject) {
-  return subject.size() + 3 >= kLongestKeptText;
-}
-
 /// Sorts matches, newest first, into those for the page and those that a filter hides.
 struct Matches {
   const HistoryQuery& query;

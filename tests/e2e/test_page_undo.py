@@ -273,6 +273,13 @@ def test_it_says_when_an_entry_will_not_apply(page, trained):
     web.post("lists/add", status=400, list="block", id=honest, sender=KIM)
 
 
+@pytest.mark.parametrize("sender", ["", "kim@" + "partner." * 40 + "example"], ids=["no From", "cut"])
+def test_a_sender_whom_no_entry_would_match_is_not_listed(web, sender):
+    (scan,) = web.scan(spam(headers={"From": sender}))
+    assert "no address in From" in web.post("lists/add", status=422, list="block", id=scan)["error"]
+    assert entries(web) == []
+
+
 def test_a_long_list_is_paged_and_searched(page, web, trained):
     senders = [f"pest{number}@wave.example" for number in range(100_000)] + ["bücher.example"]
     trained.run("block", "--file", "-", stdin="\n".join(senders).encode())
