@@ -87,7 +87,7 @@ LessonCounts train_on_paths(const Invocation& invocation, Store& store, const Se
           };
         });
   }
-  const LessonCounts counts = trainer.finish();
+  LessonCounts counts = trainer.finish();
   if (unwrapped > 0) print_line("Took the originals out of {}.", counted(unwrapped, "forward"));
   contradictions.report();
   inputs.report();
@@ -119,7 +119,7 @@ LessonCounts train_category_on(std::span<const std::string> paths, const std::st
     CategoryLesson made = category_lesson_from(parse_message(item.bytes), trainer.key(), name, user, now());
     return [&, lesson = std::move(made)]() mutable { trainer.add(std::move(lesson)); };
   });
-  const LessonCounts counts = trainer.finish();
+  LessonCounts counts = trainer.finish();
   inputs.report();
   return counts;
 }

@@ -83,7 +83,7 @@ Policy mildest_policy(std::span<const Addressee> addressees, const Policies& pol
     }
     mildest = mildest ? milder_of(*mildest, policy) : std::move(policy);
   }
-  return mildest ? std::move(*mildest) : of_site;
+  return std::move(mildest).value_or(of_site);
 }
 
 }  // namespace thresher

@@ -88,7 +88,7 @@ SampleCounts Backtest::put_in_order() {
 }
 
 SampleCounts Backtest::replay(const BatchHandler& judge_and_learn, const ProgressReport& progress) {
-  const SampleCounts counts = put_in_order();
+  SampleCounts counts = put_in_order();
   Store store(folder_ / "scratch.db", Access::create);
   // The transaction is never committed, so nothing has to be flushed to disk.
   auto transaction = store.write();

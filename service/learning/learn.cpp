@@ -162,7 +162,8 @@ void label_messages(Transaction& transaction, const MessageLabels& labels) {
 
 void settle_labels(Transaction& transaction, MessageLabels labels) {
   const Opinions opinions = opinions_on(transaction, messages_with(labels));
-  for (auto& [digest, label] : labels) label = label_left_by(opinions.at(digest), label);
+  for (const auto& [digest, on_message] : opinions)
+    labels[digest] = label_left_by(on_message, labels[digest]);
   label_messages(transaction, labels);
 }
 

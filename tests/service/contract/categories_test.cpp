@@ -26,7 +26,7 @@ class CategoryLessons : public OnEachDatabase {
   }
   LessonCounts file(std::vector<CategoryLesson> wanted, const std::vector<LessonKey>& unwanted = {}) {
     auto transaction = store.write();
-    const LessonCounts counts = apply_category_lessons(transaction, key, std::move(wanted), unwanted);
+    LessonCounts counts = apply_category_lessons(transaction, key, std::move(wanted), unwanted);
     transaction.commit();
     return counts;
   }

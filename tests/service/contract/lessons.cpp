@@ -29,7 +29,7 @@ Lesson sample_lesson(HashKey key, int number, Label written_as, Label label, std
 
 LessonCounts teach(Store& store, std::vector<Lesson> wanted, const std::vector<LessonKey>& unwanted) {
   auto transaction = store.write();
-  const auto counts = apply_lessons(transaction, hash_key(transaction), std::move(wanted), unwanted);
+  auto counts = apply_lessons(transaction, hash_key(transaction), std::move(wanted), unwanted);
   transaction.commit();
   return counts;
 }
