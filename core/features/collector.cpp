@@ -39,7 +39,7 @@ std::array<std::uint16_t, kGroupCount> FeatureCollector::drop_repeats() {
   std::array<std::uint16_t, kGroupCount> sizes{};
   std::size_t kept = 0;
   for (const Feature feature : features_) {
-    std::uint16_t& group_size = sizes[static_cast<std::size_t>(feature.group)];
+    std::uint16_t& group_size = sizes[feature.group()];
     if (group_size == kMaxPerGroup) continue;
     const int is_new = seen.insert(feature.id) ? 1 : 0;
     features_[kept] = feature;
@@ -59,7 +59,7 @@ Extraction FeatureCollector::finish() {
   extraction.name_spans.resize(features_.size());
   auto next = features.starts;
   for (const Feature& feature : features_) {
-    const std::size_t index = next[static_cast<std::size_t>(feature.group)]++;
+    const std::size_t index = next[feature.group()]++;
     features.ids[index] = feature.id;
     extraction.name_spans[index] = feature.name;
   }

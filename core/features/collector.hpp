@@ -30,7 +30,8 @@ class FeatureCollector {
     char* end = names_.data() + used_;
     ((end = append(end, pieces)), ...);
     const auto size = static_cast<std::uint16_t>(end - (names_.data() + used_));
-    features_.push_back({0, {used_, size, family}, traits_of(family).group});
+    // Filled in place, since the processor stalls on copying a struct whose small members were just written.
+    features_.emplace_back().name = {used_, size, family};
     used_ += size;
   }
 
@@ -50,9 +51,10 @@ class FeatureCollector {
 
  private:
   struct Feature {
-    FeatureId id;
+    FeatureId id = 0;
     Extraction::NameSpan name;
-    Group group;
+
+    std::size_t group() const { return static_cast<std::size_t>(traits_of(name.family).group); }
   };
 
   static char* append(char* end, std::string_view piece) { return end + piece.copy(end, kMaxPieceBytes); }

@@ -6,6 +6,8 @@
 
 #include <cstdint>
 
+#include "core/text/ascii.hpp"
+
 namespace thresher {
 namespace {
 
@@ -18,10 +20,9 @@ bool is_safe_to_print(UChar32 c) {
 }  // namespace
 
 std::string printable(std::string_view bytes) {
-  std::string text;
-  text.reserve(bytes.size());
+  std::string text(bytes.substr(0, ascii::skip(bytes, 0, [](char c) { return c >= ' ' && c <= '~'; })));
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
-  for (std::size_t at = 0; at < bytes.size();) {
+  for (std::size_t at = text.size(); at < bytes.size();) {
     const std::size_t start = at;
     UChar32 c = 0;
     U8_NEXT(data, at, bytes.size(), c);
