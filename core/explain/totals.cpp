@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
+#include "core/classify/fast_math.hpp"
 #include "core/explain/plain_words.hpp"
 #include "core/text/printable.hpp"
 
@@ -18,12 +20,11 @@ class Strongest {
  public:
   explicit Strongest(std::size_t count = 0) : count_(count) {}
 
-  void offer(std::size_t feature, float strength) {
-    if (strength <= weakest_ || count_ == 0) return;
-    if (kept_.size() == count_) kept_.pop_back();
-    kept_.insert(std::ranges::upper_bound(kept_, strength, std::greater{}, &Kept::strength),
-                 {feature, strength});
-    if (kept_.size() == count_) weakest_ = kept_.back().strength;
+  // Offers the features from `first` on, whose `parts` are turned into strengths by `strength_of`.
+  void offer(std::size_t first, std::span<const float> parts, auto strength_of) {
+    for (std::size_t i = 0; count_ > 0 && i < parts.size(); ++i) {
+      if (const float strength = strength_of(parts[i]); strength > weakest_) keep({first + i, strength});
+    }
   }
 
   void append_to(std::vector<NamedReason>& reasons, const Judgement& judgement,
@@ -39,10 +40,34 @@ class Strongest {
     float strength;
   };
 
+  void keep(Kept feature) {
+    kept_.reserve(count_);
+    if (kept_.size() == count_) kept_.pop_back();
+    kept_.insert(std::ranges::upper_bound(kept_, feature.strength, std::greater{}, &Kept::strength), feature);
+    if (kept_.size() == count_) weakest_ = kept_.back().strength;
+  }
+
   std::size_t count_;
   float weakest_ = 0;
   std::vector<Kept> kept_;
 };
+
+// Features of one topic that lie side by side, as nearly all do.
+struct Run {
+  Topic topic;
+  std::size_t first;
+  std::span<const float> parts;
+};
+
+std::vector<Run> runs_of(std::span<const float> parts, const Extraction& extraction) {
+  std::vector<Run> runs;
+  for (std::size_t first = 0, end = 0; first < parts.size(); first = end) {
+    const Topic topic = extraction.topic(first);
+    while (end < parts.size() && extraction.topic(end) == topic) ++end;
+    runs.push_back({topic, first, parts.subspan(first, end - first)});
+  }
+  return runs;
+}
 
 std::vector<std::pair<Topic, NamedReason>> named_adjustments(const Adjustment& adjustment) {
   std::vector<std::pair<Topic, NamedReason>> named;
@@ -61,8 +86,8 @@ std::vector<NamedReason> strongest_reasons(const Judgement& judgement, const Ext
                                            std::size_t count) {
   std::vector<NamedReason> reasons;
   for (auto& [topic, reason] : named_adjustments(judgement.adjustment)) reasons.push_back(std::move(reason));
-  Strongest strongest(count);
-  for (std::size_t i = 0; i < judgement.parts.size(); ++i) strongest.offer(i, std::abs(judgement.parts[i]));
+  Strongest strongest(std::min(count, judgement.parts.size()));
+  strongest.offer(0, judgement.parts, [](float part) { return std::abs(part); });
   strongest.append_to(reasons, judgement, extraction);
   return reasons;
 }
@@ -73,8 +98,8 @@ std::vector<TopicTotal> topic_totals(const Judgement& judgement, const Extractio
   const auto total_of = [&](Topic topic) -> TopicTotal& { return totals[static_cast<std::size_t>(topic)]; };
   const auto adjustments = named_adjustments(judgement.adjustment);
   for (const auto& [topic, reason] : adjustments) total_of(topic).weight += reason.weight;
-  for (std::size_t i = 0; i < judgement.parts.size(); ++i)
-    total_of(extraction.topic(i)).weight += judgement.parts[i];
+  const std::vector<Run> runs = runs_of(judgement.parts, extraction);
+  for (const Run& run : runs) total_of(run.topic).weight += sum_of(run.parts, std::identity());
   total_of(Topic::baseline).weight = judgement.baseline;
   total_of(Topic::rules).weight = score - judgement.score;
   total_of(Topic::rules).examples = std::move(remarks);
@@ -84,9 +109,11 @@ std::vector<TopicTotal> topic_totals(const Judgement& judgement, const Extractio
     totals[i].topic = static_cast<Topic>(i);
     strongest.at(i) = Strongest(totals[i].topic == Topic::text ? kExamplesOfText : kExamplesOfOtherTopics);
   }
-  for (std::size_t i = 0; i < judgement.parts.size(); ++i) {
-    const auto topic = static_cast<std::size_t>(extraction.topic(i));
-    strongest.at(topic).offer(i, totals[topic].weight < 0 ? -judgement.parts[i] : judgement.parts[i]);
+  for (const Run& run : runs) {
+    const float sign = total_of(run.topic).weight < 0 ? -1 : 1;
+    strongest.at(static_cast<std::size_t>(run.topic)).offer(run.first, run.parts, [=](float part) {
+      return sign * part;
+    });
   }
   for (const auto& [topic, reason] : adjustments) {
     if (reason.weight * total_of(topic).weight > 0) total_of(topic).examples.push_back(reason);
